@@ -1,0 +1,1 @@
+"""The steps of each command, put in order, and the executors that run them."""

@@ -1,0 +1,1 @@
+"""Keys to candidates. Nothing here knows of texts or paths."""

@@ -1,0 +1,1 @@
+"""Exact comparison of texts: Jaccard, passages, attribution and clustering. No I/O."""

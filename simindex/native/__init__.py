@@ -1,0 +1,1 @@
+"""What every compiled loop shares: the decorator, vector instructions and ragged arrays."""

@@ -1,0 +1,93 @@
+"""The one way that hot loops are compiled.
+
+A kernel's annotations are its numba signature, so it compiles once, whatever arrays it is given.
+Kernels cannot allocate: callers pass the outputs. That halves compile time and drops reference counting.
+"""
+
+import contextlib
+import functools
+import logging
+import threading
+from collections.abc import Callable
+from typing import Annotated, Any, ParamSpec, TypeAlias, TypeVar, cast, get_args, get_origin, get_type_hints
+
+import numba
+import numpy as np
+from numba.core import event
+from numpy.typing import NDArray
+
+U8: TypeAlias = NDArray[np.uint8]
+U32: TypeAlias = NDArray[np.uint32]
+U64: TypeAlias = NDArray[np.uint64]
+I32: TypeAlias = NDArray[np.int32]
+I64: TypeAlias = NDArray[np.int64]
+F64: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
+Array: TypeAlias = NDArray[Any]
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Out: TypeAlias = Annotated[T, "written by the kernel"]
+
+_OPTIONS = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
+_SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
+_compiling = threading.Lock()
+
+
+def kernel(function: Callable[P, T]) -> Callable[P, T]:
+    """Compile `function` at its first call, and cache the machine code where a folder is writable."""
+    compiled: Any = None
+
+    @functools.wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        nonlocal compiled
+        if compiled is None:
+            with _compiling:
+                compiled = compiled or _compile(function)
+        return cast(T, compiled(*args, **kwargs))
+
+    return call
+
+
+def inlined(function: Callable[P, T]) -> Callable[P, T]:
+    """Mark a helper that only kernels call."""
+    helper = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    return cast(Callable[P, T], helper)
+
+
+def _compile(function: Callable[..., Any]) -> Any:
+    hints = get_type_hints(function, include_extras=True)
+    signature = tuple(_numba_type(hint) for name, hint in hints.items() if name != "return")
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    with contextlib.suppress(RuntimeError):  # no writable cache folder
+        dispatcher.enable_caching()
+    with event.install_listener("numba:compile", _CompileNotice()):
+        try:
+            dispatcher.compile(signature)
+        except OSError:  # the code is usable though a full disk kept it out of the cache
+            if not dispatcher.signatures:
+                raise
+    dispatcher.disable_compile()
+    return dispatcher
+
+
+def _numba_type(hint: Any) -> Any:
+    if hint in _SCALARS:
+        return _SCALARS[hint]
+    written = get_origin(hint) is Annotated
+    dtype = get_args(get_args(hint)[0] if written else hint)[-1]
+    scalar = get_args(dtype)[0] if get_args(dtype) else dtype
+    return numba.types.Array(numba.from_dtype(np.dtype(scalar)), 1, "C", readonly=not written)
+
+
+@functools.cache
+def _say_compiling() -> None:
+    logging.getLogger("simindex").info("Compiling for this processor; later runs skip this.")
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    def on_start(self, _: object) -> None:
+        _say_compiling()
+
+    def on_end(self, _: object) -> None:
+        pass

@@ -1,0 +1,103 @@
+"""Rows of different lengths in one array."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from simindex.native.kernel import I64, Array, Mask
+
+
+@dataclass(frozen=True)
+class Ragged:
+    """Row i is `values[bounds[i]:bounds[i + 1]]`."""
+
+    values: Array
+    bounds: I64
+
+    @classmethod
+    def of_strings(cls, strings: Any) -> "Ragged":
+        """The UTF-8 bytes of an Arrow `large_string` array, without a copy."""
+        _, offsets, data = strings.buffers()
+        bounds = np.frombuffer(offsets or bytes(8), np.int64)[strings.offset :][: len(strings) + 1]
+        return cls(np.frombuffer(data or b"", np.uint8), bounds)
+
+    @classmethod
+    def join(cls, parts: Sequence["Ragged"]) -> "Ragged":
+        values = [part.values[part.bounds[0] : part.bounds[-1]] for part in parts]
+        return cls(np.concatenate(values), bounds_of(np.concatenate([part.lengths for part in parts])))
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def __getitem__(self, row: int) -> Array:
+        return self.values[self.bounds[row] : self.bounds[row + 1]]
+
+    @property
+    def lengths(self) -> I64:
+        return self.bounds[1:] - self.bounds[:-1]
+
+    def rows(self, start: int, stop: int) -> "Ragged":
+        return Ragged(self.values, self.bounds[start : stop + 1])
+
+    def take(self, rows: Array) -> "Ragged":
+        lengths = self.bounds[rows + 1] - self.bounds[rows]
+        return Ragged(self.values[spread(self.bounds[rows], lengths)], bounds_of(lengths))
+
+
+def bounds_of(lengths: Array) -> I64:
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=bounds[1:])
+    return bounds
+
+
+def spread(starts: Array, lengths: Array) -> I64:
+    """Every position of the ranges that begin at `starts`."""
+    bounds = bounds_of(lengths)
+    return np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
+
+
+def run_starts(values: Array) -> Mask:
+    """True where a value differs from the one before it."""
+    starts = np.ones(len(values), np.bool_)
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts
+
+
+def run_bounds(values: Array) -> I64:
+    """Bounds of the runs of equal values."""
+    return np.append(np.flatnonzero(run_starts(values)), len(values))
+
+
+def distinct(values: Array) -> Array:
+    """The sorted distinct values; several times faster than `np.unique`, which hashes."""
+    ordered = np.sort(values)
+    return ordered[run_starts(ordered)]
+
+
+def slices(bounds: I64, size: int, most_rows: int = 1 << 16) -> Iterator[tuple[int, int]]:
+    """Cut rows into consecutive ranges of about `size` values, each of at least one row."""
+    start, count = 0, len(bounds) - 1
+    while start < count:
+        fitting = int(bounds.searchsorted(bounds[start] + size, "right")) - 1
+        stop = min(max(fitting, start + 1), start + most_rows)
+        yield start, stop
+        start = stop
+
+
+def string_array(texts: Sequence[str]) -> Any:
+    """An Arrow `large_string` array. A lone surrogate becomes `?`.
+
+    Built from buffers because `pa.array` imports pandas, where it is installed, at a cost of 0.3 s.
+    """
+    encoded = [text.encode("utf-8", "replace") for text in texts]
+    bounds = bounds_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
+    return pa.LargeStringArray.from_buffers(len(texts), pa.py_buffer(bounds), pa.py_buffer(b"".join(encoded)))
+
+
+def number_array(values: Array) -> Any:
+    """An Arrow array over NumPy's numbers, for the same reason."""
+    values = np.ascontiguousarray(values)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(values)])

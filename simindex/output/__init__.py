@@ -1,0 +1,1 @@
+"""Results to tables, report files and the cleaned corpus."""

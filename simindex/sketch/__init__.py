@@ -1,0 +1,1 @@
+"""Shingles to SimHashes, MinHashes and passage marks."""

@@ -1,0 +1,104 @@
+"""SimHash fingerprints, as rows of 64-bit words with the most significant word first."""
+
+import functools
+import hashlib
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from simindex.native.hashing import GOLDEN, mix
+from simindex.native.kernel import F64, I64, U32, U64, Out, kernel
+from simindex.native.ragged import Ragged, bounds_of
+from simindex.native.vectors import count_bits
+from simindex.recipe import Recipe
+from simindex.text.keywords import weighted_keywords
+from simindex.text.shingles import distinct_shingles
+from simindex.text.tokens import tokenize_in_chunks
+
+_BLOCK = 255  # the most that `count_bits` takes
+
+
+def fingerprints(texts: Any, recipe: Recipe) -> U64:
+    """The fingerprints of an Arrow `large_string` array, shape (n, words)."""
+    codes, done = np.empty((len(texts), recipe.words), np.uint64), 0
+    for tokens in tokenize_in_chunks(texts):
+        codes[done : done + len(tokens)] = simhashes(texts.slice(done, len(tokens)), tokens, recipe)
+        done += len(tokens)
+    return codes
+
+
+def simhashes(texts: Any, tokens: Ragged, recipe: Recipe) -> U64:
+    """The same for texts that are already cut into tokens."""
+    if recipe.features == "pairs":
+        return _simhash_pairs(tokens, recipe.words)
+    keywords = [weighted_keywords(text, recipe.dictionary) for text in texts.to_pylist()]
+    codes = simhash_weighted(keywords, recipe.words)
+    # Texts without a keyword would all share the fingerprint 0.
+    wordless = np.flatnonzero([not words for words in keywords])
+    codes[wordless] = _simhash_pairs(tokens.take(wordless), recipe.words)
+    return codes
+
+
+def simhash_weighted(texts: Sequence[Mapping[str, float]], words: int) -> U64:
+    """Sum the MD5 bits of each text's words by weight."""
+    digests = np.frombuffer(b"".join(map(_md5, chain.from_iterable(texts))), ">u8").astype(np.uint64)
+    weights = np.fromiter(chain.from_iterable(text.values() for text in texts), np.float64)
+    bounds = bounds_of(np.fromiter(map(len, texts), np.int64))
+    codes = np.empty((len(texts), words), np.uint64)
+    _sum_weights(digests, weights, bounds, words, np.empty(64), codes.reshape(-1))
+    return codes
+
+
+def to_hex(code: U64) -> str:
+    return code.astype(">u8").tobytes().hex()
+
+
+@functools.lru_cache(maxsize=1 << 18)
+def _md5(word: str) -> bytes:
+    return hashlib.md5(word.encode(), usedforsecurity=False).digest()
+
+
+def _simhash_pairs(tokens: Ragged, words: int) -> U64:
+    pairs = distinct_shingles(tokens, 2)
+    codes = np.empty((len(tokens), words), np.uint64)
+    _vote(pairs.values, pairs.bounds, words, np.empty(64, np.uint32), codes.reshape(-1))
+    return codes
+
+
+@kernel
+def _vote(features: Out[U64], bounds: I64, words: int, totals: Out[U32], codes: Out[U64]) -> None:
+    for word in range(words):
+        if word:
+            for at in range(len(features)):
+                features[at] = mix(features[at] + GOLDEN)
+        for text in range(len(bounds) - 1):
+            start, stop = bounds[text], bounds[text + 1]
+            for bit in range(64):
+                totals[bit] = 0
+            for block in range(start, stop, _BLOCK):
+                count_bits(features, block, min(_BLOCK, stop - block), totals)
+            code = np.uint64(0)
+            for bit in range(64):
+                code |= np.uint64(2 * np.int64(totals[bit]) > stop - start) << np.uint64(bit)
+            codes[text * words + word] = code
+
+
+@kernel
+def _sum_weights(digests: U64, weights: F64, bounds: I64, words: int, sums: Out[F64], codes: Out[U64]) -> None:
+    # "More than half the weight" is the signed sum's sign, rounded as the simhash package rounds it.
+    for text in range(len(bounds) - 1):
+        for word in range(words):
+            total = 0.0
+            for bit in range(64):
+                sums[bit] = 0.0
+            for at in range(bounds[text], bounds[text + 1]):
+                digest, weight = digests[2 * at + 2 - words + word], weights[at]
+                total += weight
+                for bit in range(64):
+                    sums[bit] += weight if digest >> np.uint64(bit) & np.uint64(1) else 0.0
+            code = np.uint64(0)
+            for bit in range(64):
+                code |= np.uint64(sums[bit] > total / 2) << np.uint64(bit)
+            codes[text * words + word] = code

@@ -1,0 +1,1 @@
+"""Segments, manifest and commit: the only code that changes an index folder."""

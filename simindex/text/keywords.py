@@ -1,0 +1,76 @@
+"""The classic features: jieba's words with TF-IDF weights."""
+
+import functools
+import importlib.util
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from simindex.text.folding import BLANK, INVISIBLE, LETTER, MARK, SINGLE, UNSPACED, units_of
+
+_STOP_WORDS = frozenset(
+    "all an and are as at be by can for from has have if in is it not of on one or that the then this "  # noqa: SIM905
+    "to we which with you "
+    "一个 一些 不过 为了 什么 他们 以及 但是 你们 其中 只是 可以 因为 因此 她们 如果 它们 对于 就是 已经 "
+    "并且 我们 或者 所以 然后 由于 而且 虽然 还是 这个 这些 这样 这种 那个 那么 那些".split()
+)
+_HAN = "\u3400-\u9fff\U00020000-\U0003ffff"
+_SPACE_BY_HAN = re.compile(f" (?<![^ \n{_HAN}] ) *(?=[{_HAN}])")
+# jieba would cut the words of other scripts into letters.
+_OTHER_CHARACTER = re.compile(f"[^\x00-\x7f{_HAN}]")
+_OTHER_WORD = re.compile(f"(?<![a-z0-9])[a-z0-9]*+[^\x00-\x7f{_HAN}][^ \n{_HAN}]*")
+_DICTIONARY_LINE = re.compile(r"(.+?)(?:\s+([0-9]+))?(?:\s+[a-z]+)?")
+
+
+class _Folds(dict[int, str]):
+    """For `str.translate`: folded letters, a space for a blank, and a line break for the rest."""
+
+    def __missing__(self, code: int) -> str:
+        others = {INVISIBLE: "", BLANK: " "}
+        self[code] = "".join(
+            chr(folded) if kind in (LETTER, UNSPACED, MARK, SINGLE) else others.get(kind, "\n")
+            for kind, folded in units_of(code)
+        )
+        return self[code]
+
+
+_FOLDS = _Folds()
+
+
+def weighted_keywords(text: str, dictionary: tuple[str, ...] = ()) -> dict[str, float]:
+    """The folded words of two or more characters, without stop words, in order of appearance."""
+    folded = _SPACE_BY_HAN.sub("", text.translate(_FOLDS))
+    others = []
+    if _OTHER_CHARACTER.search(folded):
+        others = _OTHER_WORD.findall(folded)
+        folded = _OTHER_WORD.sub("\n", folded)
+    counts = Counter(_cutter(dictionary).cut(folded) + others)
+    kept = [word for word in counts if len(word) > 1 and word not in _STOP_WORDS]
+    total = sum(map(counts.__getitem__, kept))
+    idf, unseen = _idf()
+    return {word: counts[word] * (idf.get(word, unseen) / total) for word in kept}
+
+
+@functools.lru_cache(maxsize=4)
+def _cutter(dictionary: tuple[str, ...]) -> Any:
+    import rjieba  # cuts Han text exactly as jieba does, ten times faster and without a cache file
+
+    if not dictionary:
+        return rjieba
+    cutter = rjieba.Jieba()
+    for line in dictionary:
+        if entry := _DICTIONARY_LINE.fullmatch(line):
+            cutter.add_word(entry[1].translate(_FOLDS), int(entry[2]) if entry[2] else None, None)
+    return cutter
+
+
+@functools.cache
+def _idf() -> tuple[dict[str, float], float]:
+    """jieba's IDF table, and its median for unknown words. Importing jieba for it would take a second."""
+    package = importlib.util.find_spec("jieba")
+    if package is None or package.origin is None:
+        raise ModuleNotFoundError("No module named 'jieba'")
+    cells = Path(package.origin).with_name("analyse").joinpath("idf.txt").read_text("utf-8").split()
+    idf = dict(zip(cells[0::2], map(float, cells[1::2]), strict=True))
+    return idf, sorted(idf.values())[len(idf) // 2]
