@@ -18,7 +18,7 @@ from simindex.text import folding as f
 CYRILLIC = dict(zip("авекмнорстухіјѕһԁԛԝүӏ", "abekmhopctyxijshdqwyl", strict=True))
 # Greek letters are variables too, so they fold only in a word that has a Latin letter.
 GREEK = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΥΧαεικνορτυχ", "abezhikmnoptyxaeikvoptux", strict=True))
-ALIKE = dict(zip("−‐‒–⁄∗ɑɡ", "----/*ag", strict=True))
+ALIKE = dict(zip("−‐‒–⁄∗∼〜ɑɡ", "----/*~~ag", strict=True))
 
 KINDS = [
     (f.INVISIBLE, r"[\p{Default_Ignorable_Code_Point}\p{Cf}\u0640]"),

@@ -1,0 +1,349 @@
+"""What the library returns: frozen records, each with `to_arrow()`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field, fields, is_dataclass
+from types import UnionType
+from typing import Any, get_args, get_origin, overload
+
+from simindex.recipe import Recipe
+
+
+def shown_only() -> Any:
+    """A field for the HTML report, left out of `to_dict` and `to_arrow`."""
+    return field(repr=False, compare=False, metadata={"shown only": True})
+
+
+class Record:
+    """Conversions that every result has."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, as `--format json` prints them."""
+        return {name: _plain(getattr(self, name)) for name in _exported(type(self))}
+
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table` of one row."""
+        return to_table([self], type(self))
+
+
+def to_table(records: Sequence[Record], kind: type) -> Any:
+    import pyarrow as pa
+
+    return pa.Table.from_pylist([record.to_dict() for record in records], pa.schema(_arrow_type(kind)))
+
+
+def _exported(kind: Any) -> dict[str, Any]:
+    return {each.name: each.type for each in fields(kind) if not each.metadata}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, Recipe):
+        return asdict(value)
+    return value.to_dict() if isinstance(value, Record) else value
+
+
+def _arrow_type(hint: Any) -> Any:
+    import pyarrow as pa
+
+    if is_dataclass(hint):
+        return pa.struct({name: _arrow_type(kind) for name, kind in _exported(hint).items()})
+    if get_origin(hint) in (tuple, UnionType):
+        inner = _arrow_type(get_args(hint)[0])
+        return pa.list_(inner) if get_origin(hint) is tuple else inner
+    return {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}[hint]
+
+
+@dataclass(frozen=True)
+class Skip(Record):
+    """A file or record that was not read.
+
+    Attributes:
+        file: Its id.
+        line: The record's line or row; None for a whole file.
+        kind: The reason in a word or two, to count by. "partial" marks a file that was read in part.
+        reason: The reason, and what to do about it.
+    """
+
+    file: str
+    line: int | None
+    kind: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.file}{'' if self.line is None else f':{self.line}'}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class BuildSummary(Record):
+    """What a build did. `added`, `changed`, `removed` and `unchanged` count files."""
+
+    indexed: int
+    added: int
+    changed: int
+    removed: int
+    unchanged: int
+    skipped: tuple[Skip, ...]
+    documents: int
+    seconds: float
+    index_bytes: int
+
+
+@dataclass(frozen=True)
+class SourceInfo(Record):
+    """A folder or file that the index was built from."""
+
+    name: str
+    path: str
+    files: int
+    include: tuple[str, ...]
+    exclude: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class IndexInfo(Record):
+    """What an index holds."""
+
+    path: str
+    format_version: int
+    recipe: Recipe
+    documents: int
+    segments: int
+    passages: bool
+    text_bytes: int
+    index_bytes: int
+    sources: tuple[SourceInfo, ...]
+    skipped: tuple[Skip, ...]
+
+
+@dataclass(frozen=True)
+class Damage(Record):
+    """A damaged file of an index. `derived` files can be rebuilt from the Parquet."""
+
+    file: str
+    problem: str
+    derived: bool
+    repaired: bool = False
+
+
+@dataclass(frozen=True)
+class Match(Record):
+    """An indexed document near a query: SimHash distance in bits, and exact Jaccard similarity."""
+
+    id: str
+    distance: int
+    jaccard: float
+    url: str | None = None
+
+
+@dataclass(frozen=True)
+class QueryResult(Record, Sequence[Match]):
+    """The documents near one text, best first. It is also the sequence of its `matches`.
+
+    Attributes:
+        radius: The distance that was searched.
+        nearest: The least distance to any document, if nothing matched and it was asked for.
+        shares_passages: Whether `check` would find something, under the same condition.
+    """
+
+    query: str
+    simhash: str
+    matches: tuple[Match, ...]
+    radius: int
+    nearest: int | None = None
+    shares_passages: bool | None = None
+
+    def __len__(self) -> int:
+        return len(self.matches)
+
+    @overload
+    def __getitem__(self, at: int) -> Match: ...
+    @overload
+    def __getitem__(self, at: slice) -> Sequence[Match]: ...
+    def __getitem__(self, at: int | slice) -> Match | Sequence[Match]:
+        return self.matches[at]
+
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table` with a row for each match."""
+        return to_table(self.matches, Match)
+
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A passage's wording in its source, and the spans that have no counterpart on each side."""
+
+    source_text: str
+    edits: tuple[Span, ...]
+    source_edits: tuple[Span, ...]
+
+
+@dataclass(frozen=True)
+class Passage(Record):
+    """Aligned stretches of a paper and a source: code points of the extracted text, end exclusive.
+
+    Attributes:
+        tokens: How many of the paper's tokens in it equal their counterpart.
+        page: Where it starts in a paper with pages; likewise `source_page`.
+        boilerplate: Whether many sources share most of it.
+    """
+
+    start: int
+    end: int
+    source_start: int
+    source_end: int
+    tokens: int
+    page: int | None
+    source_page: int | None
+    boilerplate: bool
+    evidence: Evidence = shown_only()
+
+
+@dataclass(frozen=True)
+class Source(Record):
+    """A document that a paper shares passages with.
+
+    Attributes:
+        copied: The share of the paper credited to it. The shares of all sources add up to the total.
+        overlap: The share that it has in common with the paper, whoever is credited.
+        alternatives: Other documents that hold its passages too.
+    """
+
+    id: str
+    copied: float
+    overlap: float
+    shared_shingles: int
+    passages: tuple[Passage, ...]
+    alternatives: tuple[str, ...]
+    url: str | None = None
+
+
+@dataclass(frozen=True)
+class Remainder(Record):
+    """The result without the sources that are nearly the whole paper, such as its own earlier draft."""
+
+    left_out: tuple[str, ...]
+    copied: float
+    sources: tuple[Source, ...]
+
+
+@dataclass(frozen=True)
+class Searched(Record):
+    """What a paper was checked against, and how many files or records of each kind could not be read."""
+
+    index: str
+    documents: int
+    papers: int
+    unreadable_sources: int
+    unreadable_papers: int
+
+
+@dataclass(frozen=True)
+class CheckResult(Record):
+    """Which parts of a paper come from where. Shares run from 0 to 1, over `tokens`.
+
+    Attributes:
+        copied: The share of tokens that equal their counterpart in some passage (总文字复制比).
+        largest_source: The greatest overlap with one source (单篇最大).
+        without_quotations: `copied`, less quotations and the reference list (去除引用).
+        boilerplate: The part of `copied` that many sources share.
+        invisible_characters: Hidden characters inside words; `look_alikes` counts words of mixed alphabets.
+    """
+
+    query: str
+    copied: float
+    largest_source: float
+    without_quotations: float
+    boilerplate: float
+    tokens: int
+    sources: tuple[Source, ...]
+    remainder: Remainder | None
+    invisible_characters: int
+    look_alikes: int
+    searched: Searched
+    notes: tuple[str, ...]
+    text: str = shown_only()
+
+
+@dataclass(frozen=True)
+class Comparison(Record):
+    """How much of a copy comes from an original."""
+
+    copied: float
+    jaccard: float
+    distance: int
+    shared_shingles: int
+    similar: bool
+    passages: tuple[Passage, ...]
+    check: CheckResult = shown_only()
+
+
+@dataclass(frozen=True)
+class Duplicate(Record):
+    """A dropped document and the one kept for it. `contained` is set only with that option."""
+
+    id: str
+    kept: str
+    jaccard: float
+    distance: int
+    contained: float | None = None
+
+
+@dataclass(frozen=True)
+class Cluster(Record):
+    """A kept document, how many were dropped for it, their bytes, and the least Jaccard among them."""
+
+    kept: str
+    duplicates: int
+    bytes: int
+    weakest: float
+
+
+@dataclass(frozen=True, eq=False)
+class DedupResult(Record):
+    """The duplicates of a corpus. Iterate over it for `Duplicate` records, cluster by cluster.
+
+    Attributes:
+        documents: How many were compared.
+        dropped: How many of them are duplicates.
+        bytes_saved: The UTF-8 size of the duplicates' text.
+        candidates: How many pairs were compared exactly.
+    """
+
+    documents: int
+    clusters: int
+    dropped: int
+    bytes_saved: int
+    candidates: int
+    settings: tuple[str, ...]
+    skipped: tuple[Skip, ...]
+    drops: Any = shown_only()
+
+    def __len__(self) -> int:
+        return self.dropped
+
+    def __iter__(self) -> Iterator[Duplicate]:
+        for table in self.drops.tables():
+            yield from (Duplicate(**row) for row in table.to_pylist())
+
+    def largest_clusters(self, count: int = 10) -> list[Cluster]:
+        """The clusters with the most duplicates."""
+        return list(self.drops.largest(count))
+
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table` with a row for each dropped document."""
+        import pyarrow as pa
+
+        return pa.concat_tables(self.drops.tables())
+
+
+@dataclass(frozen=True)
+class CollectSummary(Record):
+    """What `collect` did: pages saved now, pages that an earlier run had saved, and failures."""
+
+    saved: int
+    already_saved: int
+    failures: tuple[Skip, ...]
+    unvisited: int
