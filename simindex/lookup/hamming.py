@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from simindex.errors import require
+from simindex.errors import SimindexError, require
 from simindex.lookup import probing
 from simindex.lookup.probing import BAND_BITS, DISTANCE_SHIFT, QUERY_SHIFT
 from simindex.native.kernel import I64, U8, U32, U64, Array, Mask
@@ -29,6 +29,10 @@ _WORK_FOR_A_THREAD = 4_000_000
 _MOST_QUERIES = 1 << 20  # in one call of a kernel
 
 Hits = tuple[I64, I64, U8]
+
+
+class TooManyHitsError(SimindexError):
+    """A search found more than its `most_hits`."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,11 +71,12 @@ class HammingIndex:
     def __len__(self) -> int:
         return len(self.codes) // self.words - LANES
 
-    def search(self, queries: Any, distance: int, *, jobs: int | None = None) -> Hits:
+    def search(self, queries: Any, distance: int, *, jobs: int | None = None, most_hits: int | None = None) -> Hits:
         """Find every code within `distance` bits of each query.
 
         Returns (offsets, rows, distances). Query i owns `offsets[i]:offsets[i + 1]`, nearest first and
-        then by row. Large batches use `jobs` threads, by default one a core.
+        then by row. Large batches use `jobs` threads, by default one a core. A thread that finds more than
+        `most_hits` raises `TooManyHitsError` rather than hold them.
         """
         table = self._as_queries(queries)
         distance = self._as_radius(distance)
@@ -79,7 +84,7 @@ class HammingIndex:
         threads = max(1, min(jobs or available_cores(), len(table), int(len(table) * cost // _WORK_FOR_A_THREAD)))
         step = min(max(1, math.ceil(len(table) / threads)), _MOST_QUERIES)
         parts = _run(
-            lambda start: self._search(table[start : start + step], distance),
+            lambda start: self._search(table[start : start + step], distance, most_hits),
             range(0, max(len(table), 1), step),
             threads > 1,
         )
@@ -142,16 +147,16 @@ class HammingIndex:
         require(table.shape[1] == self.words, f"the index holds {64 * self.words}-bit codes; the queries differ")
         return table
 
-    def _search(self, queries: U64, distance: int) -> Hits:
+    def _search(self, queries: U64, distance: int, most: int | None) -> Hits:
         flat = queries.reshape(-1)
         if self.scans(distance):
-            hits = _collect(lambda out: probing.scan(self.codes, *self._shape[:2], flat, distance, out), len(flat))
+            hits = _collect(lambda out: probing.scan(self.codes, *self._shape[:2], flat, distance, out), len(flat), most)
         else:
             plan = _probe_plan(self._shape[2], self._bands, distance)
             runs = np.empty(2 * int(plan[2].sum()), np.int64)
             tables = (self.directory, self.banded, self.rows)
             hits = _collect(
-                lambda out: probing.probe(*self._shape, *tables, *plan, flat, distance, runs, out), len(flat)
+                lambda out: probing.probe(*self._shape, *tables, *plan, flat, distance, runs, out), len(flat), most
             )
         hits.sort()
         counts = np.bincount((hits >> QUERY_SHIFT).astype(np.int64), minlength=len(queries))
@@ -187,10 +192,12 @@ def _probe_plan(key_bits: int, bands: int, distance: int) -> tuple[I64, I64, I64
     return flips, radii, np.searchsorted(weights[flips], radii, "right")
 
 
-def _collect(fill: Callable[[U64], int], expected: int) -> U64:
+def _collect(fill: Callable[[U64], int], expected: int, most: int | None = None) -> U64:
     """Run a kernel that returns how many hits it had, again if they did not fit."""
     hits = np.empty(4 * expected + (1 << 16), np.uint64)
     count = fill(hits)
+    if most is not None and count > most:
+        raise TooManyHitsError(f"the search has {count:,} hits, more than {most:,}")
     if count > len(hits):
         fill(hits := np.empty(count, np.uint64))
     return hits[:count]

@@ -1,0 +1,57 @@
+"""Which source gets the credit for each copied token."""
+
+import heapq
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from simindex.match.alignment import Alignment
+from simindex.native.kernel import Mask
+
+_SAME_PASSAGE = 0.8  # of the shorter one
+
+
+@dataclass(frozen=True)
+class Credit:
+    """A source's number, which of its matched tokens it is credited with, and who else has its passages."""
+
+    source: int
+    own: Mask
+    alternatives: list[int]
+
+
+def credit_sources(alignments: Sequence[Alignment], counted: Mask) -> list[Credit]:
+    """Credit the source that explains most of what is left, until nothing is. The earlier wins a tie."""
+    left = counted.copy()
+    totals = [int(counted[each.matched].sum()) for each in alignments]
+    heap = [(-total, -total, source) for source, total in enumerate(totals) if total]
+    heapq.heapify(heap)
+    credits = []
+    spans = _Spans(alignments) if len(heap) > 1 else None
+    while heap:
+        claimed, total, source = heapq.heappop(heap)
+        alignment = alignments[source]
+        own = left[alignment.matched]
+        if (count := int(own.sum())) == -claimed:
+            left[alignment.matched] = False
+            others = spans.sharing(source, np.logical_or.reduceat(own, alignment.bounds[:-1])) if spans else []
+            credits.append(Credit(source, own, sorted(others, key=lambda other: -totals[other])))
+        elif count:  # a claim only ever shrinks, so the others' can wait until they come to the top
+            heapq.heappush(heap, (-count, total, source))
+    return credits
+
+
+class _Spans:
+    def __init__(self, alignments: Sequence[Alignment]) -> None:
+        self._starts = np.concatenate([each.matched[each.bounds[:-1]] for each in alignments])
+        self._stops = np.concatenate([each.matched[each.bounds[1:] - 1] + 1 for each in alignments])
+        self._sources = np.repeat(np.arange(len(alignments)), [len(each.bounds) - 1 for each in alignments])
+
+    def sharing(self, source: int, passages: Mask) -> list[int]:
+        shares = np.zeros(len(self._sources), np.bool_)
+        for at in np.flatnonzero(self._sources == source)[passages]:
+            common = np.minimum(self._stops, self._stops[at]) - np.maximum(self._starts, self._starts[at])
+            shorter = np.minimum(self._stops - self._starts, self._stops[at] - self._starts[at])
+            shares |= common >= _SAME_PASSAGE * shorter
+        return sorted(set(self._sources[shares].tolist()) - {source})

@@ -1,0 +1,134 @@
+"""The keep rule: in keep order, a document that is still there is kept, and drops all that resemble it.
+
+So each dropped document resembles the very document kept for it, and nothing is chained. Dropped
+documents look for nothing, which makes a cluster cost time in proportion to its size.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simindex.lookup.hamming import HammingIndex, TooManyHitsError
+from simindex.match.jaccard import chance_floor, count_members, load_set
+from simindex.match.prefixes import prefix_lists
+from simindex.native.hashing import new_set
+from simindex.native.kernel import F64, I32, I64, U64, Array, Out, kernel
+
+_MOST_QUERIES = 1024
+_MOST_HITS = 1 << 19
+
+Allocate = Callable[[int, Any], Array]
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Documents in keep order. Document i's shingles are `shingles[starts[i]:starts[i] + sizes[i]]`.
+
+    Only documents of one `group` are compared. With `keepers` set, that many come first and are never
+    dropped, and the others drop nothing.
+    """
+
+    shingles: U64
+    starts: I64
+    sizes: I64
+    groups: I64
+    keepers: int | None
+
+
+class Verdicts:
+    """For each document, the one kept for it (or -1) and their Jaccard; and the comparisons made."""
+
+    def __init__(self, contest: Contest, least_jaccard: F64) -> None:
+        self._contest, self._least = contest, least_jaccard
+        self.kept_for = np.full(len(contest.sizes), -1, np.int32)
+        self.jaccards = np.zeros(len(contest.sizes))
+        self.comparisons = 0
+        self._tried_by = np.full(len(contest.sizes), -1, np.int32)
+        self._table = new_set(int(contest.sizes.max(initial=0)))
+
+    def settle(self, documents: I64, probe_bounds: I64, probes: I32, list_bounds: I64, members: I32) -> None:
+        """Give `documents` their turn. Each probes some lists, whose members are its candidates."""
+        contest = self._contest
+        self.comparisons += _settle(
+            *(documents, probe_bounds, probes, list_bounds[:-1].copy(), list_bounds[1:], members),
+            *(contest.shingles, contest.starts, contest.sizes, contest.groups, self._least, contest.keepers or 0),
+            *(self._table, self._tried_by, self.kept_for, self.jaccards),
+        )
+
+
+def cluster_by_jaccard(contest: Contest, threshold: float, allocate: Allocate) -> Verdicts:
+    count = len(contest.sizes)
+    verdicts = Verdicts(contest, np.full(count, threshold))
+    lists = prefix_lists(contest.shingles, contest.starts, contest.sizes, contest.groups, threshold, allocate)
+    verdicts.settle(np.arange(count if contest.keepers is None else contest.keepers), *lists)
+    return verdicts
+
+
+def cluster_by_distance(contest: Contest, codes: U64, distance: int) -> Verdicts:
+    verdicts = Verdicts(contest, chance_floor(contest.sizes))
+    turns = len(codes) if contest.keepers is None else contest.keepers
+    indexed = np.arange(contest.keepers or 0, len(codes), dtype=np.int32)
+    table, at, step, hits_since_built = HammingIndex.build(codes[indexed]), 0, 8, 0
+    while at < turns:
+        documents = at + np.flatnonzero(verdicts.kept_for[at : min(at + step, turns)] < 0)
+        try:
+            offsets, rows, _ = table.search(codes[documents], distance, most_hits=_MOST_HITS if step > 1 else None)
+        except TooManyHitsError:  # the round's first document may well drop the others
+            step = max(1, step // 8)
+            continue
+        count = len(documents)
+        verdicts.settle(documents, np.arange(count + 1), np.arange(count, dtype=np.int32), offsets, indexed[rows])
+        at, step = at + step, min(2 * step, _MOST_QUERIES)
+        if (hits_since_built := hits_since_built + len(rows)) > 16 * len(indexed):
+            indexed = indexed[(verdicts.kept_for[indexed] < 0) & (indexed >= at)]
+            table, hits_since_built = HammingIndex.build(codes[indexed]), 0
+    return verdicts
+
+
+@kernel
+def _settle(
+    documents: I64,
+    probe_bounds: I64,
+    probes: I32,
+    list_starts: Out[I64],
+    list_stops: I64,
+    members: Out[I32],
+    shingles: U64,
+    starts: I64,
+    sizes: I64,
+    groups: I64,
+    least: F64,
+    keepers: int,
+    table: Out[U64],
+    tried_by: Out[I32],
+    kept_for: Out[I32],
+    jaccards: Out[F64],
+) -> int:
+    comparisons = 0
+    for turn in range(len(documents)):
+        kept, mask = documents[turn], np.uint64(0)
+        if kept_for[kept] >= 0:
+            continue
+        for probe in range(probe_bounds[turn], probe_bounds[turn + 1]):
+            probed = probes[probe]
+            for at in range(list_starts[probed], list_stops[probed]):
+                other = members[at]
+                if other <= kept or other < keepers or kept_for[other] >= 0:
+                    # Its fate is sealed: take it off the list, so that no one passes it again.
+                    members[at] = members[list_starts[probed]]
+                    list_starts[probed] += 1
+                elif tried_by[other] != kept and groups[other] == groups[kept]:
+                    tried_by[other] = kept
+                    threshold, total = min(least[kept], least[other]), sizes[kept] + sizes[other]
+                    needed = int(total * threshold / (1 + threshold))
+                    if needed <= min(sizes[kept], sizes[other]):
+                        if mask == 0:
+                            mask = load_set(table, shingles[starts[kept] : starts[kept] + sizes[kept]])
+                        own = shingles[starts[other] : starts[other] + sizes[other]]
+                        shared = count_members(table, mask, own, sizes[other] - needed)
+                        comparisons += 1
+                        if shared / (total - shared) >= threshold:
+                            kept_for[other], jaccards[other] = kept, shared / (total - shared)
+    return comparisons

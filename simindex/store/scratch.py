@@ -1,0 +1,46 @@
+"""A folder for a job's intermediate files."""
+
+import contextlib
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import filelock
+
+from simindex.errors import OutputError
+from simindex.store.files import SCRATCH
+
+
+@contextlib.contextmanager
+def scratch_folder(index: Path) -> Iterator[Path]:
+    """Inside the index, which is private and which a cluster shares; if that is read-only, a temporary one."""
+    try:
+        (index / SCRATCH).mkdir(exist_ok=True)
+        clear_abandoned(index)
+        folder = Path(tempfile.mkdtemp(dir=index / SCRATCH))
+    except OSError:
+        folder = Path(tempfile.mkdtemp(prefix="simindex-"))
+    try:
+        with filelock.FileLock(folder / "in-use"):
+            (folder / "locked").touch()
+            yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def clear_abandoned(index: Path) -> None:
+    """Delete the scratch folders of jobs that were killed."""
+    for mark in (index / SCRATCH).glob("*/locked"):
+        with contextlib.suppress(OSError):
+            with filelock.FileLock(mark.with_name("in-use"), timeout=0):
+                pass
+            shutil.rmtree(mark.parent)
+
+
+def require_space(folder: Path, needed: int, purpose: str) -> None:
+    if needed > (free := shutil.disk_usage(folder).free):
+        raise OutputError(
+            f"{purpose} needs about {needed / 1e6:,.0f} MB of disk at {folder}, and {free / 1e6:,.0f} MB is free: "
+            "make room, or use --index on another disk"
+        )

@@ -1,0 +1,60 @@
+"""Where a paper quotes others openly: quotations and the reference list."""
+
+import re
+from collections.abc import Iterator
+
+Span = tuple[int, int]
+
+# A quotation ends with its paragraph, so one stray mark cannot excuse a chapter.
+_INSIDE = r"(?:[^{0}\n]|\n(?![ \t\r]*\n|[ \u3000]{{2}})){{1,1500}}+"
+_QUOTATION = re.compile(
+    "|".join(left + _INSIDE.format(left + right) + right for left, right in ("“”", "「」", "『』", "«»", "„“"))
+    + r'|"(?<![A-Za-z0-9]")(?=\S)'
+    + _INSIDE.format('"')
+    + '"'
+    + r"|^>.*",
+    re.MULTILINE,
+)
+_NUMBERING = r"[\W\d_]*(?:第.{1,3}章|[一二三四五六七八九十]+)?[\W_]*"
+_LIST_HEADING = re.compile(
+    _NUMBERING + r"(?:(?:主要)?[参參]考(?:文[献獻]|[资資]料|[书書]目)|引用文[献獻]|[注註][释釋]|尾[注註]|"
+    r"references?|referencelist|bibliography|workscited|literaturecited|(?:end)?notes)[\W_]*",
+    re.IGNORECASE,
+)
+_NEXT_HEADING = re.compile(r"[\W\d_]*(?:附[录錄件]|致[谢謝]|[后後][记記]|第.{1,3}章|appendi|acknowledg)", re.IGNORECASE)
+_YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)|https?://")
+_ENTRY_NUMBER = re.compile(r"\s*(?:[\[［〔(（]\d{1,3}[\]］〕)）]|\d{1,3}[.、．]|[①-⑳])")
+_ENTRY_SIGN = re.compile(
+    r"[\[［](?:[JMDCNRSPZA]|(?:EB|DB|J)/OL)[\]］]|出版社|[第版]\d+[期页]|\bpp?\. ?\d|\b[Vv]ol\. ?\d|\bdoi\b|"
+    r"\d ?\(\d+\) ?[:：,] ?\d|\bPress\b|^\s*[A-Z][\w'-]+, (?:[A-Z]\.|[A-Z][a-z]+\.)"
+)
+_LONGEST_ENTRY = 500  # characters, also of the wrapped lines between two that look like entries
+
+
+def cited_spans(text: str) -> list[Span]:
+    return [match.span() for match in _QUOTATION.finditer(text)] + list(_reference_lists(text))
+
+
+def _reference_lists(text: str) -> Iterator[Span]:
+    """Runs of entries under a heading, or of unmistakable ones without any, as endnotes are.
+
+    The heading in the table of contents has no entries after it, and so starts nothing.
+    """
+    start, stop, entries, headed, at = 0, 0, 0, False, 0
+    for line in [*text.splitlines(keepends=True), "appendix"]:
+        squeezed = "".join(line.split()) if len(line) < 80 else ""
+        heading = bool(_LIST_HEADING.fullmatch(squeezed))
+        if heading or _NEXT_HEADING.match(squeezed) or at - stop > _LONGEST_ENTRY:
+            if entries >= (1 if headed else 2):
+                yield start, stop
+            start, stop, entries, headed = at, at, 0, heading
+        if len(line) <= _LONGEST_ENTRY and (headed or _YEAR.search(line)):
+            year, number, sign = (bool(each) for each in (_YEAR.search(line), _ENTRY_NUMBER.match(line), _ENTRY_SIGN.search(line)))
+            if (sign or (year and (number or entries))) if headed else (sign and (number or len(line) < 250)):
+                start = start if entries or headed else at
+                stop, entries = at + len(line), entries + 1
+        if not headed and entries and line.strip() and stop <= at:  # without a heading, prose ends the run
+            if entries >= 2:
+                yield start, stop
+            entries = 0
+        at += len(line)
