@@ -1,1 +1,79 @@
+"""Find duplicate and copied text in Chinese, English and other languages.
+
+    index = simindex.build("corpus/", index="papers.index")
+    index.query(text), index.check(text), index.dedup(threshold=0.8)
+
+Names are imported when first used, so that the command line starts at once.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from simindex.api.building import build, create, dedup, open
+    from simindex.api.index import Index
+    from simindex.api.texts import collect, compare, extract, fingerprint, keywords, minhash, shingle_hashes
+    from simindex.errors import (
+        ClusterError,
+        IndexDamagedError,
+        IndexLockedError,
+        IndexNotFoundError,
+        IndexVersionError,
+        InputError,
+        OptionError,
+        OutputError,
+        RecipeError,
+        SimindexError,
+    )
+    from simindex.lookup.hamming import HammingIndex, TooManyHitsError
+    from simindex.recipe import Recipe
+    from simindex.results import (
+        BuildSummary,
+        CheckBatch,
+        CheckResult,
+        Cluster,
+        CollectSummary,
+        Comparison,
+        Damage,
+        DedupResult,
+        Duplicate,
+        IndexInfo,
+        Match,
+        Passage,
+        QueryBatch,
+        QueryResult,
+        Skip,
+        Source,
+    )
+else:
+
+    def __getattr__(name):
+        for module in _MODULES if name in __all__ else ():
+            if (found := getattr(importlib.import_module(f"simindex.{module}"), name, None)) is not None:
+                globals()[name] = found
+                return found
+        raise AttributeError(f"module 'simindex' has no attribute {name!r}")
+
+    def __dir__():
+        return __all__
+
+
+_MODULES = (
+    "errors",
+    "recipe",
+    "results",
+    "lookup.hamming",
+    "api.texts",
+    "api.building",
+)  # the lightest first
+
+__all__ = [
+    "BuildSummary", "CheckBatch", "CheckResult", "Cluster", "ClusterError", "CollectSummary", "Comparison",
+    "Damage", "DedupResult", "Duplicate", "HammingIndex", "Index", "IndexDamagedError", "IndexInfo",
+    "IndexLockedError", "IndexNotFoundError", "IndexVersionError", "InputError", "Match", "OptionError",
+    "OutputError", "Passage", "QueryBatch", "QueryResult", "Recipe", "RecipeError", "SimindexError", "Skip",
+    "Source", "TooManyHitsError", "build", "collect", "compare", "create", "dedup", "extract", "fingerprint",
+    "keywords", "minhash", "open", "shingle_hashes",
+]  # fmt: skip

@@ -1,16 +1,17 @@
 """What the library returns: frozen records, each with `to_arrow()`."""
 
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from types import UnionType
-from typing import Any, get_args, get_origin, overload
+from typing import Any, TypeVar, get_args, get_origin, overload
 
 from simindex.recipe import Recipe
 
+T = TypeVar("T")
 
-def shown_only() -> Any:
-    """A field for the HTML report, left out of `to_dict` and `to_arrow`."""
-    return field(repr=False, compare=False, metadata={"shown only": True})
+
+_SHOWN_ONLY = {"exported": False}  # a field for the HTML report, left out of `to_dict` and `to_arrow`
 
 
 class Record:
@@ -23,6 +24,23 @@ class Record:
     def to_arrow(self) -> Any:
         """A `pyarrow.Table` of one row."""
         return to_table([self], type(self))
+
+
+class _Listing(Record, Sequence[T]):
+    """A record that is also the sequence of its main field."""
+
+    @abstractmethod
+    def _items(self) -> tuple[T, ...]: ...
+
+    def __len__(self) -> int:
+        return len(self._items())
+
+    @overload
+    def __getitem__(self, at: int) -> T: ...
+    @overload
+    def __getitem__(self, at: slice) -> Sequence[T]: ...
+    def __getitem__(self, at: int | slice) -> T | Sequence[T]:
+        return self._items()[at]
 
 
 def to_table(records: Sequence[Record], kind: type) -> Any:
@@ -137,7 +155,7 @@ class Match(Record):
 
 
 @dataclass(frozen=True)
-class QueryResult(Record, Sequence[Match]):
+class QueryResult(_Listing[Match]):
     """The documents near one text, best first. It is also the sequence of its `matches`.
 
     Attributes:
@@ -153,19 +171,27 @@ class QueryResult(Record, Sequence[Match]):
     nearest: int | None = None
     shares_passages: bool | None = None
 
-    def __len__(self) -> int:
-        return len(self.matches)
-
-    @overload
-    def __getitem__(self, at: int) -> Match: ...
-    @overload
-    def __getitem__(self, at: slice) -> Sequence[Match]: ...
-    def __getitem__(self, at: int | slice) -> Match | Sequence[Match]:
-        return self.matches[at]
+    def _items(self) -> tuple[Match, ...]:
+        return self.matches
 
     def to_arrow(self) -> Any:
         """A `pyarrow.Table` with a row for each match."""
         return to_table(self.matches, Match)
+
+
+@dataclass(frozen=True)
+class QueryBatch(_Listing[QueryResult]):
+    """The results of many papers, and the papers that could not be read. It is the sequence of its `results`."""
+
+    results: tuple[QueryResult, ...]
+    skipped: tuple[Skip, ...]
+
+    def _items(self) -> tuple[QueryResult, ...]:
+        return self.results
+
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table` with a row for each paper."""
+        return to_table(self.results, QueryResult)
 
 
 Span = tuple[int, int]
@@ -198,7 +224,7 @@ class Passage(Record):
     page: int | None
     source_page: int | None
     boilerplate: bool
-    evidence: Evidence = shown_only()
+    evidence: Evidence = field(repr=False, compare=False, metadata=_SHOWN_ONLY)
 
 
 @dataclass(frozen=True)
@@ -264,7 +290,22 @@ class CheckResult(Record):
     look_alikes: int
     searched: Searched
     notes: tuple[str, ...]
-    text: str = shown_only()
+    text: str = field(repr=False, compare=False, metadata=_SHOWN_ONLY)
+
+
+@dataclass(frozen=True)
+class CheckBatch(_Listing[CheckResult]):
+    """The results of many papers, and the papers that could not be read. It is the sequence of its `results`."""
+
+    results: tuple[CheckResult, ...]
+    skipped: tuple[Skip, ...]
+
+    def _items(self) -> tuple[CheckResult, ...]:
+        return self.results
+
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table` with a row for each paper."""
+        return to_table(self.results, CheckResult)
 
 
 @dataclass(frozen=True)
@@ -277,7 +318,7 @@ class Comparison(Record):
     shared_shingles: int
     similar: bool
     passages: tuple[Passage, ...]
-    check: CheckResult = shown_only()
+    check: CheckResult = field(repr=False, compare=False, metadata=_SHOWN_ONLY)
 
 
 @dataclass(frozen=True)
@@ -319,7 +360,7 @@ class DedupResult(Record):
     candidates: int
     settings: tuple[str, ...]
     skipped: tuple[Skip, ...]
-    drops: Any = shown_only()
+    drops: Any = field(repr=False, compare=False, metadata=_SHOWN_ONLY)
 
     def __len__(self) -> int:
         return self.dropped

@@ -65,7 +65,11 @@ class HammingIndex:
             np.empty(bands * count, np.uint32),
         )
         arrays = (index.directory, index.banded, index.rows)
-        _run(lambda band: probing.fill_band(*index._shape, band, index.codes, *arrays), range(bands), count > 1e5)
+        _run(
+            lambda band: probing.fill_band(*index._shape, band, index.codes, *arrays),
+            range(bands),
+            count > 1e5,
+        )
         return index
 
     def __len__(self) -> int:
@@ -150,13 +154,17 @@ class HammingIndex:
     def _search(self, queries: U64, distance: int, most: int | None) -> Hits:
         flat = queries.reshape(-1)
         if self.scans(distance):
-            hits = _collect(lambda out: probing.scan(self.codes, *self._shape[:2], flat, distance, out), len(flat), most)
+            hits = _collect(
+                lambda out: probing.scan(self.codes, *self._shape[:2], flat, distance, out), len(flat), most
+            )
         else:
             plan = _probe_plan(self._shape[2], self._bands, distance)
             runs = np.empty(2 * int(plan[2].sum()), np.int64)
             tables = (self.directory, self.banded, self.rows)
             hits = _collect(
-                lambda out: probing.probe(*self._shape, *tables, *plan, flat, distance, runs, out), len(flat), most
+                lambda out: probing.probe(*self._shape, *tables, *plan, flat, distance, runs, out),
+                len(flat),
+                most,
             )
         hits.sort()
         counts = np.bincount((hits >> QUERY_SHIFT).astype(np.int64), minlength=len(queries))

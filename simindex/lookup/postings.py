@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simindex.native.kernel import I64, U32, U64, Array, Out, kernel
+from simindex.native.kernel import I64, U32, U64, Array, Out, kernel, signed
 from simindex.native.ragged import bounds_of, spread
 
 BLOCK_TOKENS = 256
@@ -79,7 +79,7 @@ class PostingsBuilder:
 def _pack(hashes: U64, positions: U32, token_bounds: I64, first_blocks: I64, packed: Out[U64]) -> None:
     document = 0
     for at in range(len(hashes)):
-        position = np.int64(positions[at])
+        position = signed(positions[at])
         if position < token_bounds[document]:  # the next kind of mark starts over
             document = 0
         while position >= token_bounds[document + 1]:

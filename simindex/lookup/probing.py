@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from simindex.native.kernel import I64, U32, U64, Mask, Out, inlined, kernel
+from simindex.native.kernel import I64, U32, U64, Mask, Out, inlined, kernel, signed
 from simindex.native.vectors import LANES, lowest_bit, popcount, prefetch, within_64, within_128
 
 BAND_BITS = 16
@@ -24,7 +24,7 @@ def _code(codes: U64, words: int, row: int) -> tuple[Any, Any]:
 @inlined
 def _key(high: Any, low: Any, band: int, key_bits: int) -> Any:
     word = high if band < 4 else low
-    return np.int64(word >> np.uint64((band & 3) * BAND_BITS)) & ((1 << key_bits) - 1)
+    return signed(word >> np.uint64((band & 3) * BAND_BITS)) & ((1 << key_bits) - 1)
 
 
 @inlined
@@ -48,7 +48,7 @@ def _next_near(codes: U64, words: int, at: int, stop: int, high: Any, low: Any, 
 @inlined
 def _is_first_band(high: Any, low: Any, band: int, key_bits: int, radii: I64) -> bool:
     """Whether no earlier band reaches a pair that differs in these bits, so that it is reported once."""
-    for earlier in range(band):  # noqa: SIM110
+    for earlier in range(band):
         if popcount(np.uint64(_key(high, low, earlier, key_bits))) <= radii[earlier]:
             return False
     return True
@@ -76,7 +76,7 @@ def fill_band(
         high, low = _code(codes, words, row)
         key = _key(high, low, band, key_bits)
         starts[key] -= 1
-        at = band * count + np.int64(starts[key])
+        at = band * count + signed(starts[key])
         rows[at] = row
         banded[at * words + words - 1] = low
         banded[at * words] = high
@@ -127,7 +127,7 @@ def probe(
             key, buckets = _key(high, low, band, key_bits), band * ((1 << key_bits) + 1)
             for flip in range(probes[band]):
                 bucket = np.uintp(buckets + (key ^ flips[flip]))
-                start, stop = np.int64(directory[bucket]), np.int64(directory[bucket + np.uintp(1)])
+                start, stop = signed(directory[bucket]), signed(directory[bucket + np.uintp(1)])
                 runs[listed], runs[listed + 1] = band * count + start, band * count + stop
                 listed += 2 * (stop > start)
                 total += stop - start
@@ -151,7 +151,7 @@ def probe(
                 if _is_first_band(other_high, other_low, at // count, key_bits, radii):
                     distance = popcount(other_high) + popcount(other_low)
                     if found < len(hits):
-                        hits[found] = query << QUERY_SHIFT | distance << DISTANCE_SHIFT | np.int64(rows[at])
+                        hits[found] = query << QUERY_SHIFT | distance << DISTANCE_SHIFT | signed(rows[at])
                     found += 1
     return found
 
@@ -179,10 +179,10 @@ def join(
             other = key ^ flips[flip]
             if other < key:
                 continue
-            stop = base + np.int64(starts[other + 1])
-            for own in range(base + np.int64(starts[key]), base + np.int64(starts[key + 1])):
+            stop = base + signed(starts[other + 1])
+            for own in range(base + signed(starts[key]), base + signed(starts[key + 1])):
                 high, low = _code(banded, words, own)
-                at = own if other == key else base + np.int64(starts[other]) - 1
+                at = own if other == key else base + signed(starts[other]) - 1
                 while True:
                     at = _next_near(banded, words, at + 1, stop, high, low, radius)
                     if at >= stop:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from simindex.native.kernel import F64, I32, I64, U64, Mask, Out, inlined, kernel
+from simindex.native.kernel import F64, I32, I64, U64, Mask, Out, inlined, kernel, signed
 from simindex.sketch.marks import GUARANTEED_RUN
 from simindex.text.shingles import gram_hashes
 
@@ -181,14 +181,14 @@ def _grow(
     """Match tokens from `at` on, in one direction. Returns the first token left out, and the score."""
     end, score, best, expected, previous = at, 0.0, 0.0, float(first_place), first_place - step
     while floor <= at < len(paper) and score > best - _GIVE_UP:
-        place, run, gain = np.int64(counterparts[at]), 2, _MISS
+        place, run, gain = signed(counterparts[at]), 2, _MISS
         if fixed[at]:
             if abs(place - expected) > 2 * _REACH:
                 break
         elif 0 <= previous + step < len(source) and source[previous + step] == paper[at]:
-            place = np.int64(previous + step)
+            place = signed(previous + step)
         else:
-            place, run = _best_place(paper, source, at, int(expected + 0.5), step, floor, owners, counterparts)  # type: ignore[assignment]
+            place, run = _best_place(paper, source, at, int(expected + 0.5), step, floor, owners, counterparts)
         if place >= 0:
             surprise = -math.log(max(paper_frequencies[at], source_frequencies[place]))
             if place == previous + step:
@@ -229,7 +229,7 @@ def _grow_passages(
     count = floor = at = 0
     short = max(len(paper), len(source)) <= _SEED_REACH  # too short to hold two seeds, or to convince
     while at < len(paper):
-        place = np.int64(counterparts[at])
+        place = signed(counterparts[at])
         if place < 0 and at < len(seeds) and seeds[at] >= 0:
             chance = 1.0
             for token in range(at, min(at + _SEED, len(paper))):
@@ -241,7 +241,7 @@ def _grow_passages(
                 if since >= _SEED:
                     last_seed[diagonal] = at
                     if place < 0 and (since <= _SEED_REACH or short):
-                        place = np.int64(seed)
+                        place = signed(seed)
                 seed = following[seed]
                 if seed < 0:
                     break
@@ -249,9 +249,9 @@ def _grow_passages(
             start, stop, score = at, at, 0.0
             for step in range(1, -2, -2):
                 end, gained = _grow(
-                    *(paper, source, paper_frequencies, source_frequencies, fixed),
-                    *(at - (step < 0), place - (step < 0), step, floor, owners, counterparts),
-                )
+                    paper, source, paper_frequencies, source_frequencies, fixed,
+                    at - (step < 0), place - (step < 0), step, floor, owners, counterparts,
+                )  # fmt: skip
                 start, stop, score = (start, end, gained) if step > 0 else (end + 1, stop, score + gained)
             matched, exact = 0, False
             for token in range(start, stop):

@@ -53,7 +53,14 @@ class Verdicts:
         contest = self._contest
         self.comparisons += _settle(
             *(documents, probe_bounds, probes, list_bounds[:-1].copy(), list_bounds[1:], members),
-            *(contest.shingles, contest.starts, contest.sizes, contest.groups, self._least, contest.keepers or 0),
+            *(
+                contest.shingles,
+                contest.starts,
+                contest.sizes,
+                contest.groups,
+                self._least,
+                contest.keepers or 0,
+            ),
             *(self._table, self._tried_by, self.kept_for, self.jaccards),
         )
 

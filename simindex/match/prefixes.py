@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from simindex.native.hashing import GOLDEN
-from simindex.native.kernel import I32, I64, U8, U64, Array, Out, inlined, kernel
+from simindex.native.kernel import I32, I64, U8, U64, Array, Out, inlined, kernel, signed
 from simindex.native.ragged import bounds_of, slices
 
 _CHUNK_SHINGLES = 1 << 16
@@ -19,7 +19,12 @@ _LOW_31 = (1 << 31) - 1
 
 
 def prefix_lists(
-    shingles: U64, starts: I64, sizes: I64, groups: I64, threshold: float, allocate: Callable[[int, Any], Array]
+    shingles: U64,
+    starts: I64,
+    sizes: I64,
+    groups: I64,
+    threshold: float,
+    allocate: Callable[[int, Any], Array],
 ) -> tuple[I64, I32, I64, I32]:
     """Which lists each document probes, and each list's members: (bounds, probes, bounds, members)."""
     bounds = bounds_of(sizes)
@@ -54,7 +59,7 @@ def _count(shingles: U64, starts: I64, sizes: I64, groups: I64, counts: Out[U8])
     for document in range(len(starts)):
         for at in range(starts[document], starts[document] + sizes[document]):
             slot = _key(shingles[at], groups[document]) & mask
-            count = np.int64(counts[slot])
+            count = signed(counts[slot])
             chance = np.uint64(at) * GOLDEN >> np.uint64(32)
             counts[slot] += count < 128 or (count < 255 and chance >> np.uint64(32 - (count - 120) // 8) == 0)
 
@@ -66,7 +71,7 @@ def _rank(shingles: U64, starts: I64, sizes: I64, groups: I64, counts: U8, ranke
     for document in range(len(starts)):
         for at in range(starts[document], starts[document] + sizes[document]):
             key = _key(shingles[at], groups[document])
-            ranked[done] = np.uint64(document << 40 | np.int64(counts[key & mask]) << 32) | key
+            ranked[done] = np.uint64(document << 40 | signed(counts[key & mask]) << 32) | key
             done += 1
 
 
@@ -98,7 +103,7 @@ def _link(entries: U64, members: Out[I32], list_bounds: Out[I64], probe_bounds: 
             if middle > start and stop - start > 1:
                 has_long = stop > middle
                 for at in range(start, stop):
-                    document = np.int64(entries[at]) & _LOW_31
+                    document = signed(entries[at]) & _LOW_31
                     members[listed + at - start] = document
                     for side in range(1 + (has_long and at < middle)):
                         probe_bounds[document] += 1 - 2 * filling

@@ -25,6 +25,9 @@ F64: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 Array: TypeAlias = NDArray[Any]
 
+# A cast for kernels, where unsigned and signed numbers must not meet. To a type checker it is just `int`.
+signed = cast(Callable[[Any], int], np.int64)
+
 P = ParamSpec("P")
 T = TypeVar("T")
 Out: TypeAlias = Annotated[T, "written by the kernel"]

@@ -25,9 +25,8 @@ class Ragged:
         return cls(np.frombuffer(data or b"", np.uint8), bounds)
 
     @classmethod
-    def join(cls, parts: Sequence["Ragged"]) -> "Ragged":
-        values = [part.values[part.bounds[0] : part.bounds[-1]] for part in parts]
-        return cls(np.concatenate(values), bounds_of(np.concatenate([part.lengths for part in parts])))
+    def of_rows(cls, rows: Sequence[Array]) -> "Ragged":
+        return cls(np.concatenate(rows), bounds_of(np.array([len(row) for row in rows])))
 
     def __len__(self) -> int:
         return len(self.bounds) - 1

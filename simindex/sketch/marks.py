@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simindex.native.kernel import I64, U32, U64, Mask, Out, kernel
+from simindex.native.kernel import I64, U32, U64, Mask, Out, kernel, signed
 from simindex.native.ragged import Ragged
 from simindex.text.shingles import gram_hashes, hash_run
 
@@ -39,9 +39,7 @@ def passage_marks(tokens: Ragged) -> Marks:
 
 
 @kernel
-def _long_marks(
-    tokens: U64, bounds: I64, least: Out[U64], grams: U64, hashes: Out[U64], positions: Out[U32]
-) -> int:
+def _long_marks(tokens: U64, bounds: I64, least: Out[U64], grams: U64, hashes: Out[U64], positions: Out[U32]) -> int:
     # Turn the pair hashes into the least of every four, with its position in the low half.
     for at in range(len(least)):
         least[at] = least[at] >> np.uint64(32) << np.uint64(32) | np.uint64(at)
@@ -59,7 +57,7 @@ def _long_marks(
         for at in range(start, stop - GUARANTEED_RUN + 1):
             # The least of the run's twelve pairs chooses among its four long shingles.
             pair = min(least[np.uintp(at)], least[np.uintp(at + 4)], least[np.uintp(at + 8)])
-            chosen = at + ((np.int64(np.uint32(pair)) - at) & (_WINDOW - 1))
+            chosen = at + ((signed(np.uint32(pair)) - at) & (_WINDOW - 1))
             hashes[np.uintp(count)], positions[np.uintp(count)] = grams[np.uintp(chosen)], chosen
             count += chosen != last
             last = chosen

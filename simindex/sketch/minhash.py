@@ -10,7 +10,7 @@ from simindex.native.ragged import Ragged
 from simindex.native.vectors import PERMUTATIONS, affine_minima
 
 _RECALL = 0.99
-_SCREEN_DEVIATIONS = 4.5  # a true pair fails the screen about once in 100,000
+_SCREEN_LOSS = 1e-5
 
 
 def minhashes(shingles: Ragged, seed: int) -> U32:
@@ -28,10 +28,19 @@ def signatures(shingles: Ragged, seed: int) -> U8:
 
 def may_reach(left: Array, right: Array, jaccard: float) -> Mask:
     """Whether each pair of signatures agrees enough that its Jaccard could be `jaccard` or more."""
-    deviation = math.sqrt(PERMUTATIONS * jaccard * (1 - jaccard))
-    needed = PERMUTATIONS * jaccard - _SCREEN_DEVIATIONS * deviation - 1
     agreeing: Array = np.bitwise_count((left == right).view(np.uint64)).sum(axis=1)
-    return agreeing >= needed
+    return agreeing >= least_agreeing(jaccard)
+
+
+@functools.cache
+def least_agreeing(jaccard: float) -> int:
+    """How many of their bytes the signatures of all but a tiny share of such pairs have in common."""
+    missed = 0.0
+    for count in range(PERMUTATIONS):
+        missed += math.comb(PERMUTATIONS, count) * jaccard**count * (1 - jaccard) ** (PERMUTATIONS - count)
+        if missed > _SCREEN_LOSS:
+            return count
+    return PERMUTATIONS
 
 
 def choose_bands(threshold: float) -> tuple[int, int]:

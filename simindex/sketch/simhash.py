@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from simindex.native.hashing import GOLDEN, mix
-from simindex.native.kernel import F64, I64, U32, U64, Out, kernel
+from simindex.native.kernel import F64, I64, U32, U64, Out, kernel, signed
 from simindex.native.ragged import Ragged, bounds_of
 from simindex.native.vectors import count_bits
 from simindex.recipe import Recipe
@@ -81,7 +81,7 @@ def _vote(features: Out[U64], bounds: I64, words: int, totals: Out[U32], codes: 
                 count_bits(features, block, min(_BLOCK, stop - block), totals)
             code = np.uint64(0)
             for bit in range(64):
-                code |= np.uint64(2 * np.int64(totals[bit]) > stop - start) << np.uint64(bit)
+                code |= np.uint64(2 * signed(totals[bit]) > stop - start) << np.uint64(bit)
             codes[text * words + word] = code
 
 

@@ -1,5 +1,6 @@
 """The values that readers take and give."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import IO
@@ -86,7 +87,8 @@ class Entry(msgspec.Struct):
     options: ReadOptions
     allowance: Allowance
     depth: int = 0
-    first_line: int = 1
+    first_line: int = 1  # with `size`, for some lines out of a file
+    size: int = sys.maxsize
 
     def document(self, text: str) -> Document:
         return Document(self.id, text, self.file, self.id, 0, None, self.modified)

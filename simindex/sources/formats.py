@@ -5,6 +5,7 @@ from types import ModuleType
 
 from simindex.sources import limits
 from simindex.sources.documents import TOO_LARGE, Entry, RefusedError
+from simindex.sources.streams import COMPRESSIONS
 
 JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
 # Each of these modules has `read(entry)` and `copy(entry, target, dropped_rows)`.
@@ -25,6 +26,11 @@ def ending_of(entry: Entry) -> str:
     stem, dot, ending = entry.name.lower().rpartition(".")
     entry.name = stem + _SHORT_FORMS.get(dot + ending, dot + ending)
     return entry.name[entry.name.rfind(".") :] if dot else ""
+
+
+def is_container(name: str) -> bool:
+    """Whether a file may hold many documents."""
+    return name.lower().endswith((*_RECORD_READERS, *ARCHIVES, *_SHORT_FORMS, *COMPRESSIONS))
 
 
 def record_reader(ending: str) -> ModuleType | None:

@@ -1,6 +1,5 @@
 """Any file to documents: the one way in for every command."""
 
-import io
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
@@ -46,15 +45,23 @@ def open_entry(file: SourceFile, stream: IO[bytes], options: ReadOptions) -> Ent
     return Entry(file.id, file.path, stream, file.id, file.modified, options, allowance)
 
 
-def read_file(file: SourceFile, options: ReadOptions, lines: LineRange | None = None) -> Iterator[Item]:
-    """What a file holds, or some lines of it. Pass the items through `parsed`."""
+def read_file(
+    file: SourceFile, options: ReadOptions, lines: LineRange | None = None, position: list[int] | None = None
+) -> Iterator[Item]:
+    """What a file holds, or some lines of it. Pass the items through `parsed`.
+
+    `position[0]` follows how far into the file the reading is.
+    """
     try:
-        with open(file.path, "rb", buffering=0 if file.size < 1 << 16 and file.size else -1) as stream:
+        with open(file.path, "rb", buffering=1 << 16) as stream:
             entry = open_entry(file, stream, options)
             if lines:
                 stream.seek(lines.start)
-                entry.stream, entry.first_line = io.BytesIO(stream.read(lines.stop - lines.start)), lines.first_line
-            yield from read_entry(entry, file.size)
+                entry.first_line, entry.size = lines.first_line, lines.stop - lines.start
+            for count, item in enumerate(read_entry(entry, file.size)):
+                if position and count % 256 == 0:
+                    position[0] = max(position[0], stream.tell())
+                yield item
     except OSError as error:
         yield refusal(file.id, error)
 

@@ -76,7 +76,8 @@ def metered(stream: Any, allowance: Allowance) -> IO[bytes]:
 
 
 def read_whole(stream: IO[bytes], limit: int) -> bytes:
-    parts, size = [], 0
+    parts: list[bytes] = []
+    size = 0
     while part := stream.read(_BLOCK if parts else 1 << 16):
         parts.append(part)
         check_size(size := size + len(part), limit)
@@ -101,14 +102,14 @@ class LineBlocks:
     """A stream in blocks of whole lines. A wide or declared `encoding` is converted to UTF-8."""
 
     def __init__(self, entry: Entry) -> None:
-        self._stream = entry.stream
-        self._head = entry.stream.read(4)
+        self._stream, self._left = entry.stream, entry.size
+        self._head = self._read(4)
         self.encoding = wide_encoding(self._head) or entry.options.encoding
 
     def __iter__(self) -> Iterator[bytes]:
         decoder = self.encoding and codecs.getincrementaldecoder(self.encoding)("replace")
         waiting: list[bytes] = []
-        block = self._head + self._stream.read(_BLOCK)
+        block = self._head + self._read(_BLOCK)
         while block:
             block = decoder.decode(block).encode() if decoder else block
             if end := block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1:
@@ -117,9 +118,14 @@ class LineBlocks:
             waiting.append(block[end:])
             if len(waiting) * _BLOCK > limits.TEXT_BYTES:
                 raise RefusedError(TOO_LARGE, "has a line of over 256 MiB: put one record on each line")
-            block = self._stream.read(_BLOCK)
+            block = self._read(_BLOCK)
         if rest := b"".join(waiting):
             yield rest
+
+    def _read(self, size: int) -> bytes:
+        data = self._stream.read(min(size, self._left))
+        self._left -= len(data)
+        return data
 
 
 def split_lines(block: bytes) -> list[bytes]:

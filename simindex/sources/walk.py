@@ -53,7 +53,9 @@ def glob_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
     return matches
 
 
-def walk(root: Path, name: str, include: Sequence[str] = (), exclude: Sequence[str] = ()) -> Iterator[SourceFile | Skip]:
+def walk(
+    root: Path, name: str, include: Sequence[str] = (), exclude: Sequence[str] = ()
+) -> Iterator[SourceFile | Skip]:
     """The files at or below `root`. Links are followed, each folder is read once, and indexes are left out."""
     try:
         status = root.stat()

@@ -1,5 +1,6 @@
 """WARC crawls, and their plain-text form, WET."""
 
+import io
 from collections.abc import Collection, Iterator
 from typing import IO, Any
 
@@ -31,6 +32,18 @@ def copy(entry: Entry, target: IO[bytes], dropped: Collection[int]) -> None:
     for row, record in enumerate(ArchiveIterator(entry.stream, no_record_parse=True), 1):
         if row not in dropped:
             writer.write_record(record)
+
+
+def write_page(target: IO[bytes], url: str, content_type: str, body: bytes, extra: dict[str, str]) -> None:
+    writer = WARCWriter(target, gzip=False)
+    options = {"warc_content_type": content_type or "application/octet-stream", "warc_headers_dict": extra}
+    writer.write_record(writer.create_warc_record(url, "resource", io.BytesIO(body), len(body), **options))
+
+
+def read_page(stream: IO[bytes]) -> tuple[dict[str, str], bytes]:
+    """The headers and payload of a file that `write_page` wrote."""
+    record = next(ArchiveIterator(stream))
+    return dict(record.rec_headers.headers), record.content_stream().read()
 
 
 def is_document(content_type: str) -> bool:

@@ -58,7 +58,7 @@ def write_file(folder: Path, kind: str, parts: Iterable[Any], footer: Any = b"")
 
 def replace_file(path: Path, data: bytes) -> None:
     """Put `data` at `path` in one step."""
-    draft = path.with_name(f"{path.name}.{secrets.token_hex(4)}.tmp")
+    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
     with open(draft, "xb") as file:
         file.write(data)
         file.flush()

@@ -11,11 +11,11 @@ from simindex.store.mapped import MappedFile
 
 
 class Receipt(msgspec.Struct):
-    """A shard's segments, and by file the documents that it gave and what it skipped."""
+    """A shard's segments, how many documents each file gave, and what was skipped."""
 
     segments: list[SegmentInfo] = []
     documents: dict[str, int] = {}
-    skipped: dict[str, list[Skip]] = {}
+    skipped: list[Skip] = []
 
 
 def receipt_key(*everything_that_decides_it: object) -> str:

@@ -117,6 +117,13 @@ class SegmentWriter:
         self.text_bytes += int(bounds[-1] - bounds[0])
 
 
+def documents_schema(recipe: Recipe) -> Any:
+    text, number = pa.large_string(), pa.int64()
+    origins = {"file": text, "part": text, "row": number, "url": text, "modified": number}
+    sizes = dict.fromkeys(("characters", "bytes", "shingles"), number)
+    return pa.schema({"id": text, "simhash": pa.binary(recipe.bits // 8), **origins, **sizes})
+
+
 def rewrite(folder: Path, recipe: Recipe, infos: Sequence[SegmentInfo], passages: bool) -> SegmentInfo | None:
     """One new segment from the live rows of others. It reads nothing that is derived."""
     writer = SegmentWriter(folder, recipe, passages)

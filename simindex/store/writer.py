@@ -37,6 +37,11 @@ class Writer:
         self.segments, self.tables = list(draft.segments), list(draft.tables)
         self.sources = {source.name: source for source in draft.sources}
 
+    def uncommitted_bytes(self) -> int:
+        """What an interrupted build has already written."""
+        on_disk = sum(file.stat().st_size for name in FOLDERS for file in (self.folder / name).iterdir())
+        return on_disk - (self.stored.size if self.stored else 0)
+
     def without(self, segments: Iterable[SegmentInfo], name: str, keys: U64) -> list[SegmentInfo]:
         """The segments, less their rows whose key of this name is among `keys`."""
         kept = []
@@ -158,7 +163,7 @@ def _clear_leftovers(folder: Path, manifest: Manifest | None) -> None:
     """Delete what the manifest does not list. Windows keeps a file that is mapped, until a later time."""
     listed = {file.name for file in manifest.files()} if manifest else set()
     found = [f"{name}/{file}" for name in FOLDERS for file in os.listdir(folder / name)]
-    found += [path.name for path in folder.glob(f"{MANIFEST}.*.tmp")] + ([UNFINISHED] if manifest else [])
+    found += [path.name for path in folder.glob(".*.tmp")] + ([UNFINISHED] if manifest else [])
     for name in found:
         if name not in listed:
             with contextlib.suppress(OSError):

@@ -49,7 +49,9 @@ def _reference_lists(text: str) -> Iterator[Span]:
                 yield start, stop
             start, stop, entries, headed = at, at, 0, heading
         if len(line) <= _LONGEST_ENTRY and (headed or _YEAR.search(line)):
-            year, number, sign = (bool(each) for each in (_YEAR.search(line), _ENTRY_NUMBER.match(line), _ENTRY_SIGN.search(line)))
+            year, number, sign = (
+                bool(each) for each in (_YEAR.search(line), _ENTRY_NUMBER.match(line), _ENTRY_SIGN.search(line))
+            )
             if (sign or (year and (number or entries))) if headed else (sign and (number or len(line) < 250)):
                 start = start if entries or headed else at
                 stop, entries = at + len(line), entries + 1

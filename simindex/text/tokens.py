@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from simindex.native.hashing import GOLDEN, mix
-from simindex.native.kernel import I64, U8, U32, U64, Out, inlined, kernel
+from simindex.native.kernel import I64, U8, U32, U64, Out, inlined, kernel, signed
 from simindex.native.ragged import Ragged, slices, string_array
 from simindex.text.folding import (
     BLANK,
@@ -90,7 +90,7 @@ def _fill_byte_values(table: U32, values: Out[U64]) -> None:
     for byte in range(128):
         kind = table[byte] >> KIND_SHIFT
         if kind != OPERATOR:
-            values[byte] = _value(np.int64(table[byte] & CODE_MASK)) if kind == LETTER else _ZERO
+            values[byte] = _value(signed(table[byte] & CODE_MASK)) if kind == LETTER else _ZERO
 
 
 @inlined
@@ -101,14 +101,14 @@ def _value(code: Any) -> np.uint64:
 @inlined
 def _read(data: U8, at: int, end: int, table: U32) -> tuple[Any, int]:
     """The unit of the character at `at`, and where the next begins. The end reads as a blank."""
-    lead = np.int64(data[at]) if at < end else np.int64(_SPACE)
+    lead = signed(data[at]) if at < end else signed(_SPACE)
     size = 1 + (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0)
     code = lead
     if size > 1:
         code &= 0x7F >> size
         for following in range(at + 1, min(at + size, end)):
             code = code << 6 | data[following] & 0x3F
-    return np.int64(table[min(code, CODE_POINTS - 1)]), at + int(size)
+    return signed(table[min(code, CODE_POINTS - 1)]), at + int(size)
 
 
 @inlined
@@ -171,7 +171,7 @@ def _cut(
                     entry = table[np.uintp((data[np.uintp(at)] & 0xF) << 12 | second << 6 | third)]
                     if entry >> KIND_SHIFT != SINGLE:
                         break
-                    tokens[np.uintp(count)] = _value(np.int64(entry & CODE_MASK)) | _ONE
+                    tokens[np.uintp(count)] = _value(signed(entry & CODE_MASK)) | _ONE
                     if stride:
                         spans[count * 2], spans[count * 2 + 1] = at, at + 3
                     count += 1
@@ -183,7 +183,7 @@ def _cut(
             first = unit & CODE_MASK
             for part in range(unit >> EXTRA_SHIFT & EXTRA_MASK if expanded else 1):
                 if expanded:
-                    unit = np.int64(table[first + part])
+                    unit = signed(table[first + part])
                 kind, code = unit >> KIND_SHIFT, unit & CODE_MASK
                 value = _value(code)
                 if kind == INVISIBLE:

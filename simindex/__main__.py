@@ -1,0 +1,3 @@
+from simindex.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The library: arguments in, results out. The commands call nothing else."""

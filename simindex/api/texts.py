@@ -1,0 +1,182 @@
+"""The functions that need no index."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, Unpack
+
+import numpy as np
+import pyarrow as pa
+
+from simindex.api.arguments import (
+    Dictionary,
+    PathLike,
+    Paths,
+    ReadingOptions,
+    RecipeOptions,
+    Text,
+    as_paper,
+    dictionary_lines,
+    explained,
+    known,
+    paths,
+    picked,
+    strings,
+)
+from simindex.errors import require
+from simindex.native.kernel import U32, U64
+from simindex.native.ragged import string_array
+from simindex.recipe import Recipe
+from simindex.results import CollectSummary, Comparison
+from simindex.sketch.minhash import minhashes
+from simindex.sketch.simhash import fingerprints
+from simindex.sources.documents import ReadOptions
+from simindex.text.keywords import weighted_keywords
+from simindex.text.shingles import distinct_shingles
+from simindex.text.tokens import tokenize, tokenize_in_chunks
+
+_BATCH = 256  # strings: their bytes are still in the cache when the kernels come to them
+
+
+class CompareArguments(RecipeOptions, ReadingOptions, total=False):
+    pass
+
+
+def fingerprint(texts: Any, bits: int = 128, features: str = "pairs", *, dictionary: Dictionary = None) -> U64:
+    """The SimHashes of a list or Arrow array of strings.
+
+    Returns uint64 of shape (n,) for 64 bits, and (n, 2) for 128, the high word first. A null or a text
+    without tokens gives 0.
+    """
+    recipe = Recipe(bits, features, dictionary=dictionary_lines(dictionary))
+    codes = np.concatenate(
+        [np.empty((0, recipe.words), np.uint64), *(fingerprints(each, recipe) for each in _arrays(texts))]
+    )
+    return codes if bits == 128 else codes.reshape(-1)
+
+
+def minhash(texts: Any, shingle: int = 3) -> list[Any]:
+    """A `datasketch.LeanMinHash` of 128 permutations for each text, ready for a `MinHashLSH`."""
+    from datasketch import LeanMinHash
+
+    recipe = Recipe(shingle=shingle)
+    return [
+        LeanMinHash(seed=recipe.minhash_seed, hashvalues=values, scheme=recipe.minhash_scheme)
+        for array in _arrays(texts)
+        for tokens in tokenize_in_chunks(array)
+        for values in minhashes(distinct_shingles(tokens, shingle), recipe.minhash_seed)
+    ]
+
+
+def shingle_hashes(text: str, shingle: int = 3) -> U32:
+    """The 32-bit hashes of a text's distinct shingles, which `minhash` permutes."""
+    return distinct_shingles(tokenize(string_array([text])), Recipe(shingle=shingle).shingle).values.astype(np.uint32)
+
+
+def keywords(text: str, dictionary: Dictionary = None) -> dict[str, float]:
+    """The words and TF-IDF weights that `features="keywords"` hashes."""
+    return weighted_keywords(text, dictionary_lines(dictionary))
+
+
+@explained
+def compare(
+    original: Text,
+    copy: Text,
+    *,
+    threshold: float | None = None,
+    min_shared: int | None = None,
+    answer: PathLike | None = None,
+    report: Paths | None = None,
+    lang: str | None = None,
+    **options: Unpack[CompareArguments],
+) -> Comparison:
+    """How much of `copy` comes from `original`. Strings are texts, and path objects files.
+
+    `similar` means a Jaccard similarity of at least `threshold`, or `min_shared` shared shingles; without
+    either, a Jaccard of 0.3 or half of the copy. `answer` is a file for the copied share. The other options are
+    those of a `Recipe`, and of reading.
+    """
+    from simindex.jobs.compare import compare
+    from simindex.output.answer import check_answer_file, write_answer
+
+    known(options, CompareArguments)
+    recipe = Recipe(**picked(options, RecipeOptions))
+    files, reports = [Path(each) for each in (original, copy) if isinstance(each, os.PathLike)], paths(report)
+    if answer is not None:
+        check_answer_file(Path(answer), files)
+    if reports:
+        from simindex.output.reports import check_reports, write_report
+
+        check_reports(reports, files, language=lang)
+    reading = ReadOptions(**picked(options, ReadingOptions), html=recipe.html)
+    result = compare(
+        as_paper(original, "original", reading),
+        as_paper(copy, "copy", reading),
+        recipe,
+        threshold,
+        min_shared,
+    )
+    for path in reports:
+        write_report(result, path, lang)
+    if answer is not None:
+        write_answer(Path(answer), result.copied)
+    return result
+
+
+@explained
+def extract(path: PathLike, *, html: str = "quality", **reading: Unpack[ReadingOptions]) -> dict[str, str]:
+    """The text of each document in a file, by id, exactly as every command sees it."""
+    from simindex.jobs.papers import read_papers
+    from simindex.jobs.runner import Runner, log
+
+    known(reading, ReadingOptions)
+    options = ReadOptions(**picked(reading, ReadingOptions), html=Recipe(html=html).html)
+    with Runner() as runner:
+        papers, skipped = read_papers([os.fspath(path)], options, runner.processes)
+    for note in [*map(str, skipped), *(f"{paper.id}: {note}" for paper in papers for note in paper.notes)]:
+        log.warning(note)
+    return {paper.id: paper.text for paper in papers}
+
+
+@explained
+def collect(
+    urls: str | Iterable[str] = (),
+    *,
+    output: PathLike,
+    search: str | None = None,
+    engine: str | None = None,
+    depth: int = 0,
+    max_pages: int = 1000,
+    delay: float = 1.0,
+    timeout: float = 30.0,
+    progress: bool = False,
+) -> CollectSummary:
+    """Save web pages into a folder that `build` reads. Run it again to resume.
+
+    `urls` are pages or sitemaps; `search` asks the SearXNG at `engine`. Links on the same site are followed
+    to `depth`. Each host gets `delay` seconds between requests, and each request `timeout` seconds.
+    """
+    from simindex.jobs.collect import CollectOptions, collect
+    from simindex.jobs.runner import Runner
+
+    options = CollectOptions(search, engine, depth, max_pages, delay, timeout)
+    with Runner(progress=progress) as runner:
+        return collect(strings(urls), Path(output), options, runner)
+
+
+def _arrays(texts: Any) -> Iterable[Any]:
+    """Arrow `large_string` arrays without nulls."""
+    if isinstance(texts, pa.Array | pa.ChunkedArray):
+        for chunk in texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]:
+            kind = str(chunk.type)
+            require(
+                ("string" in kind and not pa.types.is_nested(chunk.type)) or kind == "null",
+                f"texts must be strings, not {kind}",
+            )
+            chunk = chunk if kind == "large_string" else chunk.cast(pa.large_string())
+            yield chunk.fill_null("") if chunk.null_count else chunk
+        return
+    listed = [texts] if isinstance(texts, str) else ["" if text is None else text for text in texts]
+    require(all(isinstance(text, str) for text in listed), "texts must be strings")
+    for start in range(0, len(listed), _BATCH):
+        yield string_array(listed[start : start + _BATCH])

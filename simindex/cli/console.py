@@ -1,0 +1,57 @@
+"""Results to standard output; notes and errors to standard error."""
+
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from simindex.errors import OptionError, SimindexError
+from simindex.output.terminal import harmless
+
+
+class Commands(click.Group):
+    """Shows the library's notes, and turns its errors into one line and an exit code."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        import logging
+
+        class Notes(logging.Handler):
+            def emit(self, record: logging.LogRecord) -> None:
+                note([harmless(record.getMessage())])
+
+        log = logging.getLogger("simindex")
+        log.setLevel(logging.INFO)
+        log.addHandler(handler := Notes())
+        try:
+            return super().invoke(ctx)
+        except SimindexError as error:
+            note([f"Error: {harmless(str(error))}"])
+            ctx.exit(2 if isinstance(error, OptionError) else 1)
+        except MemoryError:
+            note(["Error: out of memory: try a lower --memory or --jobs"])
+            ctx.exit(1)
+        except KeyboardInterrupt:
+            note(["Interrupted. Run the command again to resume."])
+            ctx.exit(130)
+        finally:
+            log.removeHandler(handler)
+
+
+def note(lines: Iterable[str]) -> None:
+    for line in lines:
+        click.echo(line, err=True)
+
+
+def show(results: Any, format: str, lines: Iterable[str], single: bool = False) -> None:
+    """Print `lines` for people, or else the results for programs, in UTF-8."""
+    if format == "table":
+        sys.stdout.writelines(f"{line}\n" for line in lines)
+    else:
+        from simindex.output.rows import write_object, write_rows
+
+        (write_object if single else write_rows)(results, format, sys.stdout.buffer)
+    sys.stdout.flush()

@@ -1,0 +1,162 @@
+"""The commands that find duplicates and copies."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+import simindex
+from simindex.cli import options
+from simindex.cli.console import note, show
+from simindex.cli.options import PATH, SHARE, example
+from simindex.errors import require
+from simindex.output.terminal import harmless
+
+_papers = click.argument("papers", metavar="PAPER...", nargs=-1, required=True, type=PATH)
+_DEDUP_OWN = (
+    "threshold",
+    "distance",
+    "keep",
+    "against",
+    "contained",
+    "report",
+    "output",
+    "lang",
+    "jobs",
+    "memory",
+    "scheduler",
+)
+
+
+@click.command(epilog=example("query paper.txt", "query inbox/ --distance 12 --format jsonl"))
+@_papers
+@click.option("--distance", type=click.IntRange(0), metavar="K", help="List exactly the documents within K bits.")
+@click.option("--min-jaccard", type=SHARE, metavar="J", help="Least similarity.  [default: 0.2, or 0 with --distance]")
+@click.option("--top", type=click.IntRange(1), metavar="N", help="List only the best N.")
+@options.index
+@options.reading
+@options.jobs
+@options.format
+def query(papers: tuple[str, ...], index: str | None, format: str, **chosen: Any) -> None:
+    """List the indexed documents that are close to each paper.
+
+    A PAPER is a file, a folder, a file of records, or - for standard input.
+    """
+    from simindex.output.summaries import query_lines
+
+    _show_batch(
+        simindex.open(index).query_files(papers, explain=format == "table", progress=True, **chosen),
+        format,
+        query_lines,
+    )
+
+
+@click.command(
+    epilog=example(
+        "dedup corpus/ --report dups.html --output clean/",
+        "dedup test.jsonl --against train.index --contained 0.8",
+    )
+)
+@click.argument("sources", metavar="[SOURCE...]", nargs=-1, type=PATH)
+@click.option("--threshold", type=SHARE, metavar="J", help="Least Jaccard similarity of a duplicate.  [default: 0.7]")
+@click.option("--distance", type=click.IntRange(0), metavar="K", help="Instead, greatest SimHash distance.")
+@click.option("--keep", type=click.Choice(["longest", "first", "newest"]), help="Which copy stays.  [default: longest]")
+@click.option("--against", type=PATH, metavar="INDEX", help="Drop only what this other index has.")
+@click.option(
+    "--contained",
+    type=SHARE,
+    metavar="SHARE",
+    help="With --against: drop where this share of one text lies in the other.",
+)
+@options.reporting
+@click.option("--output", type=PATH, metavar="DIR", help="Write the corpus without its duplicates.")
+@options.index
+@options.building
+@click.option("--no-passages", is_flag=True, expose_value=False, hidden=True)  # it never adds them
+@options.format
+def dedup(sources: tuple[str, ...], index: str | None, format: str, **chosen: Any) -> None:
+    """Find the duplicates among sources, or in the whole index.
+
+    The index is built or refreshed for the SOURCEs first. No source file is ever changed.
+    """
+    from simindex.output.summaries import dedup_lines
+
+    if sources:
+        result = simindex.dedup(sources, index, progress=True, **chosen)
+    else:
+        from simindex.api.arguments import RecipeOptions, picked
+        from simindex.recipe import settle_recipe
+
+        opened = simindex.open(index)
+        settle_recipe(opened.recipe, **picked(chosen, RecipeOptions))
+        for name in chosen.keys() - {*_DEDUP_OWN, *RecipeOptions.__annotations__}:
+            require(not chosen[name], f"--{name.replace('_', '-')} needs a SOURCE")
+        result = opened.dedup(progress=True, **{name: chosen[name] for name in _DEDUP_OWN})
+    show(result, format, dedup_lines(result))
+
+
+@click.command(
+    epilog=example("check paper.docx --report paper.html", "check class/ --ignore cover.docx --report class.html")
+)
+@_papers
+@options.reporting
+@click.option(
+    "--ignore",
+    multiple=True,
+    type=click.Path(readable=False, path_type=Path),
+    metavar="TEMPLATE",
+    help="Leave this file's text out of the ratio; repeatable.",
+)
+@click.option("--exclude-source", multiple=True, metavar="GLOB", help="Leave out sources with such ids; repeatable.")
+@click.option("--index-only", is_flag=True, help="Do not check the papers against each other.")
+@click.option("--min-shared", type=click.IntRange(0), metavar="N", help="Count only sources with N shared shingles.")
+@click.option("--anonymize", is_flag=True, help="Hide the names of the sources.")
+@click.option("--fail-above", type=SHARE, metavar="SHARE", help="Exit with 3 if a paper's copied share is higher.")
+@options.index
+@options.reading
+@options.jobs
+@options.format
+def check(papers: tuple[str, ...], index: str | None, fail_above: float | None, format: str, **chosen: Any) -> None:
+    """Show which passages of each paper were copied, and from where.
+
+    Papers are checked against the index and against each other.
+    """
+    from simindex.output.summaries import check_lines
+
+    batch = simindex.open(index).check_files(papers, progress=True, **chosen)
+    _show_batch(batch, format, check_lines)
+    if fail_above is not None and any(result.copied > fail_above for result in batch):
+        raise SystemExit(3)
+
+
+@click.command(epilog=example("compare original.txt copy.txt answer.txt"))
+@click.argument("original", type=click.Path(readable=False, path_type=Path))
+@click.argument("copy", type=click.Path(readable=False, path_type=Path))
+@click.argument("answer", required=False, type=PATH)
+@click.option(
+    "--threshold", type=SHARE, metavar="J", help="Similar means this Jaccard or more.  [default: 0.3, or half copied]"
+)
+@click.option("--min-shared", type=click.IntRange(0), metavar="N", help="Instead, similar means N shared shingles.")
+@options.reporting
+@options.recipe
+@options.reading
+@options.format
+def compare(format: str, **chosen: Any) -> None:
+    """Measure how much of COPY comes from ORIGINAL. Needs no index.
+
+    ANSWER is a file to receive the copied share, such as 0.83.
+    """
+    from simindex.output.summaries import compare_lines
+
+    result = simindex.compare(**chosen)
+    note(map(harmless, result.check.notes))
+    show(result, format, compare_lines(result), single=True)
+
+
+def _show_batch(batch: Any, format: str, lines_of: Callable[[Any], Iterator[str]]) -> None:
+    note(harmless(f"Not read: {skip}") for skip in batch.skipped)
+    show(batch, format, (line for result in batch for line in lines_of(result)))
+
+
+COMMANDS = (query, dedup, check, compare)

@@ -1,0 +1,1 @@
+"""Finding which passages of a paper come from where."""

@@ -1,0 +1,161 @@
+"""From a paper's alignments to its result: shares, credited sources, and passages with their evidence."""
+
+import functools
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from simindex.match.alignment import Alignment
+from simindex.match.attribution import Credit, credit_sources
+from simindex.match.jaccard import shared_shingles
+from simindex.native.kernel import I64, U64, Array, Mask
+from simindex.native.ragged import Ragged
+from simindex.results import CheckResult, Evidence, Passage, Remainder, Searched, Source, Span
+from simindex.text.citations import cited_spans
+from simindex.text.disguises import count_invisible, count_look_alikes
+from simindex.text.shingles import distinct_shingles
+from simindex.text.tokens import PlacedTokens, place_tokens
+
+_WHOLE_PAPER = 0.8  # a source with this overlap may be the paper's own draft
+_BOILERPLATE_SOURCES = 5
+_BOILERPLATE_OVERLAP = 0.5  # sources that share more than this are copies, however many they are
+
+
+@dataclass(frozen=True)
+class Candidate:
+    id: str
+    url: str | None
+    alignment: Alignment
+    text: Callable[[], str]
+
+
+class Findings:
+    """`counted` marks the paper's tokens that stand on both sides of each share."""
+
+    def __init__(self, paper: PlacedTokens, counted: Mask, shingle: int) -> None:
+        self._paper, self._counted, self._shingle = paper, counted, shingle
+        self._total = max(1, int(counted.sum()))
+        self._boilerplate = np.zeros(len(counted), np.bool_)
+        self._pages = _page_breaks(paper.text)
+
+    def result(
+        self,
+        id: str,
+        candidates: Sequence[Candidate],
+        min_shared: int,
+        searched: Searched,
+        notes: Sequence[str],
+    ) -> CheckResult:
+        paper = self._paper
+        if min_shared:
+            candidates = [each for each in candidates if self._shared(place_tokens(each.text())) >= min_shared]
+        candidates = sorted(candidates, key=lambda each: each.id)
+        overlaps = [self._share(each.alignment.matched) for each in candidates]
+        copied, holders = np.zeros(len(paper.tokens), np.bool_), np.zeros(len(paper.tokens), np.int32)
+        for candidate, overlap in zip(candidates, overlaps, strict=True):
+            copied[candidate.alignment.matched] = True
+            holders[candidate.alignment.matched] += overlap < _BOILERPLATE_OVERLAP
+        self._boilerplate = holders >= _BOILERPLATE_SOURCES
+        uncited = copied.copy()
+        for start, end in cited_spans(paper.text) if candidates else ():
+            uncited[paper.starts.searchsorted(start) : paper.starts.searchsorted(end)] = False
+        remainder = None
+        if searched.index and max(overlaps, default=0) >= _WHOLE_PAPER:
+            whole = {each.id for each, overlap in zip(candidates, overlaps, strict=True) if overlap >= _WHOLE_PAPER}
+            others = self._sources([each for each in candidates if each.id not in whole])
+            remainder = Remainder(tuple(sorted(whole)), float(sum(each.copied for each in others)), others)
+        return CheckResult(
+            query=id,
+            copied=self._share(copied),
+            largest_source=max(overlaps, default=0.0),
+            without_quotations=self._share(uncited),
+            boilerplate=self._share(self._boilerplate),
+            tokens=int(self._counted.sum()),
+            sources=self._sources(candidates),
+            remainder=remainder,
+            invisible_characters=count_invisible(paper.text),
+            look_alikes=count_look_alikes(paper.text),
+            searched=searched,
+            notes=tuple(notes),
+            text=paper.text,
+        )
+
+    def _share(self, tokens: Array) -> float:
+        return int(self._counted[tokens].sum()) / self._total
+
+    @functools.cached_property
+    def _shingles(self) -> Ragged:
+        return shingles_of(self._paper.tokens, self._shingle)
+
+    def _shared(self, source: PlacedTokens) -> int:
+        first = np.zeros(1, np.int64)
+        return int(shared_shingles(shingles_of(source.tokens, self._shingle), first, self._shingles, first)[0])
+
+    def _sources(self, candidates: Sequence[Candidate]) -> tuple[Source, ...]:
+        sources = []
+        for credit in credit_sources([each.alignment for each in candidates], self._counted):
+            candidate = candidates[credit.source]
+            source, matched = place_tokens(candidate.text()), candidate.alignment.matched
+            sources.append(
+                Source(
+                    id=candidate.id,
+                    copied=self._share(matched[credit.own]),
+                    overlap=self._share(matched),
+                    shared_shingles=self._shared(source),
+                    passages=self._passages(candidate.alignment, credit, source),
+                    alternatives=tuple(candidates[each].id for each in credit.alternatives),
+                    url=candidate.url,
+                )
+            )
+        return tuple(sources)
+
+    def _passages(self, alignment: Alignment, credit: Credit, source: PlacedTokens) -> tuple[Passage, ...]:
+        """The source's passages, cut down to the stretches that it is credited with."""
+        paper, source_pages, passages = self._paper, _page_breaks(source.text), []
+        for start, stop in _credited_stretches(alignment.bounds, credit.own):
+            matched, counterparts = alignment.matched[start:stop], np.sort(alignment.counterparts[start:stop])
+            span = int(paper.starts[matched[0]]), int(paper.ends[matched[-1]])
+            source_span = int(source.starts[counterparts[0]]), int(source.ends[counterparts[-1]])
+            passages.append(
+                Passage(
+                    *span,
+                    *source_span,
+                    tokens=len(matched),
+                    page=_page(self._pages, span[0]),
+                    source_page=_page(source_pages, source_span[0]),
+                    boilerplate=bool(2 * self._boilerplate[matched].sum() > len(matched)),
+                    evidence=Evidence(
+                        source.text[slice(*source_span)], _gaps(paper, matched), _gaps(source, counterparts)
+                    ),
+                )
+            )
+        return tuple(passages)
+
+
+def shingles_of(tokens: U64, size: int) -> Ragged:
+    return distinct_shingles(Ragged.of_rows([tokens]), size)
+
+
+def _credited_stretches(bounds: I64, own: Mask) -> list[Span]:
+    """Ranges of an alignment's entries. One ends with its passage, or where a long run is another source's."""
+    entries = np.flatnonzero(own)
+    breaks = (np.diff(bounds.searchsorted(entries, "right")) > 0) | (np.diff(entries) > 24)
+    cuts = [0, *(np.flatnonzero(breaks) + 1).tolist(), len(entries)]
+    return [(int(entries[start]), int(entries[stop - 1]) + 1) for start, stop in pairwise(cuts)]
+
+
+def _gaps(text: PlacedTokens, rising: Array) -> tuple[Span, ...]:
+    """The spans of the tokens that lie between these."""
+    before = np.flatnonzero(np.diff(rising) > 1)
+    return tuple(zip(text.starts[rising[before] + 1].tolist(), text.ends[rising[before + 1] - 1].tolist(), strict=True))
+
+
+def _page_breaks(text: str) -> I64:
+    return np.array([match.start() for match in re.finditer("\f", text)], np.int64)
+
+
+def _page(breaks: I64, offset: int) -> int | None:
+    return int(breaks.searchsorted(offset)) + 1 if len(breaks) else None

@@ -1,0 +1,116 @@
+"""Texts that lie inside longer ones, in either direction, found through the passage marks."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from simindex.jobs.check.findings import shingles_of
+from simindex.jobs.check.search import Found, Shelf, align_with, find_alignments
+from simindex.jobs.dedup.field import Field
+from simindex.jobs.runner import Runner, current_task
+from simindex.match.alignment import Aligner
+from simindex.match.jaccard import jaccards
+from simindex.native.kernel import I64, U64, Mask
+from simindex.native.ragged import distinct
+from simindex.sketch.marks import GUARANTEED_RUN
+from simindex.store.collection import Collection
+from simindex.store.segment import Segment
+from simindex.text.shingles import gram_hashes
+from simindex.text.tokens import tokenize, tokenize_in_chunks
+
+SHORTEST_CONTAINED = 6  # tokens; a shorter text is a phrase, and counts only if the other is the same
+_BATCH = 256
+
+Pair = tuple[int, int, float]  # two documents, and how much of one lies in the other
+
+
+def find_contained(field: Field, share: float, runner: Runner) -> dict[int, list[tuple[int, float]]]:
+    """For each of our documents, the other index's that contain it or lie in it."""
+    taking_part = np.zeros(len(field), np.bool_)
+    for _, base, rows in field.members():
+        taking_part[rows + base] = True
+    theirs, ours = np.split(np.flatnonzero(taking_part), [int(taking_part[: field.first_own].sum())])
+    sizes = [int(field.gather("bytes", side).sum(dtype=np.int64)) for side in (theirs, ours)]
+    asking, asked = (ours, theirs) if sizes[1] <= sizes[0] else (theirs, ours)
+    pairs: list[Pair] = []
+    if len(asking) and len(asked):
+        shelf = _shelf(field, asked, taking_part)
+        tasks = [(field, shelf, asking[at : at + _BATCH], share) for at in range(0, len(asking), _BATCH)]
+        pairs += [pair for found in runner.run("Searching", _search, tasks) for pair in found]
+        for short, hosts in ((ours, theirs), (theirs, ours)):
+            pairs += _find_short(field, short, hosts, share, runner)
+    found = defaultdict(list)
+    for one, other, inside in pairs:
+        found[max(one, other)].append((min(one, other), inside))
+    return found
+
+
+def pair_jaccard(field: Field, one: int, other: int) -> float:
+    tokens, first = tokenize(field.texts(np.array([one, other]))), np.zeros(1, np.int64)
+    left, right = (shingles_of(tokens[row], field.recipe.shingle) for row in (0, 1))
+    return float(jaccards(left, first, right, first)[0])
+
+
+def _shelf(field: Field, asked: I64, taking_part: Mask) -> Shelf:
+    first, last = field.bases.searchsorted([asked[0], asked[-1]], "right") - 1
+    side = Shelf.of_index(Collection(field.segments[first : last + 1]))
+    postings = [(base + int(field.bases[first]), each) for base, each in side.postings]
+    return replace(side, postings=postings, texts=field.texts, usable=taking_part.__getitem__)
+
+
+def _search(field: Field, shelf: Shelf, documents: I64, share: float) -> list[Pair]:
+    pairs: list[Pair] = []
+    tokens = tokenize(field.texts(documents))
+    for row, document in enumerate(documents.tolist()):
+        current_task().advance()
+        # One source is reason enough to drop a document of ours; but each of ours must be found.
+        limit: dict[str, Any] = {} if document >= field.first_own else {"enough": np.inf}
+        pairs += _containing(document, len(tokens[row]), find_alignments(shelf, tokens[row], **limit), share)
+    return pairs
+
+
+def _containing(document: int, length: int, alignments: Iterator[Found], share: float) -> Iterator[Pair]:
+    for found in alignments:
+        alignment = found.alignment
+        inside = max(len(alignment.matched) / length, len(distinct(alignment.counterparts)) / found.tokens)
+        if inside >= share and (min(length, found.tokens) >= SHORTEST_CONTAINED or length == found.tokens):
+            yield document, found.document, inside
+
+
+def _find_short(field: Field, documents: I64, hosts: I64, share: float, runner: Runner) -> list[Pair]:
+    """Texts too short to be sure of holding a mark are looked for by reading the other side through."""
+    small = documents[field.gather("shingles", documents) < GUARANTEED_RUN]
+    tokens = tokenize(field.texts(small))
+    short = np.flatnonzero((tokens.lengths >= SHORTEST_CONTAINED) & (tokens.lengths < GUARANTEED_RUN))
+    if not len(short):
+        return []
+    openings = gram_hashes(tokens.values, SHORTEST_CONTAINED)[tokens.bounds[short]]
+    tasks = [(segment, rows, hosts[place], distinct(openings)) for segment, rows, place in field.by_segment(hosts)]
+    holders = defaultdict(set)
+    for hits in runner.run("Looking for short texts", _scan, tasks):
+        for opening, host in hits:
+            holders[opening].add(host)
+    pairs: list[Pair] = []
+    for row, opening in zip(short.tolist(), openings.tolist(), strict=True):
+        alignments = align_with(Aligner(tokens[row]), field.texts, np.array(sorted(holders[opening]), np.int64))
+        pairs += _containing(int(small[row]), len(tokens[row]), alignments, share)
+    return pairs
+
+
+def _scan(segment: Segment, rows: I64, documents: I64, wanted: U64) -> list[tuple[int, int]]:
+    hits: list[tuple[int, int]] = []
+    likely, done = np.zeros(1 << 22, np.bool_), 0
+    likely[wanted >> np.uint64(42)] = True
+    for texts in segment.text_batches(rows):
+        current_task().advance()
+        for tokens in tokenize_in_chunks(texts):
+            grams = gram_hashes(tokens.values, SHORTEST_CONTAINED)
+            places = np.flatnonzero(likely[grams >> np.uint64(42)])
+            places = places[wanted[wanted.searchsorted(grams[places]) % len(wanted)] == grams[places]]
+            hosts = documents[done + tokens.bounds.searchsorted(places, "right") - 1]
+            hits += zip(grams[places].tolist(), hosts.tolist(), strict=True)
+            done += len(tokens)
+    return hits

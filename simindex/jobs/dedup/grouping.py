@@ -1,0 +1,141 @@
+"""Identical texts first; then groups of the rest, joined wherever a band proposes a pair."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from simindex.jobs.dedup.field import Field, Rule
+from simindex.jobs.runner import Runner, current_task
+from simindex.match.groups import Groups, link_buckets
+from simindex.native.kernel import I32, I64, Array, Mask
+from simindex.native.ragged import bounds_of, run_bounds, run_starts, slices, spread
+from simindex.store.collection import Collection
+from simindex.store.segment import Segment
+
+_BYTES_PER_KEY = 48  # while a partition is sorted and joined
+_BYTES_PER_SKETCH = 512
+
+KeyFile = tuple[Path, int]  # and how many documents it holds
+
+
+def find_twins(field: Field, runner: Runner) -> I32:
+    """For each document, the first with the same shingles and fingerprint; -1 if it takes no part."""
+    twins = np.full(len(field), -1, np.int32)
+    partitions = max(1, math.ceil(len(field) * _BYTES_PER_KEY / runner.task_memory))
+    with runner.progress("Finding identical texts", partitions) as show:
+        for partition in range(partitions if len(field) else 0):
+            parts = []
+            for segment, base, rows in field.members():
+                digests = segment.gather("digests", rows)
+                own = digests % np.uint64(partitions) == partition
+                parts.append((digests[own], (rows[own] + base).astype(np.int32)))
+            digests, documents = map(np.concatenate, zip(*parts, strict=True))
+            twins[documents] = documents
+            order = np.argsort(digests)
+            begins = run_starts(digests[order])
+            repeated = order[~(begins & np.append(begins[1:], True))]
+            # The digest has 64 bits; with the fingerprint no two of billions of texts agree by chance.
+            codes = field.gather("codes", documents[repeated])
+            order = np.lexsort((documents[repeated], *codes.T, digests[repeated]))
+            repeated, codes = repeated[order], codes[order]
+            begins = run_starts(digests[repeated])
+            begins[1:] |= (codes[1:] != codes[:-1]).any(axis=1)
+            twins[documents[repeated]] = documents[repeated][begins][np.cumsum(begins) - 1]
+            show(1)
+    return twins
+
+
+def find_groups(field: Field, standing: Mask, rule: Rule, scratch: Path, runner: Runner) -> I32:
+    """A group label for each document. Only the `standing` ones, one for each text, are joined."""
+    tasks = [
+        (
+            segment,
+            base,
+            np.packbits(standing[base : base + segment.info.rows]),
+            rule,
+            scratch / f"keys-{base}",
+        )
+        for segment, base in zip(field.segments, field.bases.tolist(), strict=False)
+    ]
+    files = runner.run("Writing band keys", write_keys, tasks)
+    partitions = max(1, math.ceil(int(standing.sum()) * _BYTES_PER_KEY / runner.task_memory))
+    joins = [(band, partition) for band in range(rule.bands) for partition in range(partitions)]
+    groups, documents = Groups(len(field)), Collection(field.segments)
+    with runner.progress("Joining bands", len(joins)) as show:
+        # In rounds, so that later bands skip the buckets whose members earlier ones have joined.
+        for start in range(0, len(joins), runner.workers):
+            groups.labels().tofile(labels := scratch / f"labels-{start}")
+            round_tasks = [
+                (1, (documents, files, labels, rule, band, partition, partitions, runner.task_memory))
+                for band, partition in joins[start : start + runner.workers]
+            ]
+            for left, right in runner.run_weighted(join_band, round_tasks, show):
+                groups.join(left, right)
+            labels.unlink()
+    for path, _ in files:
+        path.unlink()
+    return groups.labels()
+
+
+def write_keys(segment: Segment, base: int, standing: Array, rule: Rule, path: Path) -> KeyFile:
+    """The documents' numbers, then their keys band by band."""
+    rows = np.flatnonzero(np.unpackbits(standing))
+    keys = rule.band_keys(segment.transient().gather(rule.sketch, rows))
+    with (
+        open(path, "ab"),
+        open(path, "r+b") as file,
+    ):  # never truncated, so a repeated task disturbs no reader
+        file.write((rows + base).astype(np.uint32).data)
+        file.write(keys.reshape(-1).data)
+    return path, len(rows)
+
+
+def join_band(
+    documents: Collection,
+    files: Sequence[KeyFile],
+    labels: Path,
+    rule: Rule,
+    band: int,
+    partition: int,
+    partitions: int,
+    memory: int,
+) -> tuple[I32, I32]:
+    """Pairs of documents to join, from one partition of one band's keys."""
+    members, bounds = _buckets(files, band, partition, partitions)
+    if not len(members):
+        return members, members
+    known = np.memmap(labels, np.int32, "r")[members]
+    undecided = np.minimum.reduceat(known, bounds[:-1]) != np.maximum.reduceat(known, bounds[:-1])
+    sizes = np.diff(bounds)
+    large = np.flatnonzero(undecided & (sizes > rule.largest_screened))
+    left, right = (
+        [np.repeat(members[bounds[large]], sizes[large])],
+        [members[spread(bounds[large], sizes[large])]],
+    )
+    small = np.flatnonzero(undecided & (sizes <= rule.largest_screened))
+    for start, stop in slices(bounds_of(sizes[small]), memory // _BYTES_PER_SKETCH, len(small)):
+        current_task().advance()
+        buckets = small[start:stop]
+        own = members[spread(bounds[buckets], sizes[buckets])]
+        sketches = documents.gather(rule.sketch, own)
+        linked = own[link_buckets(bounds_of(sizes[buckets]), sketches, rule.distance is None, rule.most_differing)]
+        left.append(linked[linked != own])
+        right.append(own[linked != own])
+    return np.concatenate(left), np.concatenate(right)
+
+
+def _buckets(files: Sequence[KeyFile], band: int, partition: int, partitions: int) -> tuple[I32, I64]:
+    """The members and bounds of the buckets that have more than one."""
+    parts = [np.empty(0, np.uint64)]
+    for path, count in files:
+        documents, keys = (np.fromfile(path, np.uint32, count, offset=4 * count * row) for row in (0, band + 1))
+        packed = keys.astype(np.uint64) << np.uint64(32) | documents
+        parts.append(packed[keys % partitions == partition] if partitions > 1 else packed)
+    packed = np.concatenate(parts)
+    del parts
+    packed.sort()
+    begins = run_starts(packed.view(np.uint32)[1::2])
+    shared = packed[~(begins & np.append(begins[1:], True))]
+    return shared.astype(np.int32), run_bounds(shared >> np.uint64(32))

@@ -1,0 +1,157 @@
+"""Runs plain functions over shards, in threads or on a Dask cluster, with progress."""
+
+import contextlib
+import logging
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from simindex.errors import require
+from simindex.isolation import ProcessPool
+from simindex.lookup.hamming import available_cores
+
+T = TypeVar("T")
+
+log = logging.getLogger("simindex")
+DEFAULT_MEMORY = 2_000_000_000
+_LEAST_MEMORY = 64_000_000
+_PROCESS_MEMORY = 300_000_000  # Python, numba and Arrow, before any work
+
+
+@dataclass
+class Task:
+    """What a running task can reach: parser processes, and a way to report progress."""
+
+    processes: ProcessPool
+    stopping: threading.Event = field(default_factory=threading.Event)
+    show: Callable[[int], object] = lambda _: None
+    done: int = 0
+
+    def advance(self, amount: int = 0) -> None:
+        """Count work as done. This is also where an interrupted task ends."""
+        if self.stopping.is_set():
+            raise CancelledError
+        self.done += amount
+        self.show(amount)
+
+
+_own = threading.local()
+
+
+def current_task() -> Task:
+    if not hasattr(_own, "task"):  # a thread of a Dask worker
+        _own.task = Task(ProcessPool(1))
+    task: Task = _own.task
+    return task
+
+
+class Runner:
+    def __init__(
+        self,
+        jobs: int | None = None,
+        memory: int | None = None,
+        scheduler: Any = None,
+        progress: bool = False,
+    ) -> None:
+        require(jobs is None or jobs >= 1, "jobs must be 1 or more")
+        require(memory is None or memory >= _LEAST_MEMORY, "memory must be at least 64 MB")
+        self.workers, self._memory = jobs or available_cores(), memory or DEFAULT_MEMORY
+        self.processes = ProcessPool(self.workers)
+        self._scheduler, self._progress = (
+            scheduler,
+            progress and sys.stderr is not None and sys.stderr.isatty(),
+        )
+        self._stopping, self._cleanup = threading.Event(), contextlib.ExitStack()
+        self._cluster: Any = None
+        self._executor: Executor = ThreadPoolExecutor(self.workers)
+
+    def __enter__(self) -> "Runner":
+        if self._scheduler is not None:
+            from simindex.jobs.cluster import connect
+
+            self._cluster = self._cleanup.enter_context(connect(self._scheduler))
+            self._executor, self.workers = self._cluster.executor, self._cluster.threads
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop()
+        self._cleanup.close()
+
+    @property
+    def is_local(self) -> bool:
+        return self._cluster is None
+
+    @property
+    def task_memory(self) -> int:
+        """The bytes that one task may use. On a cluster `memory` is a worker thread's, and here everyone's."""
+        free = max(self._memory - _PROCESS_MEMORY, self._memory // 4)
+        return free // (2 * (self.workers if self.is_local else 1))
+
+    def require_shared(self, *paths: Path) -> None:
+        if self._cluster:
+            self._cluster.require_shared(paths)
+
+    def run(self, label: str, function: Callable[..., T], tasks: Sequence[tuple[Any, ...]]) -> list[T]:
+        """The results of `function(*task)`, in order."""
+        if not tasks:
+            return []
+        with self.progress(label, len(tasks)) as show:
+            return self.run_weighted(function, ((1, task) for task in tasks), show)
+
+    def run_weighted(
+        self,
+        function: Callable[..., T],
+        tasks: Iterable[tuple[int, tuple[Any, ...]]],
+        show: Callable[[int], object],
+    ) -> list[T]:
+        """The same for (weight, task) pairs, which are drawn only as workers become free."""
+        results: dict[int, T] = {}
+        running: dict[Future[T], tuple[int, int]] = {}
+
+        def collect() -> None:
+            for future in wait(running, 0.25, FIRST_COMPLETED).done:  # on Windows only a timed wait feels Ctrl-C
+                number, weight = running.pop(future)
+                results[number] = future.result()
+                show(0 if self.is_local else weight)
+
+        try:
+            for number, (weight, task) in enumerate(tasks):
+                call = (self._run_here, show, weight, function) if self.is_local else (function,)
+                running[self._executor.submit(*call, *task)] = number, weight
+                while len(running) > self.workers * (1 if self.is_local else 3):
+                    collect()
+            while running:
+                collect()
+        except BaseException:
+            self._stop()  # before the caller clears away the files that tasks write
+            raise
+        return [results[number] for number in range(len(results))]
+
+    @contextlib.contextmanager
+    def progress(self, label: str, total: int | None, unit: str = "") -> Iterator[Callable[[int], object]]:
+        if not self._progress:
+            yield lambda _: None
+            return
+        from tqdm import tqdm
+
+        with tqdm(desc=label, total=total, unit=unit or " tasks", unit_scale=bool(unit), leave=False, delay=0.2) as bar:
+            yield bar.update
+
+    def _run_here(self, show: Callable[[int], object], weight: int, function: Callable[..., T], *args: Any) -> T:
+        task = _own.task = Task(self.processes, self._stopping, show)
+        task.advance()
+        result = function(*args)
+        show(max(0, weight - task.done))
+        return result
+
+    def _stop(self) -> None:
+        self._stopping.set()
+        self.processes.close()
+        if self.is_local:
+            self._executor.shutdown(cancel_futures=True)
+        else:
+            self._executor.shutdown(wait=False)

@@ -1,0 +1,42 @@
+"""Reports as single HTML files that work offline and print."""
+
+import re
+from pathlib import Path
+
+from simindex.errors import OutputError
+from simindex.output.html.check_page import check_page, overview_page
+from simindex.output.html.dedup_page import dedup_page
+from simindex.output.html.wording import Wording
+from simindex.output.targets import is_own_output, replacing
+from simindex.results import CheckBatch, Comparison, DedupResult
+from simindex.sources.walk import printable
+
+
+def write_html(result: DedupResult | CheckBatch | Comparison, path: Path, language: str | None) -> None:
+    words = Wording(language)
+    if isinstance(result, DedupResult):
+        page = dedup_page(result, words)
+    elif isinstance(result, Comparison):
+        page = check_page(result.check, words, result)
+    elif len(result) == 1 and not result.skipped:
+        page = check_page(result[0], words)
+    else:
+        page = overview_page(result, _write_papers(result, path.with_name(f"{path.stem}_papers"), words), words)
+    with replacing(path) as file:
+        file.write(page.encode("utf-8", "replace"))
+
+
+def _write_papers(batch: CheckBatch, folder: Path, words: Wording) -> list[Path]:
+    """A page for each paper, so that it can be forwarded alone. Returns their paths from the overview."""
+    folder.mkdir(exist_ok=True)
+    stems = (re.sub(r"\W+", "-", each.query)[-50:].strip("-") for each in batch)
+    names = [f"{number}-{stem}.html" for number, stem in enumerate(stems, 1)]
+    for old in folder.glob("*.html"):
+        if is_own_output(old):
+            old.unlink()
+        elif old.name in names:
+            raise OutputError(f"{printable(old)} is not a simindex report: choose another name for --report")
+    for name, result in zip(names, batch, strict=True):
+        with replacing(folder / name) as file:
+            file.write(check_page(result, words).encode("utf-8", "replace"))
+    return [Path(folder.name, name) for name in names]

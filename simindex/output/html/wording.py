@@ -1,0 +1,97 @@
+"""The reports' words, in English and Chinese."""
+
+import locale
+import os
+
+LANGUAGES = ("en", "zh")
+
+_WORDS = {
+    "dedup_title": ("Duplicates", "重复文档报告"),
+    "documents": ("Documents", "文档"),
+    "clusters": ("Clusters", "重复组"),
+    "duplicates": ("Duplicates", "重复文档"),
+    "to_save": ("Text to save", "可节省文本"),
+    "no_duplicates": ("No duplicates were found.", "未发现重复文档。"),
+    "histogram": ("How similar the duplicates are", "相似度分布"),
+    "histogram_help": (
+        "Jaccard similarity of each duplicate to the document kept for it. The last row says about how many "
+        "a threshold there would drop. Click a bar to see its pairs; to look lower, run again with a lower threshold.",
+        "每篇重复文档与其保留文档的 Jaccard 相似度。最后一行是以该值为阈值时大约删除的篇数。"
+        "点击柱形可查看对应文档；要查看更低的相似度，请降低阈值后重新运行。",
+    ),
+    "search": ("Search names and text", "搜索名称和正文"),
+    "sort": ("Sort", "排序"),
+    "by_weakest": ("Weakest match first", "相似度最低的在前"),
+    "by_size": ("Most duplicates first", "重复最多的在前"),
+    "by_copied": ("Most copied first", "复制比最高的在前"),
+    "by_name": ("By name", "按名称"),
+    "between": ("Similarity", "相似度"),
+    "expand": ("Open all", "全部展开"),
+    "shown": ("shown", "项"),
+    "kept": ("Kept", "保留"),
+    "dropped": ("Dropped", "删除"),
+    "cluster_facts": ("{0} dropped · weakest {1}", "删除 {0} 篇 · 最低 {1}"),
+    "pair_facts": ("Jaccard {0} · distance {1}", "Jaccard {0} · 距离 {1}"),
+    "contained": (" · contained {0}", " · 包含 {0}"),
+    "same": ("The same wording.", "文字相同。"),
+    "more": ("and {0} more", "另有 {0} 篇"),
+    "left_out": (
+        "This page lists {0} of {1} duplicates, the weakest and those of the largest clusters, and shows the "
+        "texts of {2}. A .csv, .jsonl or .parquet report lists them all.",
+        "本页列出 {1} 篇重复文档中的 {0} 篇（相似度最低的和最大的重复组），并显示其中 {2} 篇的正文。"
+        "完整清单请使用 .csv、.jsonl 或 .parquet 报告。",
+    ),
+    "settings": ("Settings", "设置"),
+    "skipped": ("Not read ({0})", "未能读取（{0}）"),
+    "check_title": ("Paper check", "论文查重报告"),
+    "copied": ("Copied", "总文字复制比"),
+    "largest": ("Largest single source", "单篇最大"),
+    "uncited": ("Without quotations and references", "去除引用"),
+    "boilerplate": ("Boilerplate", "通用文本"),
+    "jaccard": ("Jaccard", "Jaccard 相似度"),
+    "distance": ("SimHash distance", "SimHash 距离"),
+    "shared": ("Shared shingles", "相同片段数"),
+    "no_verdict": (
+        "This report shows shared wording. Whether it was used properly is for a reader to judge.",
+        "本报告只列出相同的文字，引用是否得当请由读者判断。",
+    ),
+    "searched": (
+        "Searched {0} documents and {1} other papers of the batch. Could not be read: {2} sources, {3} papers.",
+        "比对范围：{0} 篇文档，同批次其他论文 {1} 篇。未能读取：来源 {2} 个，论文 {3} 篇。",
+    ),
+    "disguises": (
+        "Seen through: {0} invisible characters inside words, and {1} words with look-alike letters.",
+        "已识别：文字中夹有 {0} 个不可见字符，{1} 个单词混用了形近字母。",
+    ),
+    "sources": ("Sources", "相似来源"),
+    "no_sources": ("No shared passage was found.", "未发现相同段落。"),
+    "source_facts": ("overlap {0} · passages: {1}", "重合 {0} · {1} 处"),
+    "also_in": ("Also in: ", "亦见于："),
+    "boilerplate_help": ("Text that five or more sources share.", "五个及以上来源共有的文字。"),
+    "remainder": (
+        "Without {0}, which is nearly the whole paper: {1} copied",
+        "{0} 与本文几乎相同，排除后复制比为 {1}",
+    ),
+    "click": ("Click a passage to see its source here.", "点击标色段落，在此查看来源原文。"),
+    "passages": ("Passages beside their sources", "段落对照"),
+    "paper": ("Paper", "论文"),
+    "page": ("page {0}", "第 {0} 页"),
+    "edits": ("Underlined words differ between the two.", "带下划线的文字为两者不同之处。"),
+    "overview_title": ("Paper check: overview", "论文查重总览"),
+    "papers": ("Papers", "论文"),
+    "with_passages": ("With shared passages", "含相同段落"),
+    "top_source": ("First source", "首要来源"),
+}
+
+
+class Wording:
+    """Call it with a key, and the values for the phrase's blanks."""
+
+    def __init__(self, language: str | None) -> None:
+        names = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
+        system = next(filter(None, names), None) or locale.setlocale(locale.LC_CTYPE)
+        self.language = language or ("zh" if system.lower().startswith(("zh", "chinese")) else "en")
+
+    def __call__(self, key: str, *values: object) -> str:
+        blanks = (f"{value:,}" if isinstance(value, int) else value for value in values)
+        return _WORDS[key][LANGUAGES.index(self.language)].format(*blanks)

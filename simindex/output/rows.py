@@ -1,0 +1,93 @@
+"""Results as JSON, JSON Lines and CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO, Any
+
+import msgspec
+
+from simindex.output.terminal import harmless
+from simindex.results import CheckResult, Comparison, DedupResult, QueryResult, Record
+
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_C1_CONTROL = re.compile(rb"\xc2([\x80-\x9f])")
+_CHECK_COLUMNS = ["query", "copied", "largest_source", "without_quotations", "boilerplate", "tokens"]
+_SOURCE_COLUMNS = {"id": "source", "copied": "source_copied", "overlap": "source_overlap", "url": "url"}
+_PASSAGE_COLUMNS = ["start", "end", "source_start", "source_end", "page", "source_page"]
+
+Results = DedupResult | Sequence[Record]
+
+
+def write_rows(results: Results, format: str, file: IO[bytes]) -> None:
+    """`json` is an array of the lines of `jsonl`."""
+    if format == "csv":
+        text = io.TextIOWrapper(file, "utf-8", newline="")
+        try:
+            csv.writer(text).writerows(map(_as_text, row) for row in _flat(results))
+        finally:
+            text.detach()
+        return
+    lines = (_C1_CONTROL.sub(_escape, msgspec.json.encode(row)) for row in _nested(results))
+    if format == "jsonl":
+        file.writelines(line + b"\n" for line in lines)
+    else:
+        file.write(b"[")
+        file.writelines((b",\n" if number else b"\n") + line for number, line in enumerate(lines))
+        file.write(b"\n]\n")
+
+
+def write_object(record: Record, format: str, file: IO[bytes]) -> None:
+    """A command's single result: in `json` an object, not an array."""
+    write_rows([record], "jsonl" if format == "json" else format, file)
+
+
+def _escape(control: re.Match[bytes]) -> bytes:
+    return b"\\u%04x" % ord(control[1])
+
+
+def _as_text(cell: Any) -> Any:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    if isinstance(cell, list | dict):
+        cell = msgspec.json.encode(cell).decode()
+    if not isinstance(cell, str):
+        return cell
+    return ("'" if _FORMULA.match(cell) else "") + harmless(cell, lines=True)
+
+
+def _nested(results: Results) -> Iterator[dict[str, Any]]:
+    if isinstance(results, DedupResult):
+        return (row for table in results.drops.tables() for row in table.to_pylist())
+    return (record.to_dict() for record in results)
+
+
+def _flat(results: Results) -> Iterator[Iterable[Any]]:
+    """The headings, then a row for each duplicate, match or passage; a paper without any still has a row."""
+    if isinstance(results, DedupResult):
+        yield next(results.drops.tables()).column_names
+        yield from (row.values() for row in _nested(results))
+        return
+    for number, record in enumerate(results):
+        headings, *rows = _table_of(record)
+        yield from rows if number else [headings, *rows]
+
+
+def _table_of(record: Record) -> list[list[Any]]:
+    if isinstance(record, QueryResult):
+        matches: list[list[Any]] = [[each.id, each.distance, each.jaccard, each.url] for each in record.matches]
+        rows = [[record.query, record.simhash, *match] for match in matches or [[None] * 4]]
+        return [["query", "simhash", "id", "distance", "jaccard", "url"], *rows]
+    if isinstance(record, CheckResult):
+        passages = [
+            [getattr(source, name) for name in _SOURCE_COLUMNS] + [getattr(passage, name) for name in _PASSAGE_COLUMNS]
+            for source in record.sources
+            for passage in source.passages
+        ]
+        details = [*_SOURCE_COLUMNS.values(), *_PASSAGE_COLUMNS]
+        paper = [getattr(record, name) for name in _CHECK_COLUMNS]
+        return [_CHECK_COLUMNS + details, *(paper + each for each in passages or [[None] * len(details)])]
+    fields = record.to_dict()
+    if isinstance(record, Comparison):
+        del fields["passages"]
+    return [list(fields), list(fields.values())]

@@ -1,0 +1,152 @@
+"""Each result as lines for people."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from simindex.output.terminal import counted, harmless, percent, similarity, size, table
+from simindex.results import (
+    BuildSummary,
+    CheckResult,
+    CollectSummary,
+    Comparison,
+    Damage,
+    DedupResult,
+    IndexInfo,
+    QueryResult,
+    Skip,
+    Source,
+)
+
+_SKIPS_SHOWN = 5
+
+
+def build_lines(summary: BuildSummary) -> Iterator[str]:
+    yield (
+        f"Indexed {counted(summary.indexed, 'document')} in {summary.seconds:.1f} s. Files: {summary.added:,} added, "
+        f"{summary.changed:,} changed, {summary.removed:,} removed, {summary.unchanged:,} unchanged."
+    )
+    yield from skip_lines(summary.skipped, _SKIPS_SHOWN)
+    yield f"The index holds {counted(summary.documents, 'document')} in {size(summary.index_bytes)}."
+
+
+def skip_lines(skipped: Sequence[Skip], most: int | None = None) -> Iterator[str]:
+    if skipped:
+        kinds = ", ".join(f"{count:,} {kind}" for kind, count in Counter(skip.kind for skip in skipped).most_common())
+        yield f"Skipped {len(skipped):,}: {kinds}."
+        yield from (f"  {harmless(str(skip))}" for skip in skipped[:most])
+        if most is not None and len(skipped) > most:
+            yield f"  ... and {len(skipped) - most:,} more: `simindex info` lists them all."
+
+
+def info_lines(info: IndexInfo) -> Iterator[str]:
+    recipe = info.recipe
+    words = f", {counted(len(recipe.dictionary), 'dictionary word')}" if recipe.dictionary else ""
+    yield f"Index      {harmless(info.path)} (format {info.format_version})"
+    yield f"Recipe     {recipe.bits} bits, {recipe.features}, shingles of {recipe.shingle}, {recipe.html} HTML{words}"
+    yield f"Documents  {info.documents:,} in {counted(info.segments, 'segment')}, {size(info.text_bytes)} of text"
+    yield f"Size       {size(info.index_bytes)}, {'with' if info.passages else 'without'} passage marks"
+    for source in info.sources:
+        filters = [f" --include {each}" for each in source.include] + [f" --exclude {each}" for each in source.exclude]
+        yield harmless(f"Source     {source.name}: {source.path}, {counted(source.files, 'file')}{''.join(filters)}")
+    yield from skip_lines(info.skipped)
+
+
+def query_lines(result: QueryResult) -> Iterator[str]:
+    name = harmless(result.query)
+    if result.matches:
+        yield f"{name}: {len(result.matches):,} {'match' if len(result.matches) == 1 else 'matches'}"
+        rows = [[str(each.distance), similarity(each.jaccard), _named(each.id, each.url)] for each in result.matches]
+        yield from table(["distance", "jaccard", "document"], rows)
+    elif result.nearest is None:
+        yield f"{name}: no match. The index is empty."
+    else:
+        why = (
+            ", but shares too little wording"
+            if result.nearest <= result.radius
+            else f" (searched up to {result.radius})"
+        )
+        yield f"{name}: no match. The nearest document is at distance {result.nearest}{why}."
+        if result.shares_passages:
+            yield "  It does share passages with the corpus: `simindex check` shows them."
+
+
+def check_lines(result: CheckResult) -> Iterator[str]:
+    yield f"{harmless(result.query)}: {percent(result.copied)} copied, of {counted(result.tokens, 'token')}"
+    if result.sources:
+        yield (
+            f"  largest single source {percent(result.largest_source)}, without quotations and references "
+            f"{percent(result.without_quotations)}, boilerplate {percent(result.boilerplate)}"
+        )
+        yield from _source_table(result.sources)
+    if rest := result.remainder:
+        yield f"  Without {harmless(_some(rest.left_out))} (nearly the whole paper): {percent(rest.copied)} copied"
+        yield from _source_table(rest.sources) if rest.sources else ()
+    if result.invisible_characters or result.look_alikes:
+        hidden, mixed = (
+            counted(result.invisible_characters, "invisible character"),
+            counted(result.look_alikes, "word"),
+        )
+        yield f"  Seen through: {hidden}, {mixed} with look-alike letters."
+    yield from (f"  Note: {harmless(note)}." for note in result.notes)
+    searched = result.searched
+    yield (
+        f"  Searched {counted(searched.documents, 'indexed document')} and {counted(searched.papers, 'other paper')}; "
+        f"{counted(searched.unreadable_sources, 'source')} and {counted(searched.unreadable_papers, 'paper')} "
+        "could not be read."
+    )
+
+
+def compare_lines(result: Comparison) -> Iterator[str]:
+    yield f"copied           {result.copied:.2f}"
+    yield f"jaccard          {similarity(result.jaccard)}"
+    yield f"distance         {result.distance}"
+    yield f"shared shingles  {result.shared_shingles}"
+    yield f"similar          {'yes' if result.similar else 'no'}"
+
+
+def dedup_lines(result: DedupResult) -> Iterator[str]:
+    yield (
+        f"{counted(result.documents, 'document')}, {counted(result.clusters, 'cluster')}, "
+        f"{counted(result.dropped, 'duplicate')}, {size(result.bytes_saved)} to save ({' '.join(result.settings[:2])})"
+    )
+    if result.dropped:
+        yield "Largest clusters:"
+        rows = [
+            [f"{each.duplicates:,}", size(each.bytes), similarity(each.weakest), each.kept]
+            for each in result.largest_clusters()
+        ]
+        yield from table(["duplicates", "text", "weakest", "kept"], rows)
+
+
+def damage_lines(damage: Sequence[Damage]) -> Iterator[str]:
+    for each in damage:
+        advice = "--repair rebuilds it" if each.derived else "restore it from a backup, or build a new index"
+        yield f"{each.file} {each.problem}: {'repaired' if each.repaired else advice}"
+    if not damage:
+        yield "The index is sound."
+
+
+def collect_lines(summary: CollectSummary) -> Iterator[str]:
+    saved, failed = counted(summary.saved, "page"), len(summary.failures)
+    yield f"Saved {saved}; {summary.already_saved:,} saved earlier; {failed:,} failed."
+    yield from (f"  {harmless(str(failure))}" for failure in summary.failures)
+    if summary.unvisited:
+        yield f"{counted(summary.unvisited, 'link')} not followed: raise --max-pages and run again."
+
+
+def _source_table(sources: Sequence[Source]) -> Iterator[str]:
+    rows = []
+    for source in sources:
+        also = f" (also in {_some(source.alternatives)})" if source.alternatives else ""
+        common = " [boilerplate]" if all(passage.boilerplate for passage in source.passages) else ""
+        name = _named(source.id, source.url) + common + also
+        rows.append([percent(source.copied), percent(source.overlap), str(len(source.passages)), name])
+    return table(["copied", "overlap", "passages", "source"], rows)
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:2]) + (f" and {len(names) - 2:,} more" if len(names) > 2 else "")
+
+
+def _named(id: str, url: str | None) -> str:
+    return f"{id} <{url}>" if url and url not in id else id

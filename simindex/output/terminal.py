@@ -1,0 +1,46 @@
+"""Text for a terminal: users' text cannot steer it, and columns line up in any script."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+# Controls, line separators and the marks that reorder text.
+_STEERING = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff"
+_IN_A_LINE = re.compile(f"[\t\n{_STEERING}]")
+_IN_A_TEXT = re.compile(f"(?!\r\n|\f)[{_STEERING}]")
+
+
+def harmless(text: str, lines: bool = False) -> str:
+    """With escapes such as \\x1b for whatever a terminal would obey. `lines` lets line breaks stand."""
+    return (_IN_A_TEXT if lines else _IN_A_LINE).sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Figures right-aligned, and the last column, the name, left as long as it is."""
+    from wcwidth import wcswidth
+
+    cells = [[harmless(cell) for cell in row] for row in (headings, *rows)]
+    widths = [max(wcswidth(row[column]) for row in cells) for column in range(len(headings) - 1)]
+    for *figures, name in cells:
+        padded = (" " * (width - wcswidth(cell)) + cell for cell, width in zip(figures, widths, strict=True))
+        yield "  ".join(["", *padded, name])
+
+
+def size(count: float) -> str:
+    for unit in ("B", "kB", "MB", "GB"):
+        if count < 999.5:
+            return f"{count:.3g} {unit}"
+        count /= 1000
+    return f"{count:.3g} TB"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """Never 0.0% for something, nor 100.0% for less than all."""
+    return f"{min(max(share, 0.001), 0.999) if 0 < share < 1 else share:.1%}"
+
+
+def similarity(jaccard: float) -> str:
+    return f"{min(jaccard, 0.999) if jaccard < 1 else jaccard:.3f}"

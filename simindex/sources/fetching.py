@@ -1,0 +1,160 @@
+"""One polite, bounded HTTP request, which never goes from a public site to a private address."""
+
+import email.utils
+import ipaddress
+import socket
+import threading
+import time
+from collections import defaultdict
+from dataclasses import dataclass
+from urllib.parse import urljoin, urlsplit
+
+import certifi
+import urllib3
+from protego import Protego
+
+from simindex.sources import limits
+from simindex.sources.documents import TOO_LARGE, UNREADABLE, UNSUPPORTED, RefusedError
+
+AGENT = "simindex"
+MOST_REDIRECTS = 8
+LONGEST_WAIT = 120.0  # seconds that a site may ask for, by Retry-After or Crawl-delay
+_TRIES = 3
+_REDIRECTS = (301, 302, 303, 307, 308)
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+
+
+@dataclass(frozen=True)
+class Page:
+    """`private` says whether it came from a private address, so that its links may lead to one."""
+
+    url: str
+    status: int
+    content_type: str
+    body: bytes
+    private: bool
+
+
+def is_private(address: str) -> bool:
+    ip = ipaddress.ip_address(address.partition("%")[0])
+    if isinstance(ip, ipaddress.IPv6Address):
+        translated = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if ip in _NAT64 or int(ip) >> 32 == 0 else None
+        ip = ip.ipv4_mapped or ip.sixtofour or translated or ip
+    return not ip.is_global or ip.is_multicast
+
+
+def allowed_addresses(host: str, port: int, may_be_private: bool) -> list[str]:
+    """The host's addresses. Only these are connected to, so a second lookup cannot answer otherwise."""
+    try:
+        addresses = [str(info[4][0]) for info in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+    except (OSError, UnicodeError):
+        raise RefusedError(UNREADABLE, f"the name {host} does not resolve") from None
+    if not may_be_private and any(map(is_private, addresses)):
+        raise RefusedError(UNSUPPORTED, "leads from a public site to a private address, and was not followed")
+    return addresses
+
+
+class Fetcher:
+    def __init__(self, delay: float, timeout: float) -> None:
+        self._delay, self._timeout = delay, timeout
+        self._pools = urllib3.PoolManager(ca_certs=certifi.where())
+        self._robots: dict[str, Protego | str] = {}
+        self._free_at: defaultdict[str, float] = defaultdict(float)
+        self._delays: dict[str, float] = {}
+        self.stopping = threading.Event()
+
+    def close(self) -> None:
+        self.stopping.set()
+        self._pools.clear()
+
+    def fetch(self, url: str, may_be_private: bool, obey_robots: bool = True) -> Page:
+        """Follow redirects to the last answer, whatever its status."""
+        for _ in range(MOST_REDIRECTS + 1):
+            if obey_robots:
+                self._ask_robots(url, may_be_private)
+            page, location = self._patiently(url, may_be_private)
+            if page.status not in _REDIRECTS or not location:
+                return page
+            url, may_be_private = urljoin(url, location), page.private
+        raise RefusedError(UNREADABLE, f"redirects more than {MOST_REDIRECTS} times")
+
+    def _ask_robots(self, url: str, may_be_private: bool) -> None:
+        site = urljoin(url, "/robots.txt")
+        if site not in self._robots:
+            page = self.fetch(site, may_be_private, obey_robots=False)
+            if page.status >= 500 or page.status == 429:  # RFC 9309: then nothing is allowed
+                self._robots[site] = f"its robots.txt answers HTTP {page.status}, which forbids everything"
+            else:
+                rules = Protego.parse(
+                    page.body[: limits.MIB].decode("utf-8-sig", "replace") if page.status == 200 else ""
+                )
+                self._robots[site] = rules
+                host, asked = urlsplit(url).hostname or "", rules.crawl_delay(AGENT) or 0
+                if asked > LONGEST_WAIT:
+                    self._robots[site] = f"its robots.txt asks for {asked:g} seconds between pages"
+                elif asked > self._delay:
+                    self._delays[host], self._free_at[host] = asked, time.monotonic() + asked
+        verdict = self._robots[site]
+        if isinstance(verdict, str):
+            raise RefusedError(UNREADABLE, verdict)
+        if not verdict.can_fetch(url, AGENT):
+            raise RefusedError(UNSUPPORTED, "is forbidden by the site's robots.txt")
+
+    def _patiently(self, url: str, may_be_private: bool) -> tuple[Page, str | None]:
+        parts = urllib3.util.parse_url(url)
+        if parts.scheme not in ("http", "https") or not parts.host:
+            raise RefusedError(UNSUPPORTED, "is not an http or https address")
+        host = parts.host.strip("[]")
+        for _ in range(_TRIES):
+            if (wait := self._free_at[host] - time.monotonic()) > LONGEST_WAIT:
+                raise RefusedError(UNREADABLE, f"the site asks to wait {wait:.0f} seconds: run again later")
+            if self.stopping.wait(max(wait, 0)):
+                raise RefusedError(UNREADABLE, "was interrupted")
+            try:
+                page, headers = self._get(url, parts, host, may_be_private)
+            finally:
+                self._free_at[host] = time.monotonic() + self._delays.get(host, self._delay)
+            if page.status not in (429, 503):
+                break
+            self._free_at[host] = max(self._free_at[host], time.monotonic() + _seconds(headers.get("Retry-After")))
+        return page, headers.get("Location")
+
+    def _get(
+        self, url: str, parts: urllib3.util.Url, host: str, may_be_private: bool
+    ) -> tuple[Page, urllib3.HTTPHeaderDict]:
+        port = parts.port or (443 if parts.scheme == "https" else 80)
+        names = {"server_hostname": host, "assert_hostname": host} if parts.scheme == "https" else {}
+        headers = {"Host": parts.netloc or host, "User-Agent": AGENT, "Accept-Encoding": "gzip"}
+        deadline, failure = time.monotonic() + self._timeout, ""
+        for address in allowed_addresses(host, port, may_be_private):
+            pool = self._pools.connection_from_host(address, port, parts.scheme, names)
+            try:
+                response = pool.urlopen(
+                    "GET", parts.request_uri, headers=headers, redirect=False, retries=False,
+                    timeout=self._timeout, preload_content=False, assert_same_host=False,
+                )  # fmt: skip
+                with response:
+                    body = self._body(response, deadline)
+            except urllib3.exceptions.HTTPError as error:
+                failure = str(error).rpartition(": ")[2]
+                continue
+            content_type = response.headers.get("Content-Type", "")
+            return Page(url, response.status, content_type, body, is_private(address)), response.headers
+        raise RefusedError(UNREADABLE, f"cannot be fetched: {failure}")
+
+    def _body(self, response: urllib3.BaseHTTPResponse, deadline: float) -> bytes:
+        body = bytearray()
+        while block := response.read1(1 << 16, decode_content=True):
+            body += block
+            if len(body) > limits.PAGE_BYTES:
+                raise RefusedError(TOO_LARGE, f"is larger than {limits.PAGE_BYTES // limits.MIB} MiB")
+            if time.monotonic() > deadline or self.stopping.is_set():
+                raise RefusedError(UNREADABLE, f"took more than {self._timeout:g} seconds")
+        return bytes(body)
+
+
+def _seconds(retry_after: str | None) -> float:
+    if retry_after and retry_after.strip().isdecimal():
+        return float(retry_after)
+    date = email.utils.parsedate_tz(retry_after or "")
+    return email.utils.mktime_tz(date) - time.time() if date else 1.0
