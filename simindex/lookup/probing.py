@@ -48,7 +48,7 @@ def _next_near(codes: U64, words: int, at: int, stop: int, high: Any, low: Any, 
 @inlined
 def _is_first_band(high: Any, low: Any, band: int, key_bits: int, radii: I64) -> bool:
     """Whether no earlier band reaches a pair that differs in these bits, so that it is reported once."""
-    for earlier in range(band):
+    for earlier in range(band):  # noqa: SIM110
         if popcount(np.uint64(_key(high, low, earlier, key_bits))) <= radii[earlier]:
             return False
     return True

@@ -74,5 +74,5 @@ def _short_marks(
             single = tokens[at] & np.uint64(1)
             gram = fours[at] if single else threes[at]
             hashes[np.uintp(count)], positions[np.uintp(count)] = gram, position
-            count += np.uint8(gram) < (56 if single else 96)  # of 256: words are fewer for their bytes
+            count += signed(gram) & 255 < (56 if single else 96)  # of 256: words are fewer for their bytes
     return count

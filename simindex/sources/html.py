@@ -1,13 +1,110 @@
-"""The main text of a web page."""
+"""The main text of a web page.
+
+Extractors that miss the article return the frame around it, which is the same on all of a site's pages.
+So the frame goes first, and a result that has nothing to do with the page's headline is not believed.
+"""
+
+import re
+from typing import Any
 
 from simindex.sources.documents import Parsed
 
+_FRAME = (
+    "//script|//style|//noscript|//svg|//select|//button|"
+    "(//nav|//footer|//aside|//*[@role='navigation' or @role='contentinfo' or @id='footer' or @class='footer'])"
+    "[not(self::body or self::html or .//h1 or .//main)]"
+)
+_BLOCKS = ("ul", "ol", "dl", "div", "table", "tr", "section", "header")
+_FEWEST_LINKS, _LINK_SHARE = 3, 0.7  # of a block that is a menu or a list of other pages
+_SHORTEST_PARAGRAPH = 30  # bytes
+_MARKDOWN = re.compile(r"\\?\||^[|\- ]+$|^- ", re.MULTILINE)  # trafilatura's tables and lists
+_TERM = re.compile(r"(?=([\u3040-\u9fff]{2}|\b[^\W\u3040-\u9fff]{4,}))")
+
 
 def parse(page: str, extractor: str) -> Parsed:
+    from lxml import html
+    from resiliparse.parse.html import HTMLTree
+
+    page = str(HTMLTree.parse(page))  # mended as a browser would; lxml alone loses text around stray tags
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    root = html.document_fromstring(page.encode("utf-8", "replace"), parser)
+    _remove_frame(root)
+    headlines = [each for each in root.iter("h1") if each.text_content().strip()]
+    headline = max(headlines, key=lambda each: len(each.text_content()), default=None)
+    own = _plain(root if headline is None else _around(headline))
+    article = None if headline is None else next(headline.iterancestors("article", "main"), None)
+    marked = "" if article is None else _plain(article)
     if extractor == "fast":
-        from resiliparse.extract.html2text import extract_plain_text
+        main = _plain(root, main_content=True)
+    else:
+        import trafilatura
 
-        return Parsed(extract_plain_text(page, main_content=True, list_bullets=False, alt_texts=False))
-    import trafilatura
+        main = _MARKDOWN.sub("", trafilatura.extract(root, include_comments=False, fast=True) or "").strip()
+    title = (root.findtext(".//title") or "") if headline is None else headline.text_content()
+    if not _misses_the_page(main, own, title):
+        return Parsed(main)
+    # Only the page's own markup is reason to drop what was extracted; a guess may add to it, no more.
+    return Parsed(marked if len(marked) > 2 * len(title) and _share_in(main, marked) < 0.5 else _both(main, own))
 
-    return Parsed(trafilatura.extract(page, include_comments=False) or "")
+
+def _remove_frame(root: Any) -> None:
+    for element in root.xpath(_FRAME):
+        element.drop_tree()
+    # Links, their letters and all letters below each element, summed from the leaves up.
+    totals: dict[Any, tuple[int, int, int]] = {}
+    for element in reversed(list(root.iter())):
+        links, linked, letters = totals.pop(element, (0, 0, 0))
+        letters += len((element.text or "").strip())
+        if element.tag == "a" and element.get("href"):
+            links, linked = 1, letters
+        elif element.tag == "h1":
+            links = -(1 << 30)  # whatever holds the headline stays
+        parent, tail = element.getparent(), len((element.tail or "").strip())
+        if links >= _FEWEST_LINKS and linked > _LINK_SHARE * letters and element.tag in _BLOCKS:
+            element.clear(keep_tail=True)
+            links = linked = letters = 0
+        above = totals.get(parent, (0, 0, 0))
+        totals[parent] = above[0] + links, above[1] + linked, above[2] + letters + tail
+
+
+def _around(headline: Any) -> Any:
+    """The smallest element that holds the headline and a paragraph's worth of other text."""
+    least = len(_letters(headline.text_content()).encode()) + 3 * _SHORTEST_PARAGRAPH
+    for element in headline.iterancestors():
+        if element.tag in ("body", "main", "article") or len(_letters(element.text_content()).encode()) > least:
+            return element
+    return headline
+
+
+def _misses_the_page(main: str, own: str, title: str) -> bool:
+    """Whether `main` has neither the title's words nor most of the text around the headline."""
+    body, terms = _letters(main).replace(_letters(title), "", 1), set(_TERM.findall(title.lower()))
+    if body and 3 * sum(term in body for term in terms) > len(terms):
+        return False
+    return not body or _share_in(own, main) < 0.5
+
+
+def _share_in(part: str, whole: str) -> float:
+    """How much of the paragraphs of one text another has."""
+    letters = _letters(whole)
+    paragraphs = [line for line in map(_letters, part.splitlines()) if len(line.encode()) >= _SHORTEST_PARAGRAPH]
+    return (
+        sum(len(line) for line in paragraphs if line[:40] in letters) / sum(map(len, paragraphs)) if paragraphs else 1
+    )
+
+
+def _both(main: str, own: str) -> str:
+    known = set(map(_letters, own.splitlines()))
+    return "\n".join([own, *(line for line in main.splitlines() if _letters(line) not in known)]).strip()
+
+
+def _plain(element: Any, main_content: bool = False) -> str:
+    from lxml import html
+    from resiliparse.extract.html2text import extract_plain_text
+
+    markup = html.tostring(element, encoding="unicode", with_tail=False)
+    return str(extract_plain_text(markup, main_content=main_content, list_bullets=False, alt_texts=False)).strip()
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W+", "", text.lower())
