@@ -201,9 +201,9 @@ def _grow(
             owners[place], counterparts[at] = at, place
             # A run says where the source is. A lone token only pulls that way, the more so the rarer it is.
             expected += (place - expected) * (1.0 if run > 1 or place == previous + step else max(gain, 0) / 16)
-        previous = place if place >= 0 else -9
+        in_a_run, previous = place == previous + step, place if place >= 0 else -9
         expected, score, at = expected + step, score + gain, at + step
-        if score > best or fixed[at - step]:
+        if (score > best and in_a_run) or fixed[at - step]:  # a lone token past the end is mostly chance
             end, best = at, max(best, score)
             score = best
     for undone in range(end, at, step):

@@ -9,6 +9,7 @@ import numpy as np
 from simindex.match.alignment import Alignment
 from simindex.native.kernel import Mask
 
+_FEWEST_NEW = 6  # tokens
 _SAME_PASSAGE = 0.8  # of the shorter one
 
 
@@ -32,14 +33,21 @@ def credit_sources(alignments: Sequence[Alignment], counted: Mask) -> list[Credi
     while heap:
         claimed, total, source = heapq.heappop(heap)
         alignment = alignments[source]
-        own = left[alignment.matched]
+        own = _new_tokens(alignment, left)
         if (count := int(own.sum())) == -claimed:
-            left[alignment.matched] = False
+            left[alignment.matched[own]] = False
             others = spans.sharing(source, np.logical_or.reduceat(own, alignment.bounds[:-1])) if spans else []
             credits.append(Credit(source, own, sorted(others, key=lambda other: -totals[other])))
         elif count:  # a claim only ever shrinks, so the others' can wait until they come to the top
             heapq.heappush(heap, (-count, total, source))
     return credits
+
+
+def _new_tokens(alignment: Alignment, left: Mask) -> Mask:
+    """Of many sources with one passage, some match a few tokens beside it by chance. That earns nothing."""
+    own, sizes = left[alignment.matched], np.diff(alignment.bounds)
+    enough = np.add.reduceat(own, alignment.bounds[:-1], dtype=np.int64) >= np.minimum(sizes, _FEWEST_NEW)
+    return own & np.repeat(enough, sizes)
 
 
 class _Spans:

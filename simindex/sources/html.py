@@ -17,6 +17,7 @@ _FRAME = (
 _BLOCKS = ("ul", "ol", "dl", "div", "table", "tr", "section", "header")
 _FEWEST_LINKS, _LINK_SHARE = 3, 0.7  # of a block that is a menu or a list of other pages
 _SHORTEST_PARAGRAPH = 30  # bytes
+_PARAGRAPH = ".//p[string-length(normalize-space()) > 15][not(ancestor::header)]"
 _MARKDOWN = re.compile(r"\\?\||^[|\- ]+$|^- ", re.MULTILINE)  # trafilatura's tables and lists
 _TERM = re.compile(r"(?=([\u3040-\u9fff]{2}|\b[^\W\u3040-\u9fff]{4,}))")
 
@@ -33,7 +34,7 @@ def parse(page: str, extractor: str) -> Parsed:
     headline = max(headlines, key=lambda each: len(each.text_content()), default=None)
     own = _plain(root if headline is None else _around(headline))
     article = None if headline is None else next(headline.iterancestors("article", "main"), None)
-    marked = "" if article is None else _plain(article)
+    marked = _plain(article) if article is not None and article.xpath(_PARAGRAPH) else ""
     if extractor == "fast":
         main = _plain(root, main_content=True)
     else:
@@ -41,10 +42,10 @@ def parse(page: str, extractor: str) -> Parsed:
 
         main = _MARKDOWN.sub("", trafilatura.extract(root, include_comments=False, fast=True) or "").strip()
     title = (root.findtext(".//title") or "") if headline is None else headline.text_content()
-    if not _misses_the_page(main, own, title):
-        return Parsed(main)
     # Only the page's own markup is reason to drop what was extracted; a guess may add to it, no more.
-    return Parsed(marked if len(marked) > 2 * len(title) and _share_in(main, marked) < 0.5 else _both(main, own))
+    if marked and _share_in(main, marked) < 1 / 3:
+        return Parsed(marked)
+    return Parsed(_both(main, own) if _misses_the_page(main, own, title) else main)
 
 
 def _remove_frame(root: Any) -> None:

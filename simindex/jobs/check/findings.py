@@ -56,16 +56,19 @@ class Findings:
         overlaps = [self._share(each.alignment.matched) for each in candidates]
         copied, holders = np.zeros(len(paper.tokens), np.bool_), np.zeros(len(paper.tokens), np.int32)
         for candidate, overlap in zip(candidates, overlaps, strict=True):
-            copied[candidate.alignment.matched] = True
             holders[candidate.alignment.matched] += overlap < _BOILERPLATE_OVERLAP
-        self._boilerplate = holders >= _BOILERPLATE_SOURCES
+        credits = credit_sources([each.alignment for each in candidates], self._counted)
+        for credit in credits:
+            copied[candidates[credit.source].alignment.matched[credit.own]] = True
+        self._boilerplate = copied & (holders >= _BOILERPLATE_SOURCES)
         uncited = copied.copy()
         for start, end in cited_spans(paper.text) if candidates else ():
             uncited[paper.starts.searchsorted(start) : paper.starts.searchsorted(end)] = False
         remainder = None
         if searched.index and max(overlaps, default=0) >= _WHOLE_PAPER:
             whole = {each.id for each, overlap in zip(candidates, overlaps, strict=True) if overlap >= _WHOLE_PAPER}
-            others = self._sources([each for each in candidates if each.id not in whole])
+            rest = [each for each in candidates if each.id not in whole]
+            others = self._sources(rest, credit_sources([each.alignment for each in rest], self._counted))
             remainder = Remainder(tuple(sorted(whole)), float(sum(each.copied for each in others)), others)
         return CheckResult(
             query=id,
@@ -74,7 +77,7 @@ class Findings:
             without_quotations=self._share(uncited),
             boilerplate=self._share(self._boilerplate),
             tokens=int(self._counted.sum()),
-            sources=self._sources(candidates),
+            sources=self._sources(candidates, credits),
             remainder=remainder,
             invisible_characters=count_invisible(paper.text),
             look_alikes=count_look_alikes(paper.text),
@@ -94,9 +97,9 @@ class Findings:
         first = np.zeros(1, np.int64)
         return int(shared_shingles(shingles_of(source.tokens, self._shingle), first, self._shingles, first)[0])
 
-    def _sources(self, candidates: Sequence[Candidate]) -> tuple[Source, ...]:
+    def _sources(self, candidates: Sequence[Candidate], credits: Sequence[Credit]) -> tuple[Source, ...]:
         sources = []
-        for credit in credit_sources([each.alignment for each in candidates], self._counted):
+        for credit in credits:
             candidate = candidates[credit.source]
             source, matched = place_tokens(candidate.text()), candidate.alignment.matched
             sources.append(

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from simindex.errors import OutputError
-from simindex.output.html.check_page import check_page, overview_page
-from simindex.output.html.dedup_page import dedup_page
+from simindex.output.html.check_page import overview_page, paper_page
+from simindex.output.html.dedup_page import duplicates_page
 from simindex.output.html.wording import Wording
 from simindex.output.targets import is_own_output, replacing
 from simindex.results import CheckBatch, Comparison, DedupResult
@@ -15,11 +15,11 @@ from simindex.sources.walk import printable
 def write_html(result: DedupResult | CheckBatch | Comparison, path: Path, language: str | None) -> None:
     words = Wording(language)
     if isinstance(result, DedupResult):
-        page = dedup_page(result, words)
+        page = duplicates_page(result, words)
     elif isinstance(result, Comparison):
-        page = check_page(result.check, words, result)
+        page = paper_page(result.check, words, result)
     elif len(result) == 1 and not result.skipped:
-        page = check_page(result[0], words)
+        page = paper_page(result[0], words)
     else:
         page = overview_page(result, _write_papers(result, path.with_name(f"{path.stem}_papers"), words), words)
     with replacing(path) as file:
@@ -38,5 +38,5 @@ def _write_papers(batch: CheckBatch, folder: Path, words: Wording) -> list[Path]
             raise OutputError(f"{printable(old)} is not a simindex report: choose another name for --report")
     for name, result in zip(names, batch, strict=True):
         with replacing(folder / name) as file:
-            file.write(check_page(result, words).encode("utf-8", "replace"))
+            file.write(paper_page(result, words).encode("utf-8", "replace"))
     return [Path(folder.name, name) for name in names]

@@ -38,7 +38,7 @@ _SHARES = {
 Numbered = tuple[int, Source, Passage]  # the source's rank, from 1
 
 
-def check_page(result: CheckResult, words: Wording, comparison: Comparison | None = None) -> str:
+def paper_page(result: CheckResult, words: Wording, comparison: Comparison | None = None) -> str:
     passages = [(rank, source, each) for rank, source in enumerate(result.sources, 1) for each in source.passages]
     totals = [(words(key), percent(getattr(result, name))) for key, name in _SHARES.items()]
     if comparison:

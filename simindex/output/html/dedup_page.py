@@ -30,7 +30,7 @@ _LARGEST_CLUSTERS, _OF_EACH = 500, 10
 _BATCH = 32
 
 
-def dedup_page(result: DedupResult, words: Wording) -> str:
+def duplicates_page(result: DedupResult, words: Wording) -> str:
     totals = [
         (words("documents"), f"{result.documents:,}"),
         (words("clusters"), f"{result.clusters:,}"),

@@ -1,0 +1,60 @@
+import itertools
+import json
+import shlex
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import HealthCheck, settings
+from texts import write
+
+import simindex
+from simindex.cli import cli
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _work_in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("SIMINDEX_INDEX", raising=False)
+
+
+@pytest.fixture
+def run():
+    """Run a command line and check its exit code. `rows` has the lines of `--format jsonl`."""
+
+    def invoke(line, code=0, input=None):
+        result = CliRunner().invoke(cli, shlex.split(line), input, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        result.rows = (
+            [json.loads(each) for each in result.stdout.split("\n") if each] if "format jsonl" in line else None
+        )
+        return result
+
+    return invoke
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return lambda files, name="corpus": write(tmp_path / name, files)
+
+
+@pytest.fixture
+def index_of(tmp_path):
+    numbers = itertools.count()
+
+    def make(texts, **recipe):
+        index = simindex.create(tmp_path / f"index{next(numbers)}", **recipe)
+        index.add(texts if isinstance(texts, dict) else enumerate(texts))
+        return index
+
+    return make
+
+
+@pytest.fixture
+def small_shards(monkeypatch):
+    monkeypatch.setattr("simindex.jobs.build.shards._LEAST_SHARD_BYTES", 2000)
+    monkeypatch.setattr("simindex.jobs.build.shards.SEGMENT_BYTES", 8000)

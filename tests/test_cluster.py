@@ -1,0 +1,76 @@
+"""A real scheduler and two default workers, on loopback."""
+
+import os
+import signal
+import socket
+import textwrap
+import threading
+import time
+from pathlib import Path
+
+import pytest
+from distributed import Client, LocalCluster
+from documents import page_of, pdf_lines, pdf_of
+from texts import BREAD, jsonl, prose, variant
+
+import simindex
+
+
+@pytest.fixture(scope="module")
+def client():
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+@pytest.fixture
+def mixed(corpus):
+    records = jsonl({"text": variant(prose(at % 300, 80), 0.02, at)} for at in range(900))
+    return corpus(
+        {"r.jsonl": records, "a.pdf": pdf_of(pdf_lines(textwrap.wrap(BREAD))), "a.html": page_of("Bread", BREAD)}
+    )
+
+
+@pytest.mark.usefixtures("small_shards")
+def test_the_report_equals_a_local_one_though_a_worker_dies(run, client, mixed):
+    local = list(simindex.dedup(mixed, "local"))
+    assert {"corpus/a.pdf", "corpus/a.html"} in [{each.id, each.kept} for each in local]
+    victim = next(iter(client.run(os.getpid).values()))
+
+    def kill_mid_run():
+        while len(list(Path("shared/pending").glob("*"))) < 5:
+            time.sleep(0.005)
+        os.kill(victim, signal.SIGKILL)
+
+    threading.Thread(target=kill_mid_run, daemon=True).start()
+    assert list(simindex.dedup(mixed, "shared", scheduler=client)) == local
+    assert victim not in client.run(os.getpid).values()
+    rows = run(f"dedup --index shared --scheduler {client.scheduler.address} --format jsonl").rows
+    assert [row["id"] for row in rows] == [each.id for each in local]
+    assert simindex.open("shared").verify() == []
+
+
+def test_a_worker_of_another_version_is_refused(client, mixed, monkeypatch):
+    monkeypatch.setattr(simindex, "__version__", "99")
+    with pytest.raises(simindex.ClusterError, match="not 99"):
+        simindex.build(mixed, scheduler=client)
+
+
+def test_a_path_that_workers_cannot_see_is_refused(client):
+    from simindex.jobs.runner import Runner
+
+    with Runner(scheduler=client) as runner, pytest.raises(simindex.ClusterError, match="cannot see"):
+        runner.require_shared(Path("only-on-the-driver").absolute())
+
+
+def test_an_unreachable_scheduler_is_one_line(run, mixed, monkeypatch):
+    monkeypatch.setattr("simindex.jobs.cluster._CONNECT_SECONDS", 0.5)
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        assert (
+            "no Dask scheduler"
+            in run(f"build corpus --scheduler tcp://127.0.0.1:{reserved.getsockname()[1]}", 1).stderr
+        )
+    assert not Path(".simindex").exists()

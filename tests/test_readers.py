@@ -1,0 +1,261 @@
+import bz2
+import csv
+import gzip
+import io
+import json
+import lzma
+import os
+import textwrap
+import time
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from documents import PDF_SCAN, docx_of, page_of, paragraph, pdf_lines, pdf_of, tar_of, warc_of, zip_of
+from texts import BREAD, BRIDGE, LIGHTHOUSE, SAMPLES, TEA, jsonl, prose
+
+import simindex
+from simindex.isolation import ProcessPool
+from simindex.sources import limits
+from simindex.sources.documents import Deferred, Document, Parsed
+from simindex.sources.reading import parsed
+
+TRADITIONAL = (SAMPLES / "zh" / "茶山_转载.txt").read_text("utf-8")
+WESTERN = LIGHTHOUSE.replace("'", "’") + "A naïve café.\n"
+
+
+@pytest.fixture
+def extract(corpus):
+    return lambda name, data, **options: simindex.extract(corpus({name: data}, "in") / name, **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((TEA, name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-32", "gbk", "gb18030")),
+        (TRADITIONAL, "big5"),
+        (WESTERN, "cp1252"),
+        (LIGHTHOUSE + "café", "utf-8"),
+    ],
+    ids=lambda value: value[:9],
+)
+def test_encodings_are_detected(extract, text, encoding):
+    assert extract("a.txt", text.encode(encoding)) == {"a.txt": text}
+
+
+def test_a_bad_byte_costs_only_itself(extract):
+    for encoding in ("gbk", "utf-8"):
+        data = TEA[:100].encode(encoding) + b"\xff" + TEA[100:].encode(encoding)
+        assert extract("a.txt", data)["a.txt"].replace("\ufffd", "") == TEA
+
+
+def test_an_encoding_can_be_named(extract):
+    with pytest.raises(simindex.InputError, match="--encoding"):
+        extract("a.txt", BREAD.encode("utf-16-le"))
+    assert extract("a.txt", BREAD.encode("utf-16-le"), encoding="utf-16-le") == {"a.txt": BREAD}
+
+
+RECORDS = [{"id": "甲", "text": TEA}, {"id": "007", "text": 'He said "no"; twice,\tloudly'}]
+
+
+def csv_of(delimiter=",", above="", names=("id", "text")):
+    text = io.StringIO(above)
+    text.seek(0, io.SEEK_END)
+    csv.writer(text, delimiter=delimiter).writerows([names, *(record.values() for record in RECORDS), ["", ""]])
+    return text.getvalue()
+
+
+def parquet_of(records):
+    data = io.BytesIO()
+    pq.write_table(pa.Table.from_pylist(records), data)
+    return data.getvalue()
+
+
+LINES = jsonl(RECORDS).encode()
+RECORD_FILES = {
+    "plain.jsonl": LINES,
+    "windows.JSONL": jsonl(RECORDS).replace("\n", "\r\n").encode("utf-8-sig"),
+    "wide.jsonl": jsonl(RECORDS).encode("utf-16"),
+    "gbk.jsonl": jsonl(RECORDS).encode("gbk"),
+    "lines.json": LINES,
+    "array.json": json.dumps(RECORDS, indent=2).encode(),
+    "array.jsonl": json.dumps(RECORDS).encode(),
+    "r.jsonl.gz": gzip.compress(LINES),
+    "r.jsonl.bz2": bz2.compress(LINES),
+    "r.jsonl.xz": lzma.compress(LINES),
+    "r.jsonl.zst": pa.compress(LINES, "zstd", asbytes=True),
+    "r.parquet": parquet_of(RECORDS),
+    "comma.csv": csv_of().encode("utf-8-sig"),
+    "excel.csv": csv_of(";", "sep=;\r\n").encode("gbk"),
+    "titled.csv": csv_of(",", "Essays of the term\r\n\r\n", (" ID", "Text ")).encode(),
+    "unicode.tsv": csv_of("\t").encode("utf-16"),
+}
+
+
+@pytest.mark.parametrize("name", RECORD_FILES)
+def test_records_read_the_same_however_they_are_saved(extract, name):
+    assert extract(name, RECORD_FILES[name]) == {f"{name}#{each['id']}": each["text"] for each in RECORDS}
+
+
+@pytest.mark.parametrize("name", RECORD_FILES)
+def test_output_drops_a_record_and_keeps_the_format(corpus, name):
+    folder = corpus({name: RECORD_FILES[name], "longer.txt": TEA + "又一年。"})
+    assert len(simindex.dedup(folder, output="clean")) == 1
+    assert simindex.extract(f"clean/{name}") == {f"{name}#007": RECORDS[1]["text"]}
+
+
+@pytest.mark.parametrize("name", ["chat.jsonl", "chat.parquet"])
+def test_a_dotted_path_passes_through_lists(extract, name):
+    records = [{"meta": {"key": 5}, "messages": [{"content": "hello"}, {"content": None}, {"content": "there"}]}]
+    data = parquet_of(records) if name.endswith("parquet") else jsonl(records)
+    assert extract(name, data, text_field="messages.content", id_field="meta.key") == {f"{name}#5": "hello\nthere"}
+    assert extract(name, data, text_field="messages.2.content") == {f"{name}#1": "there"}
+
+
+def test_a_row_with_too_many_cells_is_not_cut_short(corpus):
+    index = simindex.build(corpus({"r.csv": "id,text\n1,one, two\n2,three\n"}))
+    assert len(index) == 1 and str(index.last_build.skipped[0]).startswith("corpus/r.csv:2: bad record: 3 cells")
+
+
+@pytest.mark.parametrize("extractor", ["quality", "fast"])
+def test_pages_match_by_article_and_not_by_site(corpus, extractor):
+    about = f'<div class="about"><p>{prose(5, 400)}</p></div><footer>'
+    pages = {
+        "one.html": page_of("Log", LIGHTHOUSE),
+        "saved.txt": page_of("Log", LIGHTHOUSE, "Evening Post"),
+        "two.HTM": page_of("Bread", BREAD),
+        "short1.html": page_of("Ferry cancelled", "No boats will leave the harbour on Sunday.").replace(
+            "<footer>", about
+        ),
+        "short2.html": page_of("Choir auditions", "Tenors are wanted for the winter concert.").replace(
+            "<footer>", about
+        ),
+        **{f"empty{at}.html": page_of("", "") for at in range(2)},
+    }
+    result = simindex.dedup(corpus(pages), html=extractor)
+    assert [{each.id, each.kept} for each in result] == [{"corpus/one.html", "corpus/saved.txt"}]
+    text = simindex.open().text("corpus/one.html")
+    assert "terns returned" in text and not any(word in text for word in ("section", "tracker", "rights"))
+
+
+def test_a_page_that_declares_the_wrong_encoding_is_read_right(extract):
+    assert "指腹轻轻提起" in extract("a.html", page_of("茶山", TEA, charset="gbk"))["a.html"]
+
+
+def test_word_text_boxes_once_notes_and_no_deletions(extract):
+    box = f"<w:txbxContent>{paragraph('box')}</w:txbxContent>"
+    body = (
+        "<w:p><w:r><w:t>sp</w:t></w:r><w:del><w:r><w:delText>gone</w:delText></w:r></w:del>"
+        "<w:ins><w:r><w:t>lit</w:t></w:r></w:ins><w:moveFrom><w:r><w:t>moved</w:t></w:r></w:moveFrom>"
+        f"<mc:AlternateContent><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></mc:AlternateContent></w:p>"
+        f"<w:tbl><w:tr><w:tc>{paragraph('left')}</w:tc><w:tc>{paragraph('right')}</w:tc></w:tr></w:tbl>"
+    )
+    text = extract("a.DOCX", docx_of(body, footnotes="foot", endnotes="end"))["a.DOCX"]
+    assert text.split() == ["split", "box", "left", "right", "foot", "end"]
+
+
+def test_pdf_columns_and_hyphens(extract):
+    page = pdf_lines(["the left column has a hyphen-", "ated word"]) + pdf_lines(["the right", "comes after"], left=320)
+    assert (
+        " ".join(extract("a.pdf", pdf_of(page))["a.pdf"].split())
+        == "the left column has a hyphenated word the right comes after"
+    )
+
+
+def test_passages_carry_page_numbers_and_scanned_pages_are_named(corpus):
+    copied = pdf_lines(textwrap.wrap(BREAD))
+    index = simindex.build(corpus({"a.pdf": pdf_of(pdf_lines(["Cover"]), copied)}))
+    result = index.check(corpus({"p.pdf": pdf_of(PDF_SCAN, PDF_SCAN, copied)}, ".") / "p.pdf")
+    (passage,) = result.sources[0].passages
+    assert (passage.page, passage.source_page) == (3, 2) and "(1-2)" in result.notes[0]
+
+
+def test_one_text_in_four_formats_is_one_cluster(corpus):
+    title, _, body = LIGHTHOUSE.partition("\n")
+    files = {"a.txt": LIGHTHOUSE, "a.html": page_of(title, body), "a.pdf": pdf_of(pdf_lines(textwrap.wrap(LIGHTHOUSE)))}
+    result = simindex.dedup(corpus(files | {"a.docx": docx_of("".join(map(paragraph, LIGHTHOUSE.splitlines())))}))
+    assert (result.clusters, result.dropped) == (1, 3)
+
+
+OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)
+REFUSED = {
+    "scan.pdf": (pdf_of(PDF_SCAN), "OCR"),
+    "locked.pdf": (pdf_of(pdf_lines(["secret"]), password=True), "password"),
+    "locked.docx": (OLD_OFFICE + "EncryptedPackage".encode("utf-16-le"), "password"),
+    "old.doc": (OLD_OFFICE, "save it as .docx"),
+    "old.wps": (OLD_OFFICE, "save it as .docx"),
+    "class.rar": (b"Rar!\x1a\x07\x01\x00", "RAR"),
+    "cut.docx": (docx_of(paragraph("text"))[:200], "broken"),
+    "cut.pdf": (b"%PDF-1.4 and no more", "broken"),
+    "cut.txt.gz": (gzip.compress(prose(1, 3000).encode())[:-500], "broken"),
+    "sheet.xlsx": (zip_of({"xl/workbook.xml": "<a/>"}), "not a Word document"),
+    "deep.zip": (
+        zip_of({"a.zip": zip_of({"b.zip": zip_of({"c.zip": zip_of({"d.zip": zip_of({"e.txt": "x"})})})})}),
+        "levels deep",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_what_cannot_be_read_is_refused_with_its_reason(run, corpus, name):
+    data, reason = REFUSED[name]
+    corpus({name: data, "good.txt": TEA})
+    assert reason in run("build corpus").stdout
+    result = run(f"check corpus/{name}", 1)
+    assert reason in result.stderr and result.stdout == ""
+
+
+def test_an_unpacking_bomb_is_refused(corpus, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 1000)
+    bomb = b"a " * 3_000_000
+    index = simindex.build(corpus({"a.zip": zip_of({"a.txt": bomb}), "b.txt.gz": gzip.compress(bomb)}))
+    assert len(index) == 0 and [skip.kind for skip in index.last_build.skipped] == ["too large"] * 2
+
+
+def test_archives_with_gbk_names_and_clutter(extract):
+    inner = {"__MACOSX/._a.txt": "junk", "w/~$a.docx": "lock", "w/a.docx": docx_of(paragraph("essay"))}
+    data = zip_of({"NAME.txt": TEA, "more.zip": zip_of(inner), "t.tgz": tar_of({"./r.jsonl": '{"text": "x"}'})})
+    assert extract("c.zip", data.replace(b"NAME", "张三".encode("gbk"))) == {
+        "c.zip/张三.txt": TEA,
+        "c.zip/more.zip/w/a.docx": "essay",
+        "c.zip/t.tgz/r.jsonl#1": "x",
+    }
+
+
+def test_output_rewrites_archives_and_crawls(corpus):
+    pages = {"http://a.example/1": page_of("Bread", BREAD), "http://a.example/2": page_of("Bridge", BRIDGE)}
+    files = {
+        "c.zip": zip_of({"tea.txt": TEA, "logo.png": bytes(99), "r.jsonl": jsonl([{"text": TEA}, {"text": "own"}])}),
+        "t.tar.gz": tar_of({"tea.txt": TEA, "log.txt": LIGHTHOUSE}),
+        "w.warc.gz": warc_of(pages, gzip=True),
+    }
+    result = simindex.dedup(corpus(files | {"a.txt": TEA, "b.txt": BREAD}), keep="first", output="clean")
+    assert result.dropped == 4
+    assert simindex.open().query(BRIDGE)[0].url == "http://a.example/2"
+    cleaned = simindex.build("clean", "again")
+    assert {id for id, _ in cleaned.minhashes()} == {
+        f"clean/{id}"
+        for id in ("a.txt", "b.txt", "c.zip/r.jsonl#1", "t.tar.gz/log.txt", "w.warc.gz#http://a.example/2")
+    }
+    assert [skip.file for skip in cleaned.last_build.skipped] == ["clean/c.zip/logo.png"]
+
+
+def test_links_loops_and_special_files_cause_no_trouble(corpus):
+    folder = corpus({"sub/a.txt": TEA, ".git/config": "hidden", "~$a.docx": "lock"})
+    (folder / "sub" / "loop").symlink_to(folder)
+    (folder / "alias").symlink_to(folder / "sub")
+    (folder / "dangling").symlink_to("nowhere")
+    os.mkfifo(folder / "pipe")
+    index = simindex.build(folder)
+    assert [id for id, _ in index.minhashes()] == ["corpus/sub/a.txt"]
+    assert [skip.file for skip in index.last_build.skipped] == ["corpus/dangling", "corpus/pipe"]
+
+
+def test_a_parser_that_crashes_or_hangs_costs_one_file(monkeypatch):
+    monkeypatch.setattr(limits, "PARSE_SECONDS", 1.0)
+    parsers = [(os._exit, (3,)), (Parsed, ("first",)), (time.sleep, (60,)), (Parsed, ("second",))]
+    processes = ProcessPool(1)
+    items = list(parsed((Deferred(Document("f", "", "f", "f"), *each) for each in parsers), processes))
+    processes.close()
+    assert [items[1].text, items[3].text] == ["first", "second"]
+    assert "crashed" in items[0].reason and "more than 1 seconds" in items[2].reason

@@ -1,0 +1,139 @@
+import csv
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+from playwright.sync_api import sync_playwright
+from texts import BREAD, BRIDGE, LIGHTHOUSE, TEA, prose, variant
+
+import simindex
+from simindex.output.terminal import table
+
+SCRIPT = "</script><img src=x onerror=alert(1)><script>alert(2)</script>"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("no Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a report offline. It must ask for nothing, and raise no error or dialog."""
+    context, trouble = browser.new_context(offline=True), []
+    page = context.new_page()
+    page.on("request", lambda request: request.is_navigation_request() or trouble.append(request.url))
+    for event in ("pageerror", "dialog", "console"):
+        page.on(event, lambda what: trouble.append(what))
+    yield lambda path: page.goto(Path(path).resolve().as_uri()) and page
+    context.close()
+    assert trouble == []
+
+
+def test_every_report_has_the_same_rows(run, corpus):
+    corpus({"茶.txt": TEA, "副本.txt": TEA[:-9]})
+    printed = run("dedup corpus --report r.csv --report r.jsonl --report r.parquet --format jsonl").rows
+    assert [(row["id"], row["kept"]) for row in printed] == [("corpus/副本.txt", "corpus/茶.txt")]
+    assert pq.read_table("r.parquet").to_pylist() == printed == [json.loads(Path("r.jsonl").read_text("utf-8"))]
+    assert json.loads(run("dedup --format json").stdout) == printed
+    assert Path("r.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    with open("r.csv", encoding="utf-8-sig", newline="") as file:
+        assert list(csv.DictReader(file)) == [{key: str(value) for key, value in printed[0].items()}]
+
+
+def test_check_reports_and_tables(run, corpus):
+    corpus({"corpus/a.txt": TEA, "p.txt": TEA, "q.txt": BREAD}, ".")
+    run("build corpus")
+    printed = run("check p.txt q.txt --report r.parquet --report r.csv --format jsonl").rows
+    assert pq.read_table("r.parquet").to_pylist() == printed
+    rows = list(csv.DictReader(run("check p.txt q.txt --format csv").stdout.splitlines()))
+    assert [(row["query"], row["source"]) for row in rows] == [("p.txt", "corpus/a.txt"), ("q.txt", "")]
+    assert "p.txt," in run("query p.txt --format csv").stdout
+
+
+def test_hostile_names_stay_text(run, corpus):
+    names = ["=cmd()", "line\nbreak", "\x1b[31mred\x9b", os.fsdecode(b"caf\xe9")]
+    corpus(dict.fromkeys(names, TEA), "=HYPERLINK(1)")
+    shown = run("dedup '=HYPERLINK(1)' --report r.csv").stdout + run("query '=HYPERLINK(1)'").stdout
+    assert "\x1b" not in shown and "\x9b" not in shown and "line\\nbreak" in shown and "caf\\xe9" in shown
+    with open("r.csv", encoding="utf-8-sig", newline="") as file:
+        cells = [cell for row in list(csv.reader(file))[1:] for cell in row[:2]]
+    assert len(cells) == 6 and all(cell.startswith("'=") and "\x1b" not in cell for cell in cells)
+
+
+def test_tables_line_up_with_chinese():
+    assert list(table(["名称", "x"], [["a", "y"], ["中文名", "z"]])) == ["    名称  x", "       a  y", "  中文名  z"]
+
+
+def test_no_output_replaces_an_input_but_a_report_replaces_itself(run, corpus):
+    folder = corpus({"a.html": f"<html><p>{BREAD}</p></html>", "r.jsonl": '{"text": "x"}\n'})
+    for line in ("dedup corpus --report corpus/r.jsonl", "build corpus", "check corpus/a.html --report corpus/a.html"):
+        run(line, 0 if line.startswith("build") else 1)
+    assert BREAD in (folder / "a.html").read_text() and (folder / "r.jsonl").read_text() == '{"text": "x"}\n'
+    for _ in range(2):
+        run("dedup corpus --report corpus/d.html --report corpus/d.csv --report corpus/d.parquet")
+    assert len(simindex.open()) == 2
+
+
+def test_the_dedup_page_searches_sorts_and_filters(index_of, visit):
+    texts = {
+        "tea": TEA,
+        "tea 2": TEA,
+        "tea 3": TEA,
+        SCRIPT: BREAD + SCRIPT,
+        "bread": BREAD.replace("week", "fortnight"),
+    }
+    index_of(texts).dedup(report="r.html", lang="en")
+    page = visit("r.html")
+    names = page.locator(".cluster:visible summary .name")
+    assert names.all_inner_texts() == [SCRIPT, "tea"]
+    assert {"week", "fortnight"} <= set(page.locator("mark").all_inner_texts())
+    page.select_option("#sort", "size")
+    assert names.all_inner_texts() == ["tea", SCRIPT]
+    page.fill("#search", "FORTNIGHT")
+    assert names.all_inner_texts() == [SCRIPT]
+    page.fill("#search", "")
+    page.locator(".histogram button").last.click()
+    assert names.all_inner_texts() == ["tea"]
+    assert page.pdf().startswith(b"%PDF")
+
+
+def test_a_large_dedup_page_says_what_it_left_out(index_of, monkeypatch):
+    monkeypatch.setattr("simindex.output.html.dedup_page._MOST_LISTED", 10)
+    index_of([prose(1)] * 40 + [variant(prose(1), 0.03)]).dedup(report="r.html", lang="en")
+    assert "lists 10 of 40 duplicates" in Path("r.html").read_text("utf-8")
+
+
+def test_the_language_follows_the_locale(index_of, monkeypatch):
+    monkeypatch.setenv("LC_ALL", "zh_CN.UTF-8")
+    index_of([TEA]).check(TEA, report="r.html")
+    assert "总文字复制比" in Path("r.html").read_text("utf-8")
+
+
+def test_a_click_shows_the_source_and_nothing_else_of_it(index_of, visit):
+    index = index_of({"bread": f"{prose(1)} unmatched {prose(3)} {BREAD}", SCRIPT: BRIDGE})
+    index.check(f"{SCRIPT} {BREAD.replace('week', 'month')} {prose(2)} {BRIDGE}", report="r.html", lang="en")
+    assert "unmatched" not in Path("r.html").read_text("utf-8")
+    page = visit("r.html")
+    assert page.locator(".bar a").count() == 2 and page.locator("article mark").all_inner_texts() == ["month"]
+    page.locator("article span").first.click()
+    assert page.locator("#viewer mark").all_inner_texts() == ["week"]
+    page.locator(".sources .badge").first.click()
+    assert SCRIPT in page.inner_text("#viewer")
+
+
+def test_the_overview_links_to_pages_that_can_hide_names(run, corpus, visit):
+    corpus({"corpus/secret.txt": TEA, "class/甲 #1.txt": TEA + LIGHTHOUSE, "class/peer.txt": LIGHTHOUSE + BREAD}, ".")
+    run("build corpus")
+    run("check class --report r.html --anonymize --lang en")
+    page = visit("r.html")
+    page.locator("tbody a").first.click()
+    assert page.inner_text(".subject") == "class/甲 #1.txt" and page.locator(".sources li").count() >= 2
+    assert not any(name in page.content() for name in ("secret", "peer", os.getcwd()))

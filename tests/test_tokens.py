@@ -1,0 +1,92 @@
+import re
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from simindex.native.ragged import string_array
+from simindex.text.folding import CODE_POINTS, SINGLE, units_of
+from simindex.text.tokens import place_tokens, tokenize
+
+
+def tokens(text):
+    return place_tokens(text).tokens.tolist()
+
+
+def pieces(text):
+    placed = place_tokens(text)
+    return [text[start:end] for start, end in zip(placed.starts, placed.ends, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("disguised", "plain"),
+    [
+        ("臺灣的學生們在圖書館裡看著書，為什麼", "台湾的学生们在图书馆里看着书，为什么"),
+        ("２０１２－１３ ＡＢＣ", "2012-13 abc"),
+        ("⻘山⼈", "青山人"),
+        ("ﬁne Straße", "FINE STRASSE"),
+        (unicodedata.normalize("NFD", "Việt café 한국어 がぎ"), "Việt café 한국어 がぎ"),
+        ("ｶﾞｷﾞ", "ガギ"),
+        ("plag\u200bia\u00adrism de\ufefftec\u2060ted", "plagiarism detected"),
+        ("抄 袭\n检\r\n测\u200b系\u3000统", "抄袭检测系统"),
+        ("а rеsеаrсh рареr ВY", "a research paper by"),
+        ("hοme Νew ΗΟUSΕ", "home new house"),
+        ("# A **bold** claim\n* one\n> quoted, well-known!", "a bold claim one quoted well known"),
+        ("“quoted” — text…", "quoted text"),
+    ],
+)
+def test_folding_sees_through(disguised, plain):
+    assert tokens(disguised) == tokens(plain)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["3 + 4", "3 - 4", "3 * 4", "3 / 4", "3 4", "3 % 4", "34"],
+        ["x > 0", "x < 0", "x = 0", "x != 0", "x ≠ 0", "x == 0"],
+        ["$5", "€5", "5"],
+        ["α + β", "a + b", "ρ", "p"],
+        ["😀", "😢", "!!!", "???", "..."],
+        ["cafe", "café", "か", "が", "ab", "ba"],
+    ],
+)
+def test_these_stay_apart(texts):
+    assert len({tuple(tokens(text)) for text in texts}) == len(texts)
+
+
+def test_a_token_knows_its_place():
+    assert pieces("中文😀 ﬁne\r\nwor\u200bd, x>1") == ["中", "文", "😀", "ﬁne", "wor\u200bd", "x", ">", "1"]
+
+
+def test_marks_stay_in_their_word():
+    assert pieces("हिन्दी भाषा مُحَمَّد") == ["हिन्दी", "भाषा", "مُحَمَّد"]
+
+
+def test_blanks_and_invisibles_are_no_text():
+    assert tokens(" \t\r\n\u3000\u200b\ufeff") == []
+
+
+@given(st.text("abcXYZ019 ,.\n\"'_中文字"))
+def test_words_agree_with_a_regular_expression(text):
+    expected = re.findall(r"[a-zA-Z0-9]+|[中文字]", text)
+    if expected:
+        assert pieces(text) == expected
+        assert len(set(tokens(text))) == len({each.lower() for each in expected})
+
+
+@given(st.text(st.characters(max_codepoint=0x30FF, categories=["L", "Mn", "N", "Zs"])))
+def test_canonical_forms_have_the_same_tokens(text):
+    assert tokens(unicodedata.normalize("NFC", "a" + text)) == tokens(unicodedata.normalize("NFD", "a" + text))
+
+
+@given(st.lists(st.text(), max_size=6))
+def test_texts_of_a_batch_do_not_affect_each_other(texts):
+    batch = tokenize(string_array(["before", *texts]).slice(1))
+    assert [batch[row].tolist() for row in range(len(texts))] == [tokens(text) for text in texts]
+
+
+def test_no_character_makes_more_tokens_than_there_is_room_for():
+    for code in (*range(0xD800), *range(0xE000, 0x20000), CODE_POINTS - 1):
+        units = units_of(code)
+        assert len(units) < 3 or sum(kind >= SINGLE for kind, _ in units) <= 2 * len(chr(code).encode())
