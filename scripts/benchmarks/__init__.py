@@ -1,0 +1,1 @@
+"""One module a suite. Each lists its functions in `BENCHMARKS`."""
