@@ -2,7 +2,7 @@ import re
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simindex.native.ragged import string_array
@@ -84,6 +84,37 @@ def test_canonical_forms_have_the_same_tokens(text):
 def test_texts_of_a_batch_do_not_affect_each_other(texts):
     batch = tokenize(string_array(["before", *texts]).slice(1))
     assert [batch[row].tolist() for row in range(len(texts))] == [tokens(text) for text in texts]
+
+
+@given(
+    st.lists(
+        st.text("aZ9", max_size=70) | st.characters(max_codepoint=127) | st.sampled_from("中，é\u0301か\u3099"),
+        max_size=60,
+    )
+)
+@settings(max_examples=500)
+def test_the_fast_loops_agree_with_the_plain_one(parts):
+    # A text near the end of its buffer is cut without them.
+    text = "".join(parts)
+    assert tokenize(string_array([text, "x" * 99]))[0].tolist() == tokens(text)
+    assert pieces(text + " " * 99) == pieces(text) or len(tokens(text)) == 1
+
+
+def test_every_ascii_character_is_the_same_to_the_fast_loop():
+    for code in range(128):
+        text = f"ab{chr(code)}1 {chr(code)}= c"
+        assert tokens(text + " " * 99) == tokens(text)
+
+
+def test_long_words_are_told_apart_by_any_letter():
+    words = [
+        "x" * at + letter + "x" * (length - at - 1)
+        for length in range(1, 80)
+        for at in range(length)
+        for letter in "y1é"
+    ]
+    assert len(set(tokens(" ".join(words)))) == len(words)
+    assert tokens(" ".join(words)) == tokens(" ".join("\u200b".join(word) + "\u200b" for word in words))
 
 
 def test_no_character_makes_more_tokens_than_there_is_room_for():

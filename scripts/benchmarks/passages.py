@@ -123,22 +123,17 @@ def _covered(case, others):
 
 
 def check_speed(setting):
-    """Papers of real articles of the corpus, lightly edited, so that all their phrases are in it."""
+    """Papers that are copied throughout, from articles of one corpus, with a twentieth of the tokens edited."""
     for language in LANGUAGES:
-        index, chance = simindex.build(setting.of_size(language, 1000), setting.fresh("index")), random.Random(0)
-        texts, times = setting.texts(language), []
-        for _ in range(11):
-            paper = "\n".join(text[:3000] for text in chance.sample(texts, 100))[:30_000]
-            paper = edit(paper, 0.05, chance, TOKEN.findall(paper))
-            times.append(best(lambda paper=paper, index=index: index.check(paper), 1))
-        detail = f"first {times[0]:.2f} s, slowest after it {max(times[1:]):.2f} s"
-        report(
-            f"check of 30,000 characters in 1 GB, {language}, median",
-            statistics.median(times),
-            most=0.2,
-            unit=" s",
-            detail=detail,
-        )
+        path, chance = simindex.build(setting.of_size(language, 1000), setting.fresh("index")).path, random.Random(0)
+        for corpus in (each.name.partition(".")[0] for each in setting.corpora(language)):
+            index, times = simindex.open(path), []
+            for _ in range(11):
+                paper = "\n".join(text[:3000] for text in chance.sample(setting.texts(corpus), 200))[:30_000]
+                paper = edit(paper, 0.05, chance, TOKEN.findall(paper))
+                times.append(best(lambda paper=paper, index=index: index.check(paper), 1))
+            detail = f"first {times[0]:.2f} s, slowest after it {max(times[1:]):.2f} s"
+            report(f"check in 1 GB, paper from {corpus}", statistics.median(times), most=0.2, unit=" s", detail=detail)
 
 
 def long_texts(setting):

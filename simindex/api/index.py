@@ -283,8 +283,7 @@ class Index:
         )
         with Runner(options.get("jobs"), progress=options.get("progress", False)) as runner:
             papers, skipped = read(runner)
-            checker = Checker(*self._searchable(runner), papers, len(skipped), settings)
-            results = runner.run("Checking", checker.check, [(number,) for number in range(len(papers))])
+            results = Checker(*self._searchable(runner), papers, len(skipped), settings).check_all(runner)
         batch = CheckBatch(tuple(map(anonymized, results) if options.get("anonymize") else results), tuple(skipped))
         for path in reports:
             write_report(batch, path, options.get("lang"))

@@ -11,6 +11,7 @@ import numpy as np
 
 from simindex.native.kernel import I64, U32, U64, Array, Out, kernel, signed
 from simindex.native.ragged import bounds_of, spread
+from simindex.native.vectors import prefetch
 
 BLOCK_TOKENS = 256
 _PACKED_BLOCK_BITS = np.uint64(24)
@@ -105,6 +106,9 @@ def _split(packed: U64, bucket_bits: int, block_bits: int, directory: Out[U32], 
 @kernel
 def _narrow(entries: U32, hashes: U64, bucket_bits: int, block_bits: int, starts: Out[I64], stops: Out[I64]) -> None:
     for at in range(len(hashes)):
+        ahead = min(at + 16, len(hashes) - 1)
+        prefetch(entries, starts[ahead])
+        prefetch(entries, stops[ahead])
         wanted = np.uint32(hashes[at] << np.uint64(bucket_bits) >> np.uint64(32 + block_bits))
         bucket, below, equal = entries[starts[at] : stops[at]], 0, 0
         for entry in range(len(bucket)):

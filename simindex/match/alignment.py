@@ -6,6 +6,7 @@ by now, which sees through insertions, deletions, replacements and local shuffle
 by how unlikely it is by chance, so common phrases add up to little, and a passage ends at its best score.
 """
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from simindex.native.kernel import F64, I32, I64, U64, Mask, Out, inlined, kernel, signed
+from simindex.native.vectors import lowest_bit
 from simindex.sketch.marks import GUARANTEED_RUN
 from simindex.text.shingles import gram_hashes
 
@@ -50,17 +52,26 @@ class Aligner:
         self._runs = gram_hashes(tokens, self._run)
         self._frequencies = _frequencies(tokens)
 
+    def shared_runs(self, source: U64) -> I32:
+        """Where the exact runs that the source has begin in the paper. It costs far less than aligning."""
+        runs = gram_hashes(source, self._run)
+        _look_up(self._run_table, self._runs, runs, places := np.empty(len(runs), np.int32))
+        return places[places >= 0]
+
+    @functools.cached_property
+    def _run_table(self) -> I32:
+        return _table_of(self._runs)[0]
+
     def align(self, source: U64) -> Alignment | None:
         paper = self._tokens
         seeds, runs = gram_hashes(source, min(_SEED, self._run)), gram_hashes(source, self._run)
-        table = np.empty(1 << (4 * len(source) + 1024).bit_length(), np.int32)
-        places, following = np.empty(len(paper), np.int32), np.empty(len(source), np.int32)
+        table, following = _table_of(seeds)
+        _look_up(table, seeds, self._seeds, places := np.empty(len(self._seeds), np.int32))
         counterparts = np.full(len(paper), -1, np.int32)
-        _find_first(seeds, self._seeds, table, following, places)
-        _place_runs(paper, source, self._runs, runs, self._run, places[: len(self._runs)], table, counterparts)
+        _place_runs(paper, source, self._runs, runs, self._run, places, _table_of(runs)[0], counterparts)
         stops = np.empty(len(paper) + 1, np.int64)
         count = _grow_passages(
-            *(paper, source, self._frequencies, _frequencies(source), places[: len(self._seeds)], following),
+            *(paper, source, self._frequencies, _frequencies(source), places, following),
             counterparts >= 0,
             np.full(((len(paper) + len(source)) >> 4) + 3, -_SEED_REACH - 1, np.int32),
             np.full(len(source), -1, np.int32),
@@ -89,6 +100,14 @@ def _frequencies(tokens: U64) -> F64:
     return np.bincount(slots)[slots] / (len(tokens) + _FREQUENCY_PRIOR)
 
 
+def _table_of(grams: U64) -> tuple[I32, I32]:
+    """A hash table of each gram's first place; and for each place, the next of its gram."""
+    # Most lookups miss, and a sparse table tells so without a mispredicted branch.
+    table = np.full(1 << min(32 * len(grams), 2 * len(grams) + (1 << 16)).bit_length(), -1, np.int32)
+    _fill_table(grams, table, following := np.empty(len(grams), np.int32))
+    return table, following
+
+
 @inlined
 def _slot(table: I32, grams: U64, gram: Any) -> Any:
     """The slot that holds a position of `gram`, or else the empty one for it."""
@@ -100,13 +119,14 @@ def _slot(table: I32, grams: U64, gram: Any) -> Any:
 
 
 @kernel
-def _find_first(grams: U64, wanted: U64, table: Out[I32], following: Out[I32], places: Out[I32]) -> None:
-    """Each wanted gram's first place among `grams`, or -1; and for each place, the next of its gram."""
-    for slot in range(len(table)):
-        table[slot] = -1
+def _fill_table(grams: U64, table: Out[I32], following: Out[I32]) -> None:
     for at in range(len(grams) - 1, -1, -1):
         slot = _slot(table, grams, grams[at])
         following[at], table[slot] = table[slot], at
+
+
+@kernel
+def _look_up(table: I32, grams: U64, wanted: U64, places: Out[I32]) -> None:
     for at in range(len(wanted)):
         places[at] = table[_slot(table, grams, wanted[at])]
 
@@ -119,13 +139,9 @@ def _place_runs(
     source_runs: U64,
     run: int,
     seeded: I32,
-    table: Out[I32],
+    table: I32,
     counterparts: Out[I32],
 ) -> None:
-    for slot in range(len(table)):
-        table[slot] = -1
-    for at in range(len(source_runs) - 1, -1, -1):
-        table[_slot(table, source_runs, source_runs[at])] = at
     at = last_start = last_stop = 0
     while at < len(paper_runs):
         place = table[_slot(table, source_runs, paper_runs[at])] if seeded[at] >= 0 else -1
@@ -149,18 +165,22 @@ def _best_place(
 ) -> tuple[int, int]:
     """The equal token near `expected` that begins the longest run, the nearest of those; and that run."""
     best, best_run, best_value = -1, 0, 0
-    for place in range(max(0, expected - _REACH), min(len(source), expected + _REACH + 1)):
-        if source[place] == paper[at]:
-            run = 1
-            while run < 4:
-                own, other = at + run * step, place + run * step
-                if not (0 <= own < len(paper) and 0 <= other < len(source) and paper[own] == source[other]):
-                    break
-                run += 1
-            taken = owners[place] >= floor and counterparts[owners[place]] == place
-            value = 2 * _REACH * run - abs(place - expected) - _REACH * taken
-            if value > best_value and not (taken and run == 1):
-                best, best_run, best_value = place, run, value
+    first, equal = max(0, expected - _REACH), 0
+    near = source[first : max(0, expected + _REACH + 1)]
+    for offset in range(len(near)):
+        equal |= (near[offset] == paper[at]) << offset
+    while equal:
+        place, equal = first + lowest_bit(equal), equal & equal - 1
+        run = 1
+        while run < 4:
+            own, other = at + run * step, place + run * step
+            if not (0 <= own < len(paper) and 0 <= other < len(source) and paper[own] == source[other]):
+                break
+            run += 1
+        taken = owners[place] >= floor and counterparts[owners[place]] == place
+        value = 2 * _REACH * run - abs(place - expected) - _REACH * taken
+        if value > best_value and not (taken and run == 1):
+            best, best_run, best_value = place, run, value
     return best, best_run
 
 
@@ -229,6 +249,8 @@ def _grow_passages(
     count = floor = at = 0
     short = max(len(paper), len(source)) <= _SEED_REACH  # too short to hold two seeds, or to convince
     while at < len(paper):
+        while at < len(seeds) - 1 and seeds[np.uintp(at)] & counterparts[np.uintp(at)] < 0:
+            at += 1
         place = signed(counterparts[at])
         if place < 0 and at < len(seeds) and seeds[at] >= 0:
             chance = 1.0

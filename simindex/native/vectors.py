@@ -43,7 +43,7 @@ def popcount(_: Any, value: Any) -> Any:
 
 @_operation
 def lowest_bit(_: Any, value: Any) -> Any:
-    """The position of the lowest set bit."""
+    """The position of the lowest set bit, or 64."""
     return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(args[0], _BIT(0))
 
 
@@ -58,6 +58,35 @@ def prefetch(_: Any, array: Any, at: Any) -> Any:
         builder.call(function, [address, _HALF(0), _HALF(3), _HALF(1)])
 
     return types.void(array, types.int64), emit
+
+
+@_operation
+def eight_bytes(_: Any, data: Any, at: Any) -> Any:
+    """The bytes from `at` on as one number, the first byte highest."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bswap(builder.load(_address(context, builder, data, args[0], args[1], _WORD), align=1))
+
+    return types.uint64(data, types.int64), emit
+
+
+def bytes_in(*ranges: str) -> Callable[..., Any]:
+    """Make an operation with one bit for each of the 64 bytes from `at` on: is it in a range such as "az"?"""
+
+    def test(_: Any, data: Any, at: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            block = builder.load(_address(context, builder, data, args[0], args[1], ir.VectorType(_BYTE, 64)), align=1)
+            inside = ir.Constant(ir.VectorType(_BIT, 64), None)
+            for low, high in (map(ord, each) for each in ranges):
+                above = builder.sub(block, _repeat(builder, _BYTE(low), 64))
+                inside = builder.or_(
+                    inside, builder.icmp_unsigned("<=", above, _repeat(builder, _BYTE(high - low), 64))
+                )
+            return builder.bitcast(inside, _WORD)
+
+        return types.int64(data, types.int64), emit
+
+    return _operation(test)
 
 
 def _lanes_within(words: int) -> Callable[..., Any]:

@@ -4,6 +4,7 @@ import functools
 import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,8 +12,9 @@ import numpy as np
 
 from simindex.errors import InputError, require
 from simindex.jobs.check.findings import Candidate, Findings
-from simindex.jobs.check.search import ENOUGH_SOURCES, Shelf, find_alignments
+from simindex.jobs.check.search import Search, Shelf, Spread
 from simindex.jobs.papers import Paper
+from simindex.jobs.runner import Runner
 from simindex.match.alignment import Aligner
 from simindex.native.kernel import I64, U64, Mask
 from simindex.results import CheckResult, Searched
@@ -21,6 +23,8 @@ from simindex.sketch.marks import GUARANTEED_RUN
 from simindex.sources.walk import glob_matcher, printable
 from simindex.store.snapshot import Snapshot
 from simindex.text.tokens import place_tokens
+
+_CUT_SHORT = "some passages are in so many documents that not all of those are listed"
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class Checker:
         self._templates = [place_tokens(text).tokens for text in options.templates]
         self._is_excluded = glob_matcher(options.exclude_sources)
         self._indexed_ids = _ids_in_index(index, papers)
+        self._spread: Spread = map
         self._batch = None
         if len(papers) > 1 and not options.index_only:
             ids = [own[0] if own else paper.id for paper, own in zip(papers, self._indexed_ids, strict=True)]
@@ -54,31 +59,37 @@ class Checker:
             unreadable_papers=unreadable,
         )
 
-    def check(self, number: int) -> CheckResult:
+    def check_all(self, runner: Runner) -> list[CheckResult]:
+        if len(self._papers) > 1:
+            return runner.run("Checking", self._check, [(number,) for number in range(len(self._papers))])
+        with ThreadPoolExecutor(runner.workers) as threads:  # the cores share the one paper's sources
+            self._spread = threads.map
+            return [self._check(0)]
+
+    def _check(self, number: int) -> CheckResult:
         paper = self._papers[number]
         placed = place_tokens(paper.text)
         if not len(placed.tokens):
             raise InputError(f"{paper.id} has no text")
+        notes = list(paper.notes)
         left_out = self._in_batch if self._batch else keys_of(self._indexed_ids[number])
 
         def is_another(documents: I64) -> Mask:
             return ~np.isin(self._index.gather("id_keys", documents), left_out)
 
-        candidates = self._candidates(self._shelf, placed.tokens, is_another if len(left_out) else None)
+        candidates = self._candidates(self._shelf, placed.tokens, notes, is_another if len(left_out) else None)
         if self._batch:
-            candidates += self._candidates(self._batch, placed.tokens, lambda documents: documents != number)
-        counted, notes = self._counted(placed.tokens), list(paper.notes)
+            candidates += self._candidates(self._batch, placed.tokens, notes, lambda documents: documents != number)
+        counted = self._counted(placed.tokens)
         if not counted.any():
             notes.append("nothing is left of it but the ignored template")
-        result = Findings(placed, counted, self._index.recipe.shingle).result(
+        return Findings(placed, counted, self._index.recipe.shingle).result(
             paper.id, candidates, self._options.min_shared, self._searched, notes
         )
-        if any(len(source.alternatives) + 1 >= ENOUGH_SOURCES for source in result.sources):
-            note = f"a passage is in {ENOUGH_SOURCES} documents or more; they may not all be listed"
-            result = replace(result, notes=(*result.notes, note))
-        return result
 
-    def _candidates(self, shelf: Shelf, tokens: U64, allowed: Callable[[I64], Mask] | None) -> list[Candidate]:
+    def _candidates(
+        self, shelf: Shelf, tokens: U64, notes: list[str], allowed: Callable[[I64], Mask] | None
+    ) -> list[Candidate]:
         def usable(documents: I64) -> Mask:
             mask = shelf.usable(documents) & allowed(documents) if allowed else shelf.usable(documents)
             if self._options.exclude_sources and len(documents):
@@ -90,7 +101,9 @@ class Checker:
         def text(document: int) -> str:
             return str(shelf.texts(np.array([document]))[0].as_py())
 
-        found = list(find_alignments(replace(shelf, usable=usable), tokens))
+        found = list(search := Search(replace(shelf, usable=usable), tokens, spread=self._spread))
+        if search.cut_short and _CUT_SHORT not in notes:
+            notes.append(_CUT_SHORT)
         names = shelf.names(np.array([each.document for each in found], np.int64))
         return [
             Candidate(id, url, each.alignment, functools.partial(text, each.document))

@@ -1,6 +1,7 @@
 """From a paper's marks to its alignments with the documents that hold them."""
 
-from collections.abc import Callable, Iterator, Sequence
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,14 +12,17 @@ from simindex.match.alignment import Aligner, Alignment
 from simindex.match.proposals import clustered_sources
 from simindex.native.kernel import I64, U64, Array, Mask
 from simindex.native.ragged import Ragged, distinct, number_array, run_starts, string_array
-from simindex.sketch.marks import LONG_MARK, passage_marks
+from simindex.sketch.marks import GUARANTEED_RUN, LONG_MARK, passage_marks
 from simindex.store.collection import Collection
 from simindex.store.segment_writer import postings_of
 from simindex.text.tokens import tokenize, tokenize_in_chunks
 
-ENOUGH_SOURCES = 200  # for one passage; further ones are not looked at
-_SHORT_HITS = 200_000  # the rarest short marks are followed, up to this many hits
-_BATCH = 64
+_MANY_SOURCES, _ENOUGH = 200, 6
+_SHORT_HITS = 100_000  # the rarest short marks are followed, up to this many hits
+_RARE = 6  # holders
+_BATCH = 16
+
+Spread = Callable[..., Iterable[Any]]  # `map`, or that of some threads
 
 
 @dataclass(frozen=True)
@@ -61,72 +65,119 @@ def shares_passages(index: Collection, text: str) -> bool | None:
     """Whether `check` would find anything; None if the index has no marks to tell by."""
     if not all(segment.info.marks for segment in index.segments):
         return None
-    return next(find_alignments(Shelf.of_index(index), tokenize(string_array([text])).values), None) is not None
+    return next(iter(Search(Shelf.of_index(index), tokenize(string_array([text])).values)), None) is not None
 
 
-def find_alignments(shelf: Shelf, tokens: U64, enough: float = ENOUGH_SOURCES) -> Iterator[Found]:
-    """Every document with a long mark of the paper is aligned, until that mark's passage has `enough` sources."""
-    lookup, aligner = _Lookup(shelf, tokens), Aligner(tokens)
-    sources_at, tried = np.zeros(len(tokens), np.int32), set[int]()
-
-    def align(candidates: I64) -> Iterator[Found]:
-        fresh = np.array(sorted(set(candidates.tolist()) - tried), np.int64)
-        tried.update(fresh.tolist())
-        for found in align_with(aligner, shelf.texts, fresh[shelf.usable(fresh)]):
-            sources_at[found.alignment.matched] += 1
-            yield found
-
-    long = np.flatnonzero(lookup.long & (lookup.counts > 0))
-    rare = lookup.counts[long] <= enough
-    yield from align(lookup.hits(long[rare])[1])
-    for mark in long[~rare][np.argsort(lookup.counts[long[~rare]], kind="stable")]:
-        covered = sources_at[lookup.positions[mark] :][:LONG_MARK]
-        holders = distinct(lookup.hits(np.array([mark]))[1]) if covered.min() < enough else np.empty(0, np.int64)
-        for start in range(0, len(holders), _BATCH):
-            if covered.min() < enough:
-                yield from align(holders[start : start + _BATCH])
-
-    short = np.flatnonzero(~lookup.long & (lookup.counts > 0) & (sources_at[lookup.positions] < enough))
-    short = short[np.argsort(lookup.counts[short], kind="stable")]
-    marks, documents, blocks = lookup.hits(short[np.cumsum(lookup.counts[short]) <= _SHORT_HITS])
-    if len(new := np.flatnonzero(~np.isin(documents, list(tried)) & shelf.usable(documents))):
-        rarities = np.log1p(sum(postings.blocks for _, postings in shelf.postings) / lookup.counts[marks[new]])
-        most = 16 + len(tokens) // 256
-        yield from align(clustered_sources(documents[new], blocks[new], lookup.positions[marks[new]], rarities, most))
-
-
-def align_with(aligner: Aligner, texts: Callable[[I64], Any], documents: I64) -> Iterator[Found]:
-    for start in range(0, len(documents), _BATCH):
-        batch = documents[start : start + _BATCH]
+def align_with(
+    aligner: Aligner,
+    texts: Callable[[I64], Any],
+    documents: I64,
+    worth_it: Callable[[U64], bool] = lambda _: True,
+    spread: Spread = map,
+) -> Iterator[Found]:
+    def align(batch: I64) -> list[Found]:
         sources = (tokens[row] for tokens in tokenize_in_chunks(texts(batch)) for row in range(len(tokens)))
-        for document, source in zip(batch.tolist(), sources, strict=True):
-            if alignment := aligner.align(source):
-                yield Found(document, len(source), alignment)
+        return [
+            Found(document, len(source), alignment)
+            for document, source in zip(batch.tolist(), sources, strict=True)
+            if worth_it(source) and (alignment := aligner.align(source))
+        ]
+
+    batches = [documents[start : start + _BATCH] for start in range(0, len(documents), _BATCH)]
+    return itertools.chain.from_iterable((spread if len(batches) > 1 else map)(align, batches))
+
+
+class Search:
+    """Iterate over it for the documents that share passages with a paper.
+
+    Once `_MANY_SOURCES` are found, a stretch that `_ENOUGH` of them share is not searched further, unless
+    the search is `exhaustive`. That shortens lists of alternatives, and `cut_short` says so.
+    """
+
+    def __init__(self, shelf: Shelf, tokens: U64, exhaustive: bool = False, spread: Spread = map) -> None:
+        self._shelf, self._tokens, self._exhaustive = shelf, tokens, exhaustive
+        self._marks, self._aligner = _Lookup(shelf, tokens, spread), Aligner(tokens)
+        self._spread = spread
+        self._sources_at, self._found = np.zeros(len(tokens), np.int32), 0
+        self._tried: set[int] = set()
+        self.cut_short = False
+
+    def __iter__(self) -> Iterator[Found]:
+        marks = self._marks
+        yield from self._align(marks.hits(np.flatnonzero(marks.long & (marks.counts <= _RARE)))[1])
+        yield from self._by_short_marks()
+        yield from self._by_common_long_marks()
+
+    def _by_short_marks(self) -> Iterator[Found]:
+        marks = self._marks
+        short = np.flatnonzero(~marks.long & (marks.counts > 0))
+        short = short[np.argsort(marks.counts[short], kind="stable")]
+        hit, documents, blocks = marks.hits(short[np.cumsum(marks.counts[short]) <= _SHORT_HITS])
+        if len(new := np.flatnonzero(np.isin(documents, self._untried(documents)))):
+            rarities = np.log1p(sum(each.blocks for _, each in self._shelf.postings) / marks.counts[hit[new]])
+            most = len(new) if self._exhaustive else 16 + len(self._tokens) // 256
+            yield from self._align(
+                clustered_sources(documents[new], blocks[new], marks.positions[hit[new]], rarities, most)
+            )
+
+    def _by_common_long_marks(self) -> Iterator[Found]:
+        """Most holders of a set phrase share no more than that, so each must first show a whole run."""
+        marks = self._marks
+        common = np.flatnonzero(marks.long & (marks.counts > _RARE))
+        for mark in common[np.argsort(marks.counts[common], kind="stable")].tolist():
+            place = marks.positions[mark : mark + 1]
+            if self._is_open(place, LONG_MARK):
+                holders, start = self._untried(marks.hits(np.array([mark]))[1]), 0
+                while start < len(holders) and self._is_open(place, LONG_MARK):
+                    yield from self._align(holders[start : 2 * start + _ENOUGH], self._has_an_open_run)
+                    start = 2 * start + _ENOUGH
+
+    def _has_an_open_run(self, source: U64) -> bool:
+        return len(places := self._aligner.shared_runs(source)) > 0 and self._is_open(places, GUARANTEED_RUN)
+
+    def _is_open(self, places: Array, length: int) -> bool:
+        """Whether more sources are wanted for any of the stretches that start at these places."""
+        if self._exhaustive or self._found < _MANY_SOURCES:
+            return True
+        wanted = bool(self._sources_at.take(places[:, None] + np.arange(length), mode="clip").min() < _ENOUGH)
+        self.cut_short |= not wanted
+        return wanted
+
+    def _untried(self, documents: I64) -> I64:
+        fresh = np.array([each for each in distinct(documents).tolist() if each not in self._tried], np.int64)
+        return fresh[self._shelf.usable(fresh)] if len(fresh) else fresh
+
+    def _align(self, documents: I64, worth_it: Callable[[U64], bool] = lambda _: True) -> Iterator[Found]:
+        self._tried.update((documents := self._untried(documents)).tolist())
+        # All are aligned before any is counted, so that the answer does not depend on the threads.
+        for found in list(align_with(self._aligner, self._shelf.texts, documents, worth_it, self._spread)):
+            self._sources_at[found.alignment.matched] += 1
+            self._found += 1
+            yield found
 
 
 class _Lookup:
     """A paper's distinct marks, each at its first place, and how many blocks of the shelf hold each."""
 
-    def __init__(self, shelf: Shelf, tokens: U64) -> None:
+    def __init__(self, shelf: Shelf, tokens: U64, spread: Spread) -> None:
         marks = passage_marks(Ragged.of_rows([tokens]))
         order = np.argsort(marks.hashes, kind="stable")
         order = order[run_starts(marks.hashes[order])]
         self.positions, self.long = marks.positions[order].astype(np.int64), marks.long[order]
         self.counts, hashes = np.zeros(len(order), np.int64), marks.hashes[order]
         self._runs = []
-        for base, postings in shelf.postings:
-            starts, counts = postings.find(hashes)
+        found = spread(lambda each: each[1].find(hashes), shelf.postings)
+        for (base, postings), (starts, counts) in zip(shelf.postings, found, strict=True):
             self.counts += counts
             if len(held := np.flatnonzero(counts)):
                 self._runs.append((base, postings, held, starts[held], counts[held]))
 
     def hits(self, marks: I64) -> tuple[Array, ...]:
         """The mark, document and block of each hit. Blocks rise with the documents."""
-        wanted = np.zeros(len(self.counts), np.bool_)
-        wanted[marks] = True
         parts, first_block = [(np.empty(0, np.int64),) * 3], 0
         for base, postings, held, starts, counts in self._runs:
-            if len(own := np.flatnonzero(wanted[held])):
+            own = held.searchsorted(marks) % len(held)
+            if len(own := own[held[own] == marks]):
                 documents, blocks = postings.holders(starts[own], counts[own])
                 parts.append((np.repeat(held[own], counts[own]), documents + base, blocks + first_block))
             first_block += postings.blocks

@@ -1,14 +1,13 @@
 """Texts that lie inside longer ones, in either direction, found through the passage marks."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from simindex.jobs.check.findings import shingles_of
-from simindex.jobs.check.search import Found, Shelf, align_with, find_alignments
+from simindex.jobs.check.search import Found, Search, Shelf, align_with
 from simindex.jobs.dedup.field import Field
 from simindex.jobs.runner import Runner, current_task
 from simindex.match.alignment import Aligner
@@ -67,12 +66,12 @@ def _search(field: Field, shelf: Shelf, documents: I64, share: float) -> list[Pa
     for row, document in enumerate(documents.tolist()):
         current_task().advance()
         # One source is reason enough to drop a document of ours; but each of ours must be found.
-        limit: dict[str, Any] = {} if document >= field.first_own else {"enough": np.inf}
-        pairs += _containing(document, len(tokens[row]), find_alignments(shelf, tokens[row], **limit), share)
+        search = Search(shelf, tokens[row], exhaustive=document < field.first_own)
+        pairs += _containing(document, len(tokens[row]), search, share)
     return pairs
 
 
-def _containing(document: int, length: int, alignments: Iterator[Found], share: float) -> Iterator[Pair]:
+def _containing(document: int, length: int, alignments: Iterable[Found], share: float) -> Iterator[Pair]:
     for found in alignments:
         alignment = found.alignment
         inside = max(len(alignment.matched) / length, len(distinct(alignment.counterparts)) / found.tokens)
