@@ -17,6 +17,9 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import IO, Any, TypeVar, cast
 
+if sys.platform == "linux":
+    import fcntl
+
 T = TypeVar("T")
 
 _START = "import pickle,sys; sys.path[:]=pickle.load(sys.stdin.buffer); import simindex.isolation as i; i.serve()"
@@ -78,6 +81,9 @@ class ProcessPool:
                 pipe = subprocess.PIPE
                 self._own.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
                 self._processes.append(self._own.process)
+                if sys.platform == "linux":
+                    with contextlib.suppress(OSError):  # a file then crosses in one go, not 64 kB at a time
+                        fcntl.fcntl(self._own.process.stdin, fcntl.F_SETPIPE_SZ, 1 << 20)
                 _send(self._own.process.stdin, sys.path)
         return cast(subprocess.Popen[bytes], self._own.process)
 

@@ -154,7 +154,7 @@ def test_ctrl_c_leaves_no_worker_behind(corpus):
 def test_a_second_writer_is_told_and_readers_go_on(index_of):
     index = index_of([TEA])
     index.add({"1": BREAD}, passages=False)
-    with Runner() as runner, open_writer(index.path, runner.run):
+    with Runner() as runner, open_writer(index.path, runner):
         with pytest.raises(simindex.IndexLockedError):
             index.add({"2": BREAD})
         assert index.check(BREAD).copied == 1

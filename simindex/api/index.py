@@ -107,7 +107,7 @@ class Index:
     @explained
     def refresh(self) -> None:
         """Move on to the latest committed state."""
-        self._snapshot = Snapshot.open(self.path)
+        self._snapshot = Snapshot.open(self.path, self._snapshot.segments)
 
     def info(self) -> IndexInfo:
         """The recipe, counts, sizes, sources and skipped files."""

@@ -21,14 +21,14 @@ from simindex.store.writer import open_writer
 
 
 def create(folder: Path, recipe: Mapping[str, Any], runner: Runner) -> None:
-    with open_writer(folder, runner.run, create=True) as writer:
+    with open_writer(folder, runner, create=True) as writer:
         writer.recipe = settle_recipe(writer.stored.recipe if writer.stored else None, **recipe)
         writer.commit()
 
 
 def add(folder: Path, pairs: Iterable[tuple[object, str]], passages: bool | None, runner: Runner) -> int:
     """Add texts that have no file. Each replaces the document that has its id."""
-    with open_writer(folder, runner.run) as writer:
+    with open_writer(folder, runner) as writer:
         marked = all(each.marks for each in writer.segments) if passages is None else passages
         target = Target(folder, writer.recipe, marked)
         batches = in_batches((_document(id, text) for id, text in pairs), SEGMENT_BYTES // 2, 1 << 17)
@@ -53,7 +53,7 @@ def _document(id: object, text: str) -> Document:
 
 def remove(folder: Path, ids: Sequence[str], sources: Sequence[str], runner: Runner) -> int:
     """Remove documents by their id or their file's, and whole sources. Returns how many documents went."""
-    with open_writer(folder, runner.run) as writer:
+    with open_writer(folder, runner) as writer:
         before = sum(info.live_rows for info in writer.segments)
         keys = keys_of(ids)
         unknown = np.ones(len(ids), np.bool_)
@@ -73,17 +73,17 @@ def remove(folder: Path, ids: Sequence[str], sources: Sequence[str], runner: Run
 
 
 def compact(folder: Path, runner: Runner) -> None:
-    with open_writer(folder, runner.run) as writer:
+    with open_writer(folder, runner) as writer:
         writer.commit(compact=True)
 
 
 def add_passages(folder: Path, runner: Runner) -> None:
-    with open_writer(folder, runner.run) as writer:
+    with open_writer(folder, runner) as writer:
         writer.commit(passages=True)
 
 
 def check_health(folder: Path, repair: bool, runner: Runner) -> list[Damage]:
     if not repair:
         return verify.find_damage(Snapshot.open(folder))
-    with open_writer(folder, runner.run) as writer:
+    with open_writer(folder, runner) as writer:
         return verify.repair(writer, verify.find_damage(Snapshot.open(folder)))

@@ -1,19 +1,16 @@
 """SimHash fingerprints, as rows of 64-bit words with the most significant word first."""
 
-import functools
 import hashlib
-from collections.abc import Mapping, Sequence
-from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from simindex.native.hashing import GOLDEN, mix
 from simindex.native.kernel import F64, I64, U32, U64, Out, kernel, signed
-from simindex.native.ragged import Ragged, bounds_of
+from simindex.native.ragged import Ragged
 from simindex.native.vectors import count_bits
 from simindex.recipe import Recipe
-from simindex.text.keywords import weighted_keywords
+from simindex.text.keywords import Keywords, find_keywords
 from simindex.text.shingles import distinct_shingles
 from simindex.text.tokens import tokenize_in_chunks
 
@@ -33,21 +30,11 @@ def simhashes(texts: Any, tokens: Ragged, recipe: Recipe) -> U64:
     """The same for texts that are already cut into tokens."""
     if recipe.features == "pairs":
         return _simhash_pairs(tokens, recipe.words)
-    keywords = [weighted_keywords(text, recipe.dictionary) for text in texts.to_pylist()]
-    codes = simhash_weighted(keywords, recipe.words)
+    keywords = find_keywords(texts.to_pylist(), recipe.dictionary)
+    codes = _simhash_keywords(keywords, recipe.words)
     # Texts without a keyword would all share the fingerprint 0.
-    wordless = np.flatnonzero([not words for words in keywords])
+    wordless = np.flatnonzero(keywords.words.lengths == 0)
     codes[wordless] = _simhash_pairs(tokens.take(wordless), recipe.words)
-    return codes
-
-
-def simhash_weighted(texts: Sequence[Mapping[str, float]], words: int) -> U64:
-    """Sum the MD5 bits of each text's words by weight."""
-    digests = np.frombuffer(b"".join(map(_md5, chain.from_iterable(texts))), ">u8").astype(np.uint64)
-    weights = np.fromiter(chain.from_iterable(text.values() for text in texts), np.float64)
-    bounds = bounds_of(np.fromiter(map(len, texts), np.int64))
-    codes = np.empty((len(texts), words), np.uint64)
-    _sum_weights(digests, weights, bounds, words, np.empty(64), codes.reshape(-1))
     return codes
 
 
@@ -55,9 +42,12 @@ def to_hex(code: U64) -> str:
     return code.astype(">u8").tobytes().hex()
 
 
-@functools.lru_cache(maxsize=1 << 18)
-def _md5(word: str) -> bytes:
-    return hashlib.md5(word.encode(), usedforsecurity=False).digest()
+def _simhash_keywords(keywords: Keywords, words: int) -> U64:
+    md5 = b"".join([hashlib.md5(word.encode(), usedforsecurity=False).digest() for word in keywords.vocabulary])
+    digests = np.frombuffer(md5, ">u8").astype(np.uint64).reshape(-1, 2).take(keywords.words.values, axis=0)
+    codes = np.empty((len(keywords.words), words), np.uint64)
+    _sum_weights(digests.reshape(-1), keywords.weights, keywords.words.bounds, words, np.empty(64), codes.reshape(-1))
+    return codes
 
 
 def _simhash_pairs(tokens: Ragged, words: int) -> U64:

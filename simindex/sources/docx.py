@@ -10,8 +10,8 @@ from simindex.sources import limits
 from simindex.sources.documents import SCANNED, UNSUPPORTED, Parsed, RefusedError
 from simindex.sources.streams import check_size
 
-# A text box is stored twice, the second time as a Fallback. Properties hold tab stops, and rt a ruby's reading.
-_LEFT_OUT = {"del", "moveFrom", "Fallback", "pPr", "rPr", "rt"}
+# A text box is stored twice, the second time as a Fallback. `tabs` are tab stops, and `rt` a ruby's reading.
+_LEFT_OUT = {"del", "moveFrom", "Fallback", "tabs", "rt"}
 _WRITTEN_AS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "txbxContent": "\n"}
 
 
@@ -50,13 +50,15 @@ def _related(archive: zipfile.ZipFile, part: str, kind: str) -> Iterator[str]:
                 yield posixpath.normpath(posixpath.join(folder, relation.get("Target"))).lstrip("/")
 
 
-def _gather(parent: Any, pieces: list[str]) -> None:
-    for element in parent:
-        tag = str(element.tag).rpartition("}")[2]
-        if tag == "t":
-            pieces.append(element.text or "")
-        elif tag not in _LEFT_OUT:
-            pieces.append(_WRITTEN_AS.get(tag, ""))
-            _gather(element, pieces)
-            if tag == "p":
-                pieces.append("\n")
+def _gather(root: Any, pieces: list[str]) -> None:
+    from lxml import etree
+
+    walk = etree.iterwalk(root, ("start", "end"), [f"{{*}}{tag}" for tag in ("t", "p", *_LEFT_OUT, *_WRITTEN_AS)])
+    for event, element in walk:
+        tag = element.tag.rpartition("}")[2]
+        if event == "end":
+            pieces.append("\n" if tag == "p" else "")
+        elif tag in _LEFT_OUT:
+            walk.skip_subtree()
+        else:
+            pieces.append(element.text or "" if tag == "t" else _WRITTEN_AS.get(tag, ""))

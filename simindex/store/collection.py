@@ -26,6 +26,9 @@ class Collection:
     def __len__(self) -> int:
         return int(self.bases[-1])
 
+    def transient(self) -> "Collection":
+        return Collection([segment.transient() for segment in self.segments])
+
     def by_segment(self, rising: Array) -> Iterator[tuple[Segment, I64, slice]]:
         """Each segment that holds some of the documents, their rows, and their place in `rising`."""
         cuts = rising.searchsorted(self.bases.astype(rising.dtype))

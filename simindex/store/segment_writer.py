@@ -185,7 +185,7 @@ def _optional_strings(values: Sequence[str | None]) -> Any:
 def _write_sketch(folder: Path, table: Any, sketch: dict[str, Array]) -> FileInfo:
     ids, files = table["id"].chunk(0), table["file"].chunk(0)
     keys = {"id_keys": name_keys(ids), "file_keys": name_keys(files), "source_keys": name_keys(files, True)}
-    return write_arrays(folder, "sketch", sketch | keys)
+    return write_arrays(folder, "sketch", sketch | keys | {"sorted_id_keys": np.sort(keys["id_keys"])})
 
 
 def _write_documents(folder: Path, table: Any) -> FileInfo:

@@ -1,6 +1,7 @@
 """One committed state of an index, which stays readable whatever writers do."""
 
 import functools
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,16 +19,18 @@ BAND_ARRAYS = ("codes", "directory", "banded", "rows")
 
 
 class Snapshot(Collection):
-    def __init__(self, folder: Path, manifest: Manifest) -> None:
-        super().__init__([Segment(folder, info) for info in manifest.segments])
+    def __init__(self, folder: Path, manifest: Manifest, known: Sequence[Segment] = ()) -> None:
+        """Segments that are `known` keep their mappings, and what was checked of them."""
+        unchanged = {segment.info: segment for segment in known}
+        super().__init__([unchanged.get(info) or Segment(folder, info) for info in manifest.segments])
         self.folder, self.manifest, self.recipe = folder, manifest, manifest.recipe
         self.files = {name: file for segment in self.segments for name, file in segment.files.items()}
         self.files |= {each.name: MappedFile(folder, each) for each in manifest.files() if each.name not in self.files}
 
     @classmethod
-    def open(cls, folder: Path) -> "Snapshot":
+    def open(cls, folder: Path, known: Sequence[Segment] = ()) -> "Snapshot":
         while True:
-            snapshot = cls(folder, read_manifest(folder))
+            snapshot = cls(folder, read_manifest(folder), known)
             # A writer may have committed, and cleared away files, between the two reads.
             if not any(file.missing for file in snapshot.files.values()) or read_manifest(folder) == snapshot.manifest:
                 return snapshot

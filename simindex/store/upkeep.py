@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 _SMALL_BYTES = 2 << 20
 _MOST_SMALL = 6  # segments, or tables that are less than half full
-_TABLE_ROWS = 1 << 21
+_MOST_TABLE_ROWS, _TABLE_ROW_BYTES = 1 << 21, 200
 
 
 def plan_merges(segments: Sequence[SegmentInfo], compact: bool) -> list[list[SegmentInfo]]:
@@ -31,12 +31,13 @@ def plan_merges(segments: Sequence[SegmentInfo], compact: bool) -> list[list[Seg
 
 
 def plan_tables(
-    segments: Sequence[SegmentInfo], tables: Sequence[TableInfo]
+    segments: Sequence[SegmentInfo], tables: Sequence[TableInfo], memory: int
 ) -> tuple[list[TableInfo], list[list[SegmentInfo]]]:
     """The tables that can stay, and the groups of segments that need a new one.
 
     Small segments come and go, so they share a table that is cheap to rebuild.
     """
+    most_rows = min(_MOST_TABLE_ROWS, memory // _TABLE_ROW_BYTES)
     rows = {each.name: each.rows for each in segments}
     small = [each for each in segments if each.text_bytes < _SMALL_BYTES]
     small_names = {each.name for each in small}
@@ -46,14 +47,14 @@ def plan_tables(
 
     whole = [table for table in tables if all(name in rows for name in table.segments)]
     large = [table for table in whole if small_names.isdisjoint(table.segments)]
-    merging = _of_like_size([table for table in large if size(table) < _TABLE_ROWS // 2], size)
+    merging = _of_like_size([table for table in large if size(table) < most_rows // 2], size)
     kept = [table for table in large if table not in merging]
     kept += [table for table in whole if set(table.segments) == small_names]
     covered = {name for table in kept for name in table.segments}
     groups = [
         group
         for side in ([each for each in segments if each.name not in small_names], small)
-        for group in _packed([each for each in side if each.name not in covered], lambda each: each.rows, _TABLE_ROWS)
+        for group in _packed([each for each in side if each.name not in covered], lambda each: each.rows, most_rows)
     ]
     return kept, groups
 

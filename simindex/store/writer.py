@@ -5,7 +5,7 @@ import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import filelock
 import msgspec
@@ -23,15 +23,19 @@ from simindex.store.manifest import MANIFEST, UNFINISHED, Manifest, SegmentInfo,
 from simindex.store.scratch import clear_abandoned
 from simindex.store.segment import Segment
 
-# Calls a function with each tuple of arguments, perhaps in parallel, under a label for the progress bar.
-Run = Callable[[str, Callable[..., Any], Sequence[tuple[Any, ...]]], list[Any]]
+
+class Workers(Protocol):
+    @property
+    def task_memory(self) -> int: ...
+
+    def run(self, label: str, function: Callable[..., Any], tasks: Sequence[tuple[Any, ...]]) -> list[Any]: ...
 
 
 class Writer:
     """A draft of the next state. Nothing is visible to readers until `commit`."""
 
-    def __init__(self, folder: Path, stored: Manifest | None, run: Run) -> None:
-        self.folder, self.stored, self._run = folder, stored, run
+    def __init__(self, folder: Path, stored: Manifest | None, workers: Workers) -> None:
+        self.folder, self.stored, self._workers = folder, stored, workers
         draft = stored or Manifest(Recipe())
         self.recipe = draft.recipe
         self.segments, self.tables = list(draft.segments), list(draft.tables)
@@ -65,7 +69,7 @@ class Writer:
             cuts = np.cumsum([0, *(info.rows for info in new)])
             rows = np.split(taken, taken.searchsorted(cuts[1:-1]))
             tasks = {at: (self.folder, new[at], own - cuts[at]) for at, own in enumerate(rows) if len(own)}
-            renamed = self._run("Renaming repeated ids", segment_writer.rename, list(tasks.values()))
+            renamed = self._workers.run("Renaming repeated ids", segment_writer.rename, list(tasks.values()))
             new = list((dict(enumerate(new)) | dict(zip(tasks, renamed, strict=True))).values())
         self.segments += new
 
@@ -74,10 +78,10 @@ class Writer:
         self._merge(passages, compact)
         if passages:
             lacking = [(self.folder, info) for info in self.segments if not info.marks]
-            marked = self._run("Marking passages", segment_writer.with_marks, lacking)
+            marked = self._workers.run("Marking passages", segment_writer.with_marks, lacking)
             self.segments = [info for info in self.segments if info.marks] + marked
-        tables, groups = upkeep.plan_tables(self.segments, self.tables)
-        tables += self._run("Building band tables", upkeep.band_table, [(self.folder, each) for each in groups])
+        tables, groups = upkeep.plan_tables(self.segments, self.tables, self._workers.task_memory)
+        tables += self._workers.run("Building band tables", upkeep.band_table, [(self.folder, each) for each in groups])
         by_name = {info.name: info for info in self.segments}
         segments = tuple(by_name[name] for table in tables for name in table.segments)
         manifest = Manifest(self.recipe, segments, tuple(tables), tuple(self.sources.values()))
@@ -97,7 +101,7 @@ class Writer:
         tasks = [(self.folder, self.recipe, group, passages or all(each.marks for each in group)) for group in groups]
         merged = {info.name for group in groups for info in group}
         self.segments = [info for info in self.segments if info.name not in merged]
-        self.segments += self._run("Merging segments", segment_writer.rewrite, tasks)
+        self.segments += self._workers.run("Merging segments", segment_writer.rewrite, tasks)
 
     def _taken_ids(self, new: list[SegmentInfo]) -> Any:
         """Positions, among all the rows of `new`, of live documents whose id an earlier one has."""
@@ -113,7 +117,7 @@ class Writer:
 
 
 @contextlib.contextmanager
-def open_writer(folder: Path, run: Run, create: bool = False) -> Iterator[Writer]:
+def open_writer(folder: Path, workers: Workers, create: bool = False) -> Iterator[Writer]:
     """Hold an index's lock. After an interruption or a full disk, finished shards stay for the next run."""
     existed = folder.exists()
     if create and not (folder / INDEX_MARK).exists() and not _has_manifest(folder):
@@ -129,7 +133,7 @@ def open_writer(folder: Path, run: Run, create: bool = False) -> Iterator[Writer
         new = not (folder / MANIFEST).exists()
         if new and not (folder / UNFINISHED).exists():
             raise IndexDamagedError(f"{folder / MANIFEST} is missing: restore it, or build a new index")
-        writer = Writer(folder, None if new else read_manifest(folder), run)
+        writer = Writer(folder, None if new else read_manifest(folder), workers)
         for name in FOLDERS:
             (folder / name).mkdir(exist_ok=True)
         if new:

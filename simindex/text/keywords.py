@@ -2,11 +2,18 @@
 
 import functools
 import importlib.util
+import itertools
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from simindex.native.kernel import F64
+from simindex.native.ragged import Ragged, bounds_of
 from simindex.text.folding import BLANK, INVISIBLE, LETTER, MARK, SINGLE, UNSPACED, units_of
 
 _STOP_WORDS = frozenset(
@@ -38,18 +45,41 @@ class _Folds(dict[int, str]):
 _FOLDS = _Folds()
 
 
-def weighted_keywords(text: str, dictionary: tuple[str, ...] = ()) -> dict[str, float]:
-    """The folded words of two or more characters, without stop words, in order of appearance."""
-    folded = _SPACE_BY_HAN.sub("", text.translate(_FOLDS))
-    others = []
+@dataclass(frozen=True)
+class Keywords:
+    """Each text's keywords in order of appearance, as places in `vocabulary`; and a weight for each."""
+
+    vocabulary: list[str]
+    words: Ragged
+    weights: F64
+
+
+def find_keywords(texts: Sequence[str], dictionary: tuple[str, ...]) -> Keywords:
+    """The folded words of two or more characters, without stop words."""
+    counters = [Counter(_cut(text, dictionary)) for text in texts]
+    places: defaultdict[str, int] = defaultdict(itertools.count().__next__)
+    words = np.fromiter(map(places.__getitem__, itertools.chain.from_iterable(counters)), np.int64)
+    counts = np.fromiter(itertools.chain.from_iterable(each.values() for each in counters), np.float64)
+    owners = np.repeat(np.arange(len(texts)), list(map(len, counters)))
+    kept = np.array([len(word) > 1 and word not in _STOP_WORDS for word in places], np.bool_)[words]
+    words, counts, owners = words[kept], counts[kept], owners[kept]
+    table, unseen = _idf()
+    idf = np.fromiter(map(table.get, places, itertools.repeat(unseen)), np.float64)
+    weights = counts * (idf[words] / np.bincount(owners, counts)[owners])
+    return Keywords(list(places), Ragged(words, bounds_of(np.bincount(owners, minlength=len(texts)))), weights)
+
+
+def weighted_keywords(text: str, dictionary: tuple[str, ...]) -> dict[str, float]:
+    found = find_keywords([text], dictionary)
+    return dict(zip(map(found.vocabulary.__getitem__, found.words.values), found.weights.tolist(), strict=True))
+
+
+def _cut(text: str, dictionary: tuple[str, ...]) -> list[str]:
+    folded, others = _SPACE_BY_HAN.sub("", text.translate(_FOLDS)), []
     if _OTHER_CHARACTER.search(folded):
         others = _OTHER_WORD.findall(folded)
         folded = _OTHER_WORD.sub("\n", folded)
-    counts = Counter(_cutter(dictionary).cut(folded) + others)
-    kept = [word for word in counts if len(word) > 1 and word not in _STOP_WORDS]
-    total = sum(map(counts.__getitem__, kept))
-    idf, unseen = _idf()
-    return {word: counts[word] * (idf.get(word, unseen) / total) for word in kept}
+    return [*_cutter(dictionary).cut(folded), *others]
 
 
 @functools.lru_cache(maxsize=4)

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from simindex.errors import SimindexError
+from simindex.isolation import WorkerLostError
 from simindex.jobs.runner import Runner, current_task
 from simindex.recipe import Recipe
 from simindex.results import Skip
@@ -22,6 +24,7 @@ from simindex.store.segment_writer import SEGMENT_BYTES, SegmentWriter
 
 _LEAST_SHARD_BYTES = 2 << 20
 _MEMORY_PER_BYTE = 12  # of a shard
+_SHARD_SECONDS = 86_400.0
 _FILE_COST = 1 << 10  # what opening a file takes, in bytes of text
 _BATCH_CHARACTERS, _BATCH_DOCUMENTS = 1 << 20, 8192
 
@@ -77,6 +80,14 @@ def ingest_shard(target: Target, shard: Shard) -> Receipt:
     if not any(skip.kind == UNREADABLE for skip in receipt.skipped):
         save_receipt(target.folder, key, receipt)
     return receipt
+
+
+def ingest_shard_apart(target: Target, shard: Shard) -> Receipt:
+    """In a process of its own, for keywords, whose cutting holds the GIL."""
+    try:
+        return current_task().processes.submit(_SHARD_SECONDS, ingest_shard, target, shard).result()
+    except WorkerLostError as error:
+        raise SimindexError(f"a worker {error} in {shard.files[0].id}: run again, with fewer --jobs") from None
 
 
 def ingest(target: Target, items: Iterable[Document | Skip]) -> Receipt:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from simindex.errors import InputError
-from simindex.jobs.build.shards import Target, ingest_shard, plan_shards, shard_size
+from simindex.jobs.build.shards import Target, ingest_shard, ingest_shard_apart, plan_shards, shard_size
 from simindex.jobs.build.sources import (
     SourceChanges,
     find_changes,
@@ -47,7 +47,7 @@ class BuildRequest:
 def build(folder: Path, request: BuildRequest, runner: Runner) -> BuildSummary:
     began = time.monotonic()
     named = name_sources(request.paths, request.name)
-    with open_writer(folder, runner.run, create=True) as writer:
+    with open_writer(folder, runner, create=True) as writer:
         stored = writer.stored
         writer.recipe = settle_recipe(stored.recipe if stored else None, **request.recipe)
         runner.require_shared(folder, *named.values())
@@ -85,7 +85,8 @@ def _read(writer: Writer, sources: Sequence[SourceChanges], passages: bool, runn
         )
     )
     with runner.progress("Indexing", total, "B") as show:
-        return runner.run_weighted(ingest_shard, tasks, show)
+        apart = writer.recipe.features == "keywords" and runner.is_local and runner.workers > 1 and total > size
+        return runner.run_weighted(ingest_shard_apart if apart else ingest_shard, tasks, show)
 
 
 def _disk_estimate(path: str, size: int, passages: bool) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 
 from simindex.jobs.dedup.drops import Drops
 from simindex.native.kernel import I32, I64
+from simindex.native.ragged import bounds_of, slices
 from simindex.output.html.differences import marked_pair, opening
 from simindex.output.html.markup import (
     Content,
@@ -27,7 +28,7 @@ _MOST_LISTED = 10_000
 _NAME_BYTES, _TEXT_BYTES = 7_000_000, 10_000_000  # of the page
 _MOST_TEXT_READ = 400_000_000
 _LARGEST_CLUSTERS, _OF_EACH = 500, 10
-_BATCH = 32
+_BATCH_BYTES, _BATCH_ROWS = 4 << 20, 512
 
 
 def duplicates_page(result: DedupResult, words: Wording) -> str:
@@ -138,16 +139,16 @@ def _rows_to_list(drops: Drops) -> I64:
 
 
 def _names(drops: Drops, positions: I32) -> list[Html]:
-    return [document_name(id, url) for id, url in drops.field.names(drops.documents[positions])]
+    return [document_name(id, url) for id, url in drops.field.transient().names(drops.documents[positions])]
 
 
 def _texts(drops: Drops, rows: I64, words: Wording) -> dict[int, Html]:
     """The compared texts of as many rows as fit, by their place in `rows`."""
     shown: dict[int, Html] = {}
     written = read = 0
-    for start in range(0, len(rows), _BATCH):
-        own = rows[start : start + _BATCH]
-        sides = [drops.field.texts(drops.documents[each[own]]).to_pylist() for each in (drops.kept, drops.dropped)]
+    for start, stop in slices(bounds_of(drops.bytes[rows]), _BATCH_BYTES, _BATCH_ROWS):
+        own, field = rows[start:stop], drops.field.transient()
+        sides = [field.texts(drops.documents[each[own]]).to_pylist() for each in (drops.kept, drops.dropped)]
         for at, (kept, dropped) in enumerate(zip(*sides, strict=True), start):
             if marked := marked_pair(kept, dropped):
                 view = side_by_side(words("kept"), marked[0], words("dropped"), marked[1])
