@@ -93,6 +93,16 @@ def test_a_passage_of_1000_documents_is_boilerplate_with_alternatives(index_of):
     assert result.boilerplate == pytest.approx(common.copied, abs=0.005)
 
 
+def test_reprints_are_not_boilerplate_and_boilerplate_makes_no_alternative(index_of):
+    theses = {f"t{at}": f"{BRIDGE} {prose(at, 300)}" for at in range(9)}
+    result = index_of(theses | {f"reprint{at}": TEA for at in range(9)}).check(
+        f"{BRIDGE} {prose('own', 1500)} {TEA} {prose(4, 100)}"
+    )
+    thesis, reprint = result.sources
+    assert (thesis.id, thesis.alternatives, len(reprint.alternatives)) == ("t4", (), 8)
+    assert [each.boilerplate for each in (*thesis.passages, *reprint.passages)] == [True, False, False]
+
+
 def test_a_template_leaves_both_sides_of_the_ratio(index_of):
     cover, copied = prose("cover", 100), prose("copied", 50)
     index = index_of({**{f"t{at}": f"{cover} {prose(at, 300)}" for at in range(20)}, "source": copied})

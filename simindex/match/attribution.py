@@ -22,14 +22,14 @@ class Credit:
     alternatives: list[int]
 
 
-def credit_sources(alignments: Sequence[Alignment], counted: Mask) -> list[Credit]:
+def credit_sources(alignments: Sequence[Alignment], counted: Mask, boilerplate: Mask) -> list[Credit]:
     """Credit the source that explains most of what is left, until nothing is. The earlier wins a tie."""
     left = counted.copy()
     totals = [int(counted[each.matched].sum()) for each in alignments]
     heap = [(-total, -total, source) for source, total in enumerate(totals) if total]
     heapq.heapify(heap)
     credits = []
-    spans = _Spans(alignments) if len(heap) > 1 else None
+    spans = _Spans(alignments, boilerplate) if len(heap) > 1 else None
     while heap:
         claimed, total, source = heapq.heappop(heap)
         alignment = alignments[source]
@@ -51,15 +51,24 @@ def _new_tokens(alignment: Alignment, left: Mask) -> Mask:
 
 
 class _Spans:
-    def __init__(self, alignments: Sequence[Alignment]) -> None:
+    def __init__(self, alignments: Sequence[Alignment], boilerplate: Mask) -> None:
         self._starts = np.concatenate([each.matched[each.bounds[:-1]] for each in alignments])
         self._stops = np.concatenate([each.matched[each.bounds[1:] - 1] + 1 for each in alignments])
         self._sources = np.repeat(np.arange(len(alignments)), [len(each.bounds) - 1 for each in alignments])
+        self._common = np.concatenate(
+            [
+                2 * np.add.reduceat(boilerplate[each.matched], each.bounds[:-1], dtype=np.int64) > np.diff(each.bounds)
+                for each in alignments
+            ]
+        )
 
     def sharing(self, source: int, passages: Mask) -> list[int]:
+        """The others that have these passages. Boilerplate counts only if the source has nothing else."""
+        own = np.flatnonzero(self._sources == source)[passages]
+        counting = self._common[own].all() | ~self._common
         shares = np.zeros(len(self._sources), np.bool_)
-        for at in np.flatnonzero(self._sources == source)[passages]:
+        for at in own[counting[own]]:
             common = np.minimum(self._stops, self._stops[at]) - np.maximum(self._starts, self._starts[at])
             shorter = np.minimum(self._stops - self._starts, self._stops[at] - self._starts[at])
             shares |= common >= _SAME_PASSAGE * shorter
-        return sorted(set(self._sources[shares].tolist()) - {source})
+        return sorted(set(self._sources[shares & counting].tolist()) - {source})

@@ -106,7 +106,7 @@ class Checker:
             notes.append(_CUT_SHORT)
         names = shelf.names(np.array([each.document for each in found], np.int64))
         return [
-            Candidate(id, url, each.alignment, functools.partial(text, each.document))
+            Candidate(id, url, each.alignment, functools.partial(text, each.document), each.digest)
             for each, (id, url) in zip(found, names, strict=True)
         ]
 

@@ -30,6 +30,7 @@ class Candidate:
     url: str | None
     alignment: Alignment
     text: Callable[[], str]
+    digest: int = 0
 
 
 class Findings:
@@ -55,12 +56,12 @@ class Findings:
         candidates = sorted(candidates, key=lambda each: each.id)
         overlaps = [self._share(each.alignment.matched) for each in candidates]
         copied, holders = np.zeros(len(paper.tokens), np.bool_), np.zeros(len(paper.tokens), np.int32)
-        for candidate, overlap in zip(candidates, overlaps, strict=True):
-            holders[candidate.alignment.matched] += overlap < _BOILERPLATE_OVERLAP
-        credits = credit_sources([each.alignment for each in candidates], self._counted)
-        for credit in credits:
+        partial = (each for each, overlap in zip(candidates, overlaps, strict=True) if overlap < _BOILERPLATE_OVERLAP)
+        for candidate in {each.digest: each for each in partial}.values():  # reprints of one text count once
+            holders[candidate.alignment.matched] += 1
+        self._boilerplate = holders >= _BOILERPLATE_SOURCES
+        for credit in (credits := self._credits(candidates)):
             copied[candidates[credit.source].alignment.matched[credit.own]] = True
-        self._boilerplate = copied & (holders >= _BOILERPLATE_SOURCES)
         uncited = copied.copy()
         for start, end in cited_spans(paper.text) if candidates else ():
             uncited[paper.starts.searchsorted(start) : paper.starts.searchsorted(end)] = False
@@ -68,14 +69,14 @@ class Findings:
         if searched.index and max(overlaps, default=0) >= _WHOLE_PAPER:
             whole = {each.id for each, overlap in zip(candidates, overlaps, strict=True) if overlap >= _WHOLE_PAPER}
             rest = [each for each in candidates if each.id not in whole]
-            others = self._sources(rest, credit_sources([each.alignment for each in rest], self._counted))
+            others = self._sources(rest, self._credits(rest))
             remainder = Remainder(tuple(sorted(whole)), float(sum(each.copied for each in others)), others)
         return CheckResult(
             query=id,
             copied=self._share(copied),
             largest_source=max(overlaps, default=0.0),
             without_quotations=self._share(uncited),
-            boilerplate=self._share(self._boilerplate),
+            boilerplate=self._share(self._boilerplate & copied),
             tokens=int(self._counted.sum()),
             sources=self._sources(candidates, credits),
             remainder=remainder,
@@ -85,6 +86,9 @@ class Findings:
             notes=tuple(notes),
             text=paper.text,
         )
+
+    def _credits(self, candidates: Sequence[Candidate]) -> list[Credit]:
+        return credit_sources([each.alignment for each in candidates], self._counted, self._boilerplate)
 
     def _share(self, tokens: Array) -> float:
         return int(self._counted[tokens].sum()) / self._total

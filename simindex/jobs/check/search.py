@@ -58,6 +58,7 @@ class Shelf:
 class Found:
     document: int
     tokens: int
+    digest: int  # the same for equal texts
     alignment: Alignment
 
 
@@ -78,7 +79,7 @@ def align_with(
     def align(batch: I64) -> list[Found]:
         sources = (tokens[row] for tokens in tokenize_in_chunks(texts(batch)) for row in range(len(tokens)))
         return [
-            Found(document, len(source), alignment)
+            Found(document, len(source), int(source.sum()), alignment)
             for document, source in zip(batch.tolist(), sources, strict=True)
             if worth_it(source) and (alignment := aligner.align(source))
         ]

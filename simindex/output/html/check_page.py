@@ -47,7 +47,7 @@ def paper_page(result: CheckResult, words: Wording, comparison: Comparison | Non
             (words("distance"), str(comparison.distance)),
             (words("shared"), f"{comparison.shared_shingles:,}"),
         ]
-    notes = list(result.notes)
+    notes = list(map(words.note, result.notes))
     if result.invisible_characters or result.look_alikes:
         notes.append(words("disguises", result.invisible_characters, result.look_alikes))
     in_order = sorted(enumerate(passages), key=lambda each: each[1][2].start)
@@ -88,7 +88,7 @@ def overview_page(batch: CheckBatch, pages: Sequence[Path], words: Wording) -> s
             tag(
                 "td",
                 (document_name(each.id, each.url) for each in result.sources[:1]),
-                (tag("p.note", note) for note in result.notes),
+                (tag("div.quiet", words.note(note)) for note in result.notes),
             ),
             data_copied=f"{-result.copied:.6f}",
         )

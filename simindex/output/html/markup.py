@@ -95,7 +95,9 @@ def list_controls(words: Wording, orders: Sequence[str], *extra: Content) -> Htm
 def skipped_list(skipped: Sequence[Skip], words: Wording) -> Content:
     if not skipped:
         return None
-    items = [tag("li", harmless(str(skip))[: 2 * _LONGEST_NAME]) for skip in skipped[:_SKIPS_SHOWN]]
+    items = [
+        tag("li", words.kind(skip.kind), harmless(str(skip))[: 2 * _LONGEST_NAME]) for skip in skipped[:_SKIPS_SHOWN]
+    ]
     more = tag("li", words("more", len(skipped) - _SKIPS_SHOWN)) if len(skipped) > _SKIPS_SHOWN else None
     return [tag("h2", words("skipped", len(skipped))), tag("ul.quiet", items, more)]
 

@@ -2,6 +2,7 @@
 
 import locale
 import os
+import re
 
 LANGUAGES = ("en", "zh")
 
@@ -84,6 +85,26 @@ _WORDS = {
 }
 
 
+# Notes and reasons are made in English. Chinese gets the notes whole, and each reason's kind before it.
+_NOTES_IN_CHINESE = {
+    r"some passages are in so many documents.*": "部分段落见于大量文档，这些文档未全部列出。",
+    r"scanned pages were not read \((.*)\).*": r"第 \1 页是扫描图片，未能读取，请先进行文字识别（OCR）。",
+    r"nothing is left of it but.*": "除去模板后没有其他文字。",
+}
+_KINDS_IN_CHINESE = {
+    "empty": "没有文字",
+    "binary": "二进制文件",
+    "unreadable": "无法读取",
+    "unsupported": "不支持的格式",
+    "bad record": "记录有误",
+    "no text field": "缺少正文字段",
+    "password": "有密码保护",
+    "scanned": "扫描件",
+    "too large": "超出限制",
+    "partial": "部分未读取",
+}
+
+
 class Wording:
     """Call it with a key, and the values for the phrase's blanks."""
 
@@ -95,3 +116,11 @@ class Wording:
     def __call__(self, key: str, *values: object) -> str:
         blanks = (f"{value:,}" if isinstance(value, int) else value for value in values)
         return _WORDS[key][LANGUAGES.index(self.language)].format(*blanks)
+
+    def note(self, note: str) -> str:
+        for pattern, chinese in _NOTES_IN_CHINESE.items() if self.language == "zh" else ():
+            note = re.sub(pattern, chinese, note)
+        return note
+
+    def kind(self, kind: str) -> str:
+        return f"［{_KINDS_IN_CHINESE.get(kind, kind)}］" if self.language == "zh" else ""
