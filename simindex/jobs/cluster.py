@@ -53,11 +53,7 @@ def connect(scheduler: Any) -> Iterator[Cluster]:
         raise ClusterError("--scheduler needs Dask: install simindex with its `dask` extra") from None
     with contextlib.ExitStack() as stack:
         if isinstance(scheduler, str):
-            try:
-                client = distributed.Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
-            except (OSError, ValueError):
-                raise ClusterError(f"no Dask scheduler answers at {scheduler}: check the address") from None
-            scheduler = stack.enter_context(client)
+            scheduler = stack.enter_context(_client(distributed, scheduler))
         try:
             yield Cluster(scheduler)
         except (
@@ -66,3 +62,14 @@ def connect(scheduler: Any) -> Iterator[Cluster]:
             distributed.CancelledError,
         ) as error:
             raise ClusterError(f"the cluster failed ({error}): run the command again to resume") from error
+
+
+def _client(distributed: Any, address: str) -> Any:
+    for _ in range(3):
+        # Dask's handshake fails an assertion when news from the scheduler arrives in the same batch.
+        with contextlib.suppress(AssertionError):
+            try:
+                return distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            except (OSError, ValueError):
+                break
+    raise ClusterError(f"no Dask scheduler answers at {address}: check the address")
