@@ -11,7 +11,9 @@ PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
 EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", [each for each in PAGES if EXAMPLE.search(each.read_text("utf-8"))], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [each for each in PAGES if EXAMPLE.search(each.read_text("utf-8"))], ids=lambda page: page.name
+)
 def test_examples_run(run, page):
     shutil.copytree(ROOT / "data", "data")
     names = {}
@@ -20,7 +22,8 @@ def test_examples_run(run, page):
             exec(code, names)
         else:
             for command in re.findall(r"(?:^|\.venv/bin/)simindex (.+?)(?= && |\s+#|$)", code, re.MULTILINE):
-                assert run(command).output
+                result = run(command)
+                assert result.stdout or result.stderr
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

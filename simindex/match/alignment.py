@@ -28,7 +28,7 @@ _FREQUENCY_PRIOR = 300  # tokens, so that no word looks common only because the 
 # Scores are natural logarithms of odds.
 _IN_PLACE, _DISPLACED = math.log(0.1), math.log(0.012)
 _RUN_SHARE, _MISS = 0.35, -0.75
-_GIVE_UP, _CONVINCING = 14.0, 45.0
+_CLEAR_GAIN, _GIVE_UP, _CONVINCING = 2.0, 14.0, 45.0
 
 
 @dataclass(frozen=True)
@@ -223,7 +223,8 @@ def _grow(
             expected += (place - expected) * (1.0 if run > 1 or place == previous + step else max(gain, 0) / 16)
         in_a_run, previous = place == previous + step, place if place >= 0 else -9
         expected, score, at = expected + step, score + gain, at + step
-        if (score > best and in_a_run) or fixed[at - step]:  # a lone token past the end is mostly chance
+        # A word or two past the end is mostly chance, so crossing a gap takes a run and a clear gain.
+        if (in_a_run and score > best + (_CLEAR_GAIN if end != at - step else 0)) or fixed[at - step]:
             end, best = at, max(best, score)
             score = best
     for undone in range(end, at, step):

@@ -5,6 +5,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from simindex.output.targets import DRAFT_PREFIX, replacing
 from simindex.results import Skip
 from simindex.sources.documents import ReadOptions
 from simindex.sources.reading import open_entry
-from simindex.sources.rewriting import Dropped, copy_without
+from simindex.sources.rewriting import copy_without
 from simindex.sources.walk import INDEX_MARK, SourceFile, printable, walk
 from simindex.store.files import checksum
 from simindex.store.manifest import SourceEntry
@@ -27,7 +28,21 @@ from simindex.store.snapshot import Snapshot
 UNFINISHED = ".simindex-unfinished"  # holds a checksum of the plan, and is removed last
 _TASK_BYTES, _TASK_FILES = 32 << 20, 512
 
-Copy = tuple[SourceFile, Path, ReadOptions, Dropped]
+Copy = tuple[SourceFile, Path, ReadOptions, dict[str, "_Rows"]]
+
+
+class _Rows:
+    """A set of row numbers, at a byte a row: a file may lose millions."""
+
+    def __init__(self) -> None:
+        self.flags = bytearray()
+
+    def add(self, row: int) -> None:
+        self.flags += bytes(max(0, row + 1 - len(self.flags)))
+        self.flags[row] = 1
+
+    def __contains__(self, row: Any) -> bool:
+        return bool(row < len(self.flags) and self.flags[row])
 
 
 def check_output_folder(folder: Path, sources: Iterable[Path]) -> None:
@@ -74,16 +89,16 @@ def write_cleaned(drops: Drops, folder: Path, runner: Runner) -> None:
 
 def _describe(copy: Copy, folder: Path) -> bytes:
     file, target, _, dropped = copy
-    rows = [(part, checksum(np.sort(list(dropped[part])).tobytes())) for part in sorted(dropped)]
+    rows = [(part, checksum(dropped[part].flags)) for part in sorted(dropped)]
     return ascii((file.id, file.size, file.modified, target.relative_to(folder), rows)).encode()
 
 
-def _dropped_by_file(drops: Drops) -> dict[str, dict[str, list[int]]]:
-    dropped: defaultdict[str, dict[str, list[int]]] = defaultdict(dict)
+def _dropped_by_file(drops: Drops) -> dict[str, dict[str, _Rows]]:
+    dropped: defaultdict[str, dict[str, _Rows]] = defaultdict(lambda: defaultdict(_Rows))
     for segment, rows, _ in drops.field.by_segment(np.sort(drops.documents[drops.dropped])):
         for file, part, row in zip(*segment.documents(rows, ["file", "part", "row"]).to_pydict().values(), strict=True):
-            dropped[file].setdefault(part, []).append(row)
-    return dict(dropped)
+            dropped[file][part].add(row)
+    return {file: dict(parts) for file, parts in dropped.items()}
 
 
 def _unchanged_files(index: Snapshot, source: SourceEntry) -> Iterator[SourceFile]:
@@ -119,7 +134,7 @@ def _copy(copies: list[Copy]) -> None:
                     copy_without(
                         open_entry(file, stream, options),
                         written,
-                        {part: set(rows) for part, rows in dropped.items()},
+                        dropped,
                     )
                 except Exception as error:
                     if isinstance(error, OSError) and error.errno:

@@ -2,7 +2,7 @@
 
 import csv
 import itertools
-from collections.abc import Collection, Iterator
+from collections.abc import Container, Iterator
 from typing import IO
 
 import msgspec
@@ -20,7 +20,7 @@ def read(entry: Entry) -> Iterator[Item]:
     return documents_of(entry, (row for row, _ in _rows(entry)))
 
 
-def copy(entry: Entry, target: IO[bytes], dropped: Collection[int]) -> None:
+def copy(entry: Entry, target: IO[bytes], dropped: Container[int]) -> None:
     entry = msgspec.structs.replace(entry, stream=seekable(entry))
     lines = {at for (row, first, _), last in _rows(entry) if row in dropped for at in range(first, last + 1)}
     entry.stream.seek(0)

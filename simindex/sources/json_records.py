@@ -4,7 +4,7 @@ import codecs
 import functools
 import itertools
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Container, Iterator
 from typing import IO, Any
 
 import msgspec
@@ -31,7 +31,7 @@ def read(entry: Entry) -> Iterator[Item]:
     return documents_of(entry, _lines(blocks, entry.first_line) if by_line else _items(blocks))
 
 
-def copy(entry: Entry, target: IO[bytes], dropped: Collection[int]) -> None:
+def copy(entry: Entry, target: IO[bytes], dropped: Container[int]) -> None:
     stream = seekable(entry)
     entry = msgspec.structs.replace(entry, stream=stream)
     blocks = iter(LineBlocks(entry))

@@ -1,6 +1,6 @@
 """Parquet files of records."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Container, Iterator
 from typing import IO, Any
 
 import pyarrow as pa
@@ -18,7 +18,7 @@ def read(entry: Entry) -> Iterator[Item]:
     return documents_of(entry, _rows(entry))
 
 
-def copy(entry: Entry, target: IO[bytes], dropped: Collection[int]) -> None:
+def copy(entry: Entry, target: IO[bytes], dropped: Container[int]) -> None:
     file, done = _open(entry), 0
     with pq.ParquetWriter(target, file.schema_arrow, compression="zstd") as writer:
         for batch in file.iter_batches(16 * _BATCH_ROWS):

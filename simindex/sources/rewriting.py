@@ -1,7 +1,7 @@
 """Copy a file without some of its documents, in its own format."""
 
 import shutil
-from collections.abc import Collection, Mapping
+from collections.abc import Container, Mapping
 from typing import IO
 
 from simindex.sources import archives
@@ -10,7 +10,7 @@ from simindex.sources.formats import ARCHIVES, ending_of, record_reader
 from simindex.sources.streams import COMPRESSIONS, decompressed
 
 # The rows to leave out of each part; row 0 is the whole part.
-Dropped = Mapping[str, Collection[int]]
+Dropped = Mapping[str, Container[int]]
 
 
 def copy_without(entry: Entry, target: IO[bytes], dropped: Dropped) -> None:

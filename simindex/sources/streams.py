@@ -6,7 +6,7 @@ import contextlib
 import gzip
 import io
 import lzma
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import IO, Any
 
 from simindex.sources import limits
@@ -133,7 +133,7 @@ def split_lines(block: bytes) -> list[bytes]:
     return block.splitlines(keepends=True) if b"\r" in block else io.BytesIO(block).readlines()
 
 
-def copy_lines(entry: Entry, target: IO[bytes], dropped: Collection[int]) -> None:
+def copy_lines(entry: Entry, target: IO[bytes], dropped: Container[int]) -> None:
     """Copy a text file in its own encoding, without the lines of these numbers."""
     blocks, number = LineBlocks(entry), 0
     encoder = blocks.encoding and codecs.getincrementalencoder(blocks.encoding)()

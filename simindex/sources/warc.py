@@ -1,7 +1,7 @@
 """WARC crawls, and their plain-text form, WET."""
 
 import io
-from collections.abc import Collection, Iterator
+from collections.abc import Container, Iterator
 from typing import IO, Any
 
 from warcio.archiveiterator import ArchiveIterator
@@ -27,7 +27,7 @@ def read(entry: Entry) -> Iterator[Item]:
                 yield refusal(f"{entry.id}#{url or row}", error, row)
 
 
-def copy(entry: Entry, target: IO[bytes], dropped: Collection[int]) -> None:
+def copy(entry: Entry, target: IO[bytes], dropped: Container[int]) -> None:
     writer = WARCWriter(target, gzip=False)
     for row, record in enumerate(ArchiveIterator(entry.stream, no_record_parse=True), 1):
         if row not in dropped:
