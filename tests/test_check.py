@@ -1,9 +1,10 @@
 import random
+import shutil
 from pathlib import Path
 
 import pytest
 from documents import docx_of, paragraph
-from texts import BREAD, BRIDGE, HAN, LIGHTHOUSE, TEA, WORDS, draw, edited, prose, variant
+from texts import BREAD, BRIDGE, HAN, LIGHTHOUSE, TEA, WORDS, draw, edited, jsonl, prose, variant
 
 import simindex
 from simindex.text.citations import cited_spans
@@ -241,3 +242,29 @@ def test_compare_leaves_every_file_alone_when_it_fails(run, corpus, tmp_path, li
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert len(run(f"compare {line}", 1).stderr.splitlines()) == 1
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_paper_is_not_its_own_source_under_a_repeated_id_or_in_a_copied_project(corpus):
+    records = jsonl({"id": 7, "text": text} for text in (TEA, BREAD))
+    simindex.build(corpus({"r.jsonl": records}, "project/corpus"), "project/index")
+    shutil.copytree("project", "copy")
+    for folder in ("project", "copy"):
+        batch = simindex.open(f"{folder}/index").check_files(f"{folder}/corpus", index_only=True)
+        assert [result.copied for result in batch] == [0, 0]
+
+
+def test_shared_padding_does_not_make_two_texts_similar():
+    assert not simindex.compare(*(text + "| 0 | none | pending |\n" * 300 for text in (BREAD, LIGHTHOUSE))).similar
+
+
+@pytest.mark.parametrize(
+    ("text", "cited"),
+    [
+        ("1. 2019年，教育出版社对三十所中学做了调查。\n2. 2020年，该出版社又组织了回访。\n", []),
+        ("Notes\nTerns come earlier (Author, 2010, p. 4).\nBread keeps (Author, 2011, p. 9).\n", []),
+        ("他说：“这句没有结束。\n这一段是抄的。\n又说：后来”", []),
+        ("She wrote ‘it’s late’ there.", ["‘it’s late’"]),
+    ],
+)
+def test_prose_is_not_excused_as_a_citation(text, cited):
+    assert [text[start:end] for start, end in cited_spans(text)] == cited

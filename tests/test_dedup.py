@@ -201,3 +201,11 @@ def test_output_refuses_a_source_that_changed(run, mixed):
     (mixed / "r.jsonl").write_text(jsonl([{"text": "new"}] * 3))
     assert "has changed" in run("dedup --output clean", 1).stderr
     assert not Path("clean").exists()
+
+
+def test_a_file_that_broke_is_not_kept_for_its_good_copy(corpus):
+    folder = corpus({"a.txt": TEA, "b.txt": TEA})
+    simindex.build(folder)
+    corpus({"a.txt": bytes(99)})
+    assert len(simindex.dedup(folder, output="clean", report=folder / "r.html")) == 0
+    assert contents("clean") == {"a.txt": bytes(99), "b.txt": TEA.encode()}

@@ -259,3 +259,28 @@ def test_a_parser_that_crashes_or_hangs_costs_one_file(monkeypatch):
     processes.close()
     assert [items[1].text, items[3].text] == ["first", "second"]
     assert "crashed" in items[0].reason and "more than 1 seconds" in items[2].reason
+
+
+@pytest.mark.parametrize("body", ["<ul>{links}</ul>", "<textarea>{text}</textarea>", '<div id="app"></div>'])
+def test_pages_with_nothing_but_a_frame_do_not_match(corpus, body):
+    def page(text):
+        links = "".join(f'<li><a href="/{len(line)}">{line}</a></li>' for line in text.split("."))
+        return f"<html><title>{text[:16]}</title><div><p>{prose(1, 60)}</p></div>{body.format(links=links, text=text)}"
+
+    assert len(simindex.dedup(corpus({"a.html": page(BREAD), "b.html": page(LIGHTHOUSE)}))) == 0
+
+
+def test_a_row_of_data_is_not_taken_for_the_header(extract):
+    with pytest.raises(simindex.InputError, match=r"\(id, kind, body\)"):
+        extract("m.csv", "id,kind,body\n1,image,a\n2,text,b\n3,image,c\n")
+
+
+def test_tsv_may_be_quoted_or_not(extract):
+    texts = ['"Hello" he said', '"Never closed', "third", 'five is 12"']
+    data = "id\ttext\n" + "".join(f"{at}\t{text}\n" for at, text in enumerate([*texts, '"two\nlines"']))
+    assert list(extract("a.tsv", data).values()) == [*texts, "two\nlines"]
+
+
+def test_output_changes_no_byte_of_a_kept_row(corpus, tmp_path):
+    simindex.dedup(corpus({"r.csv": b"id,text\n1,caf\xe9 one\n2,two\n3,two\n"}), encoding="utf-8", output="clean")
+    assert (tmp_path / "clean/r.csv").read_bytes() == b"id,text\n1,caf\xe9 one\n2,two\n"

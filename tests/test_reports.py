@@ -137,3 +137,11 @@ def test_the_overview_links_to_pages_that_can_hide_names(run, corpus, visit):
     page.locator("tbody a").first.click()
     assert page.inner_text(".subject") == "class/甲 #1.txt" and page.locator(".sources li").count() >= 2
     assert not any(name in page.content() for name in ("secret", "peer", os.getcwd()))
+
+
+def test_inputs_behind_a_link_or_shaped_like_a_report_are_not_replaced(run, corpus):
+    record = '{"id":"1","kept":"2","jaccard":1.0,"distance":0,"text":"mine"}\n'
+    corpus({"corpus/a.txt": TEA, "real/r.jsonl": '{"text": "mine"}\n', "named.jsonl": record}, ".")
+    Path("corpus/more").symlink_to("../real")
+    for line in ("dedup corpus --report real/r.jsonl", "dedup named.jsonl --report named.jsonl"):
+        assert "never replaced" in run(line, 1).stderr

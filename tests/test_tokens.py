@@ -45,6 +45,7 @@ def test_folding_sees_through(disguised, plain):
     [
         ["3 + 4", "3 - 4", "3 * 4", "3 / 4", "3 4", "3 % 4", "34"],
         ["x > 0", "x < 0", "x = 0", "x != 0", "x ≠ 0", "x == 0"],
+        ["a ** b", "a * b", "a - b", "a / b", "(x**y)", "(x-y)", "if (!ok)", "if (ok)"],
         ["$5", "€5", "5"],
         ["α + β", "a + b", "ρ", "p"],
         ["😀", "😢", "!!!", "???", "..."],
@@ -88,7 +89,9 @@ def test_texts_of_a_batch_do_not_affect_each_other(texts):
 
 @given(
     st.lists(
-        st.text("aZ9", max_size=70) | st.characters(max_codepoint=127) | st.sampled_from("中，é\u0301か\u3099"),
+        st.text("aZ9", max_size=70)
+        | st.characters(max_codepoint=127)
+        | st.sampled_from("****>\n -!中，é\u0301か\u3099"),
         max_size=60,
     )
 )

@@ -117,7 +117,7 @@ class Index:
     def text(self, id: str) -> str:
         """A document's stored text, which passages' source offsets refer to."""
         for segment in self._snapshot.segments:
-            if len(rows := segment.rows_with("id_keys", keys_of([id]))):
+            if len(rows := segment.rows_with("id_keys", keys_of([str(id)]))):
                 return str(segment.texts(rows)[0].as_py())
         raise InputError(f"the index has no document {id!r}")
 
@@ -199,11 +199,11 @@ class Index:
         snapshot, plan = self._snapshot, prepare_dedup(self.path, [], {"threshold": threshold, **options})
         with Runner(**picked(options, WorkOptions)) as runner:
             result = dedup(snapshot, None if sources is None else strings(sources), plan, runner)
-        for path in paths(options.get("report")):
-            write_report(result, path, options.get("lang"))
         if output := options.get("output"):
             with Runner(options.get("jobs"), progress=options.get("progress", False)) as runner:
                 write_cleaned(result.drops, Path(output), runner)
+        for path in paths(options.get("report")):
+            write_report(result, path, options.get("lang"))
         return result
 
     def minhashes(self) -> Iterator[tuple[str, Any]]:
@@ -226,7 +226,7 @@ class Index:
     def add(self, documents: Any, *, passages: bool | None = None, **work: Unpack[WorkOptions]) -> int:
         """Add `(id, text)` pairs, a mapping, or an Arrow table with `id` and `text`. Returns how many.
 
-        A document replaces the one that has its id. If one has no text, none is added.
+        A document replaces any earlier one that has its id. If one has no text, none is added.
         """
         from simindex.jobs import edit
 
@@ -236,7 +236,7 @@ class Index:
         """Remove documents by id, all those of a file by its id, and whole sources by name. Returns how many."""
         from simindex.jobs import edit
 
-        return self._write(lambda runner: edit.remove(self.path, strings(ids), strings(sources), runner), {})
+        return self._write(lambda runner: edit.remove(self.path, _ids(ids), strings(sources), runner), {})
 
     def compact(self, **work: Unpack[WorkOptions]) -> None:
         """Merge small segments, and erase removed text from the disk."""
@@ -340,6 +340,10 @@ def _source_paths(folder: Path) -> list[Path]:
     return [source.location(folder) for source in read_manifest(folder).sources] if (folder / MANIFEST).exists() else []
 
 
+def _ids(ids: Any) -> list[str]:
+    return list(map(str, ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]))
+
+
 def _pairs(documents: Any) -> Iterator[tuple[object, str]]:
     if hasattr(documents, "column_names"):
         require(
@@ -351,5 +355,5 @@ def _pairs(documents: Any) -> Iterator[tuple[object, str]]:
             yield from zip(rows["id"].to_pylist(), rows["text"].to_pylist(), strict=True)
         return
     for pair in documents.items() if hasattr(documents, "items") else documents:
-        require(not isinstance(pair, str) and len(pair) == 2, "documents must be (id, text) pairs")
-        yield pair
+        require(isinstance(pair, tuple | list) and len(pair) == 2, "documents must be (id, text) pairs")
+        yield pair[0], pair[1]

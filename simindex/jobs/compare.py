@@ -7,12 +7,13 @@ from simindex.jobs.check.findings import Candidate, Findings, shingles_of
 from simindex.jobs.papers import Paper
 from simindex.match.alignment import Aligner
 from simindex.match.jaccard import shared_shingles
-from simindex.native.ragged import Ragged, string_array
+from simindex.native.ragged import Ragged, distinct, string_array
 from simindex.recipe import Recipe
 from simindex.results import Comparison, Searched
 from simindex.sketch.marks import GUARANTEED_RUN
 from simindex.sketch.simhash import simhashes
 from simindex.text.keywords import weighted_keywords
+from simindex.text.shingles import gram_hashes
 from simindex.text.tokens import place_tokens
 
 _SIMILAR_JACCARD, _SIMILAR_COPIED = 0.3, 0.5
@@ -48,7 +49,9 @@ def compare(
     elif threshold is not None:
         similar = jaccard >= threshold
     else:  # shuffling leaves few shingles in common, though nearly everything is copied
-        similar = jaccard >= _SIMILAR_JACCARD or check.copied >= _SIMILAR_COPIED
+        grams = gram_hashes(paper.tokens, recipe.shingle)  # counted once each, or padding would decide
+        copied = distinct(grams[alignment.matched[alignment.matched < len(grams)]]) if alignment else ()
+        similar = jaccard >= _SIMILAR_JACCARD or len(copied) >= _SIMILAR_COPIED * len(right.values)
     distance = int(np.bitwise_count(codes[0] ^ codes[1]).sum())
     passages = check.sources[0].passages if check.sources else ()
     return Comparison(check.copied, jaccard, distance, shared, similar, passages, check)

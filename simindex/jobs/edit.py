@@ -40,13 +40,14 @@ def add(folder: Path, pairs: Iterable[tuple[object, str]], passages: bool | None
         new = [info for receipt in receipts for info in receipt.segments]
         if new:
             writer.delete("id_keys", np.concatenate([Segment(folder, info).sketch.whole("id_keys") for info in new]))
-        writer.append(new)
+        new = writer.without_superseded(new)
+        writer.segments += new
         writer.commit()
-    return sum(info.rows for info in new)
+    return sum(info.live_rows for info in new)
 
 
 def _document(id: object, text: str) -> Document:
-    if not isinstance(text, str) or id is None:
+    if not isinstance(text, str) or id is None or id == "":
         raise InputError(f"{id!r}: a document is an id and a string, not {type(text).__name__}; nothing was added")
     return Document(str(id), text, "", str(id))
 

@@ -53,12 +53,13 @@ def read_papers(paths: Sequence[str], options: ReadOptions, processes: ProcessPo
     lengths = [length for tokens in tokenize_in_chunks(texts) for length in tokens.lengths.tolist()]
     skipped += [no_text(document) for document, length in zip(documents, lengths, strict=True) if not length]
     papers = [paper for paper, length in zip(papers, lengths, strict=True) if length]
+    rows = [document.row for document, length in zip(documents, lengths, strict=True) if length]
     if not papers:
         raise InputError(str(skipped[0]) if skipped else f"{printable(paths[0])} holds no papers: check the path")
     seen = set()
-    for number, paper in enumerate(papers, 1):
-        while paper.id in seen:
-            paper.id += f"~{number}"
+    for paper, row in zip(papers, rows, strict=True):
+        while paper.id in seen:  # as the index tells repeated ids apart
+            paper.id, paper.inside = f"{paper.id}~{row}", f"{paper.inside}~{row}"
         seen.add(paper.id)
     return papers, skipped
 

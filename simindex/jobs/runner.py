@@ -58,7 +58,10 @@ class Runner:
         progress: bool = False,
     ) -> None:
         require(jobs is None or jobs >= 1, "jobs must be 1 or more")
-        require(memory is None or memory >= _LEAST_MEMORY, "memory must be at least 64 MB")
+        require(
+            memory is None or (isinstance(memory, int) and memory >= _LEAST_MEMORY),
+            "memory must be 64 MB or more, in bytes",
+        )
         self.workers, self._memory = jobs or available_cores(), memory or DEFAULT_MEMORY
         self.processes = ProcessPool(self.workers)
         self._scheduler, self._progress = (

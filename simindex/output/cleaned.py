@@ -109,11 +109,7 @@ def _unchanged_files(index: Snapshot, source: SourceEntry) -> Iterator[SourceFil
             log.warning(f"Not carried over: {found}")
             continue
         state = ledger.pop(found.id, None)
-        if (
-            not state
-            or (state.size, state.modified) != (found.size, found.modified)
-            or (state.stale and state.documents)
-        ):
+        if not state or (state.size, state.modified) != (found.size, found.modified):
             raise _changed(found.id)
         yield found
     for id in ledger:
@@ -121,7 +117,7 @@ def _unchanged_files(index: Snapshot, source: SourceEntry) -> Iterator[SourceFil
 
 
 def _changed(id: str) -> InputError:
-    return InputError(f"{id} has changed since it was indexed: run `simindex build` on its source, or mend the file")
+    return InputError(f"{id} has changed since it was indexed: run `simindex build` on its source")
 
 
 def _copy(copies: list[Copy]) -> None:

@@ -10,12 +10,14 @@ from typing import IO
 
 from simindex.errors import OutputError
 from simindex.sources.documents import REPORT_MARK
-from simindex.sources.walk import INDEX_MARK, printable
+from simindex.sources.walk import INDEX_MARK, SourceFile, printable, walk
 
 PARQUET_MARK = "simindex.output"
 DRAFT_PREFIX = ".simindex-draft-"
 _OWN_TABLE = re.compile(
-    rb'\xef\xbb\xbf(id,kept,jaccard,distance|query,copied,|copied,jaccard,)|\{"id":".*","kept":"|\{"query":".*","copied":|\{"copied":'
+    rb"\xef\xbb\xbf(id,kept,jaccard,distance[,\r]|query,copied,largest_source,|copied,jaccard,distance,)"
+    rb'|\{"id":"[^"]*","kept":"[^"]*","jaccard":[\d.]+,"distance":'
+    rb'|\{("query":"[^"]*",)?"copied":[\d.]+,"(largest_source|jaccard)":'
 )
 
 
@@ -26,14 +28,14 @@ def refuse_protected(path: Path, protected: Iterable[Path]) -> None:
     places = {path.resolve(), path.absolute().parent.resolve() / path.name, Path(os.path.abspath(path))}
     if any((folder / INDEX_MARK).exists() for place in places for folder in place.parents):
         raise OutputError(f"{printable(path)} is inside an index: choose another path")
-    if path.exists() and not is_own_output(path):
-        for root in protected:
-            if root.exists() and any(
-                os.path.samefile(each, root) for place in places for each in (place, *place.parents)
-            ):
-                raise OutputError(
-                    f"{printable(path)} is one of the inputs, which are never replaced: choose another name"
-                )
+    for root in protected if path.exists() else ():
+        if root.is_dir() and not is_own_output(path):
+            linked = (each.path for each in walk(root, "") if isinstance(each, SourceFile))
+            inside = any(place.is_relative_to(root.resolve()) for place in places) or any(map(path.samefile, linked))
+        else:
+            inside = root.is_file() and path.samefile(root)
+        if inside:
+            raise OutputError(f"{printable(path)} is one of the inputs, which are never replaced: choose another name")
 
 
 def is_own_output(path: Path) -> bool:
@@ -44,7 +46,7 @@ def is_own_output(path: Path) -> bool:
         file.seek(max(0, path.stat().st_size - (1 << 16)))
         if head.startswith(b"PAR1"):
             return PARQUET_MARK.encode() in file.read()
-    return not head or REPORT_MARK in head or bool(_OWN_TABLE.match(head))
+    return REPORT_MARK in head or bool(_OWN_TABLE.match(head))
 
 
 @contextlib.contextmanager

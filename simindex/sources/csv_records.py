@@ -36,7 +36,16 @@ def _rows(entry: Entry) -> Iterator[tuple[Row, int]]:
     if not any(line.strip() for line in head):
         return
     above, delimiter, names = _find_header(entry, head)
-    reader = csv.reader(itertools.chain(head[above:], lines), delimiter=delimiter, strict=True)
+
+    def requoted() -> Iterator[str]:
+        """Much TSV is never quoted, and there a quotation mark is just text."""
+        for line, following in itertools.pairwise(itertools.chain(head[above:], lines, [""])):
+            begins_a_row = above + reader.line_num + 1 == first
+            if delimiter == "\t" and begins_a_row and '"' in line and _is_unquoted(line, following, len(names) - 1):
+                line = "\t".join('"' + cell.replace('"', '""') + '"' for cell in line.rstrip("\r\n").split("\t"))
+            yield line
+
+    reader = csv.reader(requoted(), delimiter=delimiter, strict=True, skipinitialspace=True)
     number = 0
     while True:
         first = above + reader.line_num + 1
@@ -58,6 +67,16 @@ def _rows(entry: Entry) -> Iterator[tuple[Row, int]]:
         yield (number, first, record), above + reader.line_num
 
 
+def _is_unquoted(line: str, following: str, tabs: int) -> bool:
+    """Whether a full row breaks the rules of quoting, other than by a cell that goes on in the next line."""
+    try:
+        next(csv.reader([line], delimiter="\t", strict=True))
+    except csv.Error as error:
+        goes_on = "end of data" in str(error) and following and not (tabs and following.count("\t") == tabs)
+        return line.count("\t") == tabs and not goes_on
+    return False
+
+
 def _find_header(entry: Entry, head: list[str]) -> tuple[int, str, list[str]]:
     """The line that names the text field, whatever its case and padding; its delimiter; and its names."""
     wanted = {name.casefold(): name for name in (entry.options.id_field, entry.options.text_field, "url")}
@@ -68,6 +87,9 @@ def _find_header(entry: Entry, head: list[str]) -> tuple[int, str, list[str]]:
         for delimiter in delimiters
     ]
     for number, delimiter, cells in candidates:
+        above = [sum(map(bool, each)) for at, own, each in candidates if at < number and own == delimiter]
+        if above and above[-1] and max(above) >= sum(map(bool, cells)):
+            continue  # a row of data that happens to hold the field's name
         names = [cell if wanted.get(cell.casefold()) in cells else wanted.get(cell.casefold(), cell) for cell in cells]
         if names.count(entry.options.text_field) > 1:
             raise RefusedError(NO_FIELD, f"has two columns named {entry.options.text_field!r}: rename one")

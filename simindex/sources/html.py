@@ -7,7 +7,7 @@ So the frame goes first, and a result that has nothing to do with the page's hea
 import re
 from typing import Any
 
-from simindex.sources.documents import Parsed
+from simindex.sources.documents import UNSUPPORTED, Parsed, RefusedError
 
 _FRAME = (
     "//script|//style|//noscript|//svg|//select|//button|"
@@ -18,6 +18,9 @@ _BLOCKS = ("ul", "ol", "dl", "div", "table", "tr", "section", "header")
 _FEWEST_LINKS, _LINK_SHARE = 3, 0.7  # of a block that is a menu or a list of other pages
 _SHORTEST_PARAGRAPH = 30  # bytes
 _PARAGRAPH = ".//p[string-length(normalize-space()) > 15][not(ancestor::header)]"
+_UNREAD = "//body//script|//textarea"
+_EMPTY_MOUNT = "//div[@id='app' or @id='root' or @id='__next'][not(*)][not(normalize-space())]"
+_SHORT = 1000  # bytes
 _MARKDOWN = re.compile(r"\\?\||^[|\- ]+$|^- ", re.MULTILINE)  # trafilatura's tables and lists
 _TERM = re.compile(r"(?=([\u3040-\u9fff]{2}|\b[^\W\u3040-\u9fff]{4,}))")
 
@@ -29,12 +32,14 @@ def parse(page: str, extractor: str) -> Parsed:
     page = str(HTMLTree.parse(page))  # mended as a browser would; lxml alone loses text around stray tags
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = html.document_fromstring(page.encode("utf-8", "replace"), parser)
-    _remove_frame(root)
+    unread = sum(len(each.text or "") for each in root.xpath(_UNREAD))
+    unread += _remove_frame(root)
     headlines = [each for each in root.iter("h1") if each.text_content().strip()]
     headline = max(headlines, key=lambda each: len(each.text_content()), default=None)
     own = _plain(root if headline is None else _around(headline))
     article = None if headline is None else next(headline.iterancestors("article", "main"), None)
     marked = _plain(article) if article is not None and article.xpath(_PARAGRAPH) else ""
+    unmarked = headline is None and not root.xpath("//article//p|//main//p")
     if extractor == "fast":
         main = _plain(root, main_content=True)
     else:
@@ -45,10 +50,15 @@ def parse(page: str, extractor: str) -> Parsed:
     # Only the page's own markup is reason to drop what was extracted; a guess may add to it, no more.
     if marked and _share_in(main, marked) < 1 / 3:
         return Parsed(marked)
+    doubtful = unmarked and 0 < len(main.encode()) < _SHORT and not _speaks_of(main, title)
+    if doubtful and (unread > len(main) or root.xpath(_EMPTY_MOUNT)):
+        raise RefusedError(UNSUPPORTED, "has only a site's frame around links or scripts: save the article's page")
     return Parsed(_both(main, own) if _misses_the_page(main, own, title) else main)
 
 
-def _remove_frame(root: Any) -> None:
+def _remove_frame(root: Any) -> int:
+    """Returns the letters in the longest list of links that went."""
+    longest = 0
     for element in root.xpath(_FRAME):
         element.drop_tree()
     # Links, their letters and all letters below each element, summed from the leaves up.
@@ -63,9 +73,11 @@ def _remove_frame(root: Any) -> None:
         parent, tail = element.getparent(), len((element.tail or "").strip())
         if links >= _FEWEST_LINKS and linked > _LINK_SHARE * letters and element.tag in _BLOCKS:
             element.clear(keep_tail=True)
+            longest = max(longest, letters)
             links = linked = letters = 0
         above = totals.get(parent, (0, 0, 0))
         totals[parent] = above[0] + links, above[1] + linked, above[2] + letters + tail
+    return longest
 
 
 def _around(headline: Any) -> Any:
@@ -79,10 +91,12 @@ def _around(headline: Any) -> Any:
 
 def _misses_the_page(main: str, own: str, title: str) -> bool:
     """Whether `main` has neither the title's words nor most of the text around the headline."""
+    return not _speaks_of(main, title) and (_letters(main) in ("", _letters(title)) or _share_in(own, main) < 0.5)
+
+
+def _speaks_of(main: str, title: str) -> bool:
     body, terms = _letters(main).replace(_letters(title), "", 1), set(_TERM.findall(title.lower()))
-    if body and 3 * sum(term in body for term in terms) > len(terms):
-        return False
-    return not body or _share_in(own, main) < 0.5
+    return 3 * sum(term in body for term in terms) > len(terms)
 
 
 def _share_in(part: str, whole: str) -> float:

@@ -28,7 +28,9 @@ def read(entry: Entry) -> Iterator[Item]:
     head = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
     blocks = itertools.chain([head], blocks)
     by_line = entry.first_line > 1 or holds_lines(entry.name, head)
-    return documents_of(entry, _lines(blocks, entry.first_line) if by_line else _items(blocks))
+    return documents_of(
+        entry, _lines(blocks, entry.first_line) if by_line else _items(blocks, entry.options.text_field)
+    )
 
 
 def copy(entry: Entry, target: IO[bytes], dropped: Container[int]) -> None:
@@ -82,9 +84,10 @@ def _lenient(line: bytes, encoding: Any) -> Any:
         return ValueError("nested too deeply, or a number is too long")
 
 
-def _items(blocks: Iterator[bytes]) -> Iterator[Row]:
+def _items(blocks: Iterator[bytes], text_field: str) -> Iterator[Row]:
     for number, item in enumerate(_split_array(blocks), 1):
-        yield from _lines(iter([item.replace(b"\n", b" ").replace(b"\r", b" ")]), number)
+        for _, _, record in _lines(iter([item.replace(b"\n", b" ").replace(b"\r", b" ")]), number):
+            yield number, number, {text_field: record} if type(record) is str else record
 
 
 def _split_array(blocks: Iterator[bytes]) -> list[bytes]:

@@ -18,8 +18,6 @@ def documents_of(entry: Entry, rows: Iterable[Row]) -> Iterator[Item]:
     names: dict[str, None] = {}
     for number, line, record in rows:
         item: Document | Skip
-        if isinstance(record, str):
-            record = {text_field: record}
         if not isinstance(record, dict):
             detail = record if isinstance(record, Exception) else "not an object with fields"
             yield Skip(entry.id, line, BAD_RECORD, f"bad record: {detail}")

@@ -25,7 +25,7 @@ _OTHER_FORMATS = {
     b"{\\rtf": "is an RTF file: save it as .docx",
 }
 _SIGNATURES = tuple(_OTHER_FORMATS)
-_PAGE_START = re.compile(r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S)
+_PAGE_START = re.compile(r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:(?:!doctype\s+html|html|body)[\s>]|head>)", re.I | re.S)
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _HEAD = 4096
 

@@ -136,6 +136,8 @@ def split_lines(block: bytes) -> list[bytes]:
 def copy_lines(entry: Entry, target: IO[bytes], dropped: Container[int]) -> None:
     """Copy a text file in its own encoding, without the lines of these numbers."""
     blocks, number = LineBlocks(entry), 0
+    if blocks.encoding and "\n".encode(blocks.encoding).removeprefix(codecs.BOM_UTF8) == b"\n":
+        blocks.encoding = None  # its lines can be told apart as bytes, and then no byte changes
     encoder = blocks.encoding and codecs.getincrementalencoder(blocks.encoding)()
     for block in blocks:
         lines = split_lines(block)

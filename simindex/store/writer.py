@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from simindex.errors import IndexDamagedError, IndexLockedError, OutputError, SimindexError
-from simindex.native.kernel import U64
+from simindex.native.kernel import I64, U64
 from simindex.native.ragged import distinct, run_starts
 from simindex.recipe import Recipe
 from simindex.sources.walk import INDEX_MARK
@@ -48,27 +48,21 @@ class Writer:
 
     def without(self, segments: Iterable[SegmentInfo], name: str, keys: U64) -> list[SegmentInfo]:
         """The segments, less their rows whose key of this name is among `keys`."""
-        kept = []
-        for info in segments:
-            segment = Segment(self.folder, info)
-            if len(keys) and len(rows := segment.rows_with(name, keys)):
-                deleted = np.concatenate([np.flatnonzero(~segment.live), rows]).astype(np.uint32)
-                if len(deleted) == info.rows:
-                    continue
-                file = write_arrays(self.folder, "deleted", {"rows": np.sort(deleted)})
-                info = msgspec.structs.replace(info, deleted=file, deleted_rows=len(deleted))
-            kept.append(info)
-        return kept
+        if not len(keys):
+            return list(segments)
+        less = (self._less(info, Segment(self.folder, info).rows_with(name, keys)) for info in segments)
+        return [info for info in less if info.live_rows]
+
+    def without_superseded(self, new: list[SegmentInfo]) -> list[SegmentInfo]:
+        """The segments, less the documents whose id comes again later."""
+        return [info for info in map(self._less, new, self._repeats(new, keep_last=True)) if info.live_rows]
 
     def delete(self, name: str, keys: U64) -> None:
         self.segments = self.without(self.segments, name, keys)
 
     def append(self, new: list[SegmentInfo]) -> None:
         """Add segments. A document whose id repeats an earlier one gets its row number appended."""
-        while new and len(taken := self._taken_ids(new)):
-            cuts = np.cumsum([0, *(info.rows for info in new)])
-            rows = np.split(taken, taken.searchsorted(cuts[1:-1]))
-            tasks = {at: (self.folder, new[at], own - cuts[at]) for at, own in enumerate(rows) if len(own)}
+        while tasks := {at: (self.folder, new[at], rows) for at, rows in enumerate(self._repeats(new)) if len(rows)}:
             renamed = self._workers.run("Renaming repeated ids", segment_writer.rename, list(tasks.values()))
             new = list((dict(enumerate(new)) | dict(zip(tasks, renamed, strict=True))).values())
         self.segments += new
@@ -103,17 +97,25 @@ class Writer:
         self.segments = [info for info in self.segments if info.name not in merged]
         self.segments += self._workers.run("Merging segments", segment_writer.rewrite, tasks)
 
-    def _taken_ids(self, new: list[SegmentInfo]) -> Any:
-        """Positions, among all the rows of `new`, of live documents whose id an earlier one has."""
-        parts = [(each.sketch.whole("id_keys").copy(), each.live) for each in (Segment(self.folder, i) for i in new)]
+    def _less(self, info: SegmentInfo, rows: I64) -> SegmentInfo:
+        if not len(rows):
+            return info
+        deleted = np.concatenate([np.flatnonzero(~Segment(self.folder, info).live), rows]).astype(np.uint32)
+        file = write_arrays(self.folder, "deleted", {"rows": np.sort(deleted)})
+        return msgspec.structs.replace(info, deleted=file, deleted_rows=len(deleted))
+
+    def _repeats(self, new: list[SegmentInfo], keep_last: bool = False) -> list[I64]:
+        """For each segment, the live rows that share their id with the first, or the last, that has it."""
+        if not new:
+            return []
+        segments = (Segment(self.folder, info) for info in new)
+        parts = [(each.sketch.whole("id_keys").copy(), each.live) for each in segments]
         keys, live = map(np.concatenate, zip(*parts, strict=True))
         ordered = np.sort(keys[live])
-        repeated = distinct(ordered[~run_starts(ordered)])
-        if not len(repeated):
-            return repeated
-        places = np.flatnonzero(np.isin(keys, repeated) & live)
-        places = places[np.argsort(keys[places], kind="stable")]
-        return np.sort(places[~run_starts(keys[places])])
+        places = np.flatnonzero(np.isin(keys, distinct(ordered[~run_starts(ordered)])) & live)
+        places = places[np.argsort(keys[places], kind="stable")][:: -1 if keep_last else 1]
+        places, cuts = np.sort(places[~run_starts(keys[places])]), np.cumsum([0, *(info.rows for info in new)])
+        return [own - cut for own, cut in zip(np.split(places, places.searchsorted(cuts[1:-1])), cuts, strict=False)]
 
 
 @contextlib.contextmanager

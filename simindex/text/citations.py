@@ -6,13 +6,13 @@ from collections.abc import Iterator
 Span = tuple[int, int]
 
 # A quotation ends with its paragraph, so one stray mark cannot excuse a chapter.
-_INSIDE = r"(?:[^{0}\n]|\n(?![ \t\r]*\n|[ \u3000]{{2}})){{1,1500}}+"
+_INSIDE = r"(?:[^{0}\n]|(?<![。！？.!?])(?<![。！？.!?]\r)\n(?![ \t\r]*\n|[ \u3000]{{2}})){{1,1500}}+"
 _QUOTATION = re.compile(
     "|".join(left + _INSIDE.format(left + right) + right for left, right in ("“”", "「」", "『』", "«»", "„“"))
     + r'|"(?<![A-Za-z0-9]")(?=\S)'
     + _INSIDE.format('"')
     + '"'
-    + r"|^>.*",
+    + r"|‘(?:[^‘’\n]|’(?=\w)){1,1500}+’|^>.*",
     re.MULTILINE,
 )
 _NUMBERING = r"[\W\d_]*(?:第.{1,3}章|[一二三四五六七八九十]+)?[\W_]*"
@@ -25,9 +25,11 @@ _NEXT_HEADING = re.compile(r"[\W\d_]*(?:附[录錄件]|致[谢謝]|[后後][记�
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)|https?://")
 _ENTRY_NUMBER = re.compile(r"\s*(?:[\[［〔(（]\d{1,3}[\]］〕)）]|\d{1,3}[.、．]|[①-⑳])")
 _ENTRY_SIGN = re.compile(
-    r"[\[［](?:[JMDCNRSPZA]|(?:EB|DB|J)/OL)[\]］]|出版社|[第版]\d+[期页]|\bpp?\. ?\d|\b[Vv]ol\. ?\d|\bdoi\b|"
+    r"[\[［](?:[JMDCNRSPZA]|(?:EB|DB|J)/OL)[\]］]|"
+    r"出版社\s*[,，.:：\d)）]|[第版]\d+[期页]|\bpp?\. ?\d|\b[Vv]ol\. ?\d|\bdoi\b|"
     r"\d ?\(\d+\) ?[:：,] ?\d|\bPress\b|^\s*[A-Z][\w'-]+, (?:[A-Z]\.|[A-Z][a-z]+\.)"
 )
+_IN_TEXT = re.compile(r"[(（][^()（）\d]{2,60}(?:1[5-9]|20)\d\d[^()（）]{0,30}[)）]")  # (Author, 2010, p. 4)
 _LONGEST_ENTRY = 500  # characters, also of the wrapped lines between two that look like entries
 
 
@@ -49,8 +51,9 @@ def _reference_lists(text: str) -> Iterator[Span]:
                 yield start, stop
             start, stop, entries, headed = at, at, 0, heading
         if len(line) <= _LONGEST_ENTRY and (headed or _YEAR.search(line)):
+            own = _IN_TEXT.sub("", line)
             year, number, sign = (
-                bool(each) for each in (_YEAR.search(line), _ENTRY_NUMBER.match(line), _ENTRY_SIGN.search(line))
+                bool(each) for each in (_YEAR.search(own), _ENTRY_NUMBER.match(own), _ENTRY_SIGN.search(own))
             )
             if (sign or (year and (number or entries))) if headed else (sign and (number or len(line) < 250)):
                 start = start if entries or headed else at

@@ -25,7 +25,7 @@ from simindex.text.folding import (
 
 _UNSPACED_LETTERS = 5  # the mean length of a Thai, Lao, Khmer or Burmese token
 _NEWLINE, _SPACE, _BANG, _STAR, _MINUS, _EQUALS, _GREATER, _DIGIT_0, _DIGIT_9 = b"\n !*-=>09"
-_COMMA, _PERIOD, _LOWER_A, _LOWER_Z = b",.az"
+_COMMA, _PERIOD, _OPENING, _LOWER_A, _LOWER_Z = b",.(az"
 _ZERO, _ONE = np.uint64(0), np.uint64(1)
 _LOWER_CASE = np.uint64(0x2020202020202020)  # digits have this bit already
 _SINGLE_FACTOR = np.uint64(0xD6E8FEB86659FD93)
@@ -74,6 +74,9 @@ def _read(data: U8, at: int, end: int, table: U32) -> tuple[Any, int]:
 @inlined
 def _is_operator(data: U8, begin: int, at: int, after: int, end: int, table: U32, code: int) -> bool:
     """Tell `-`, `!`, `*` and `>` as operators from hyphens, exclamations and markup."""
+    left, right = data[at - 1] if at > begin else _SPACE, data[after] if after < end else _SPACE
+    if code == _BANG and (left <= _SPACE or left == _OPENING) and _LOWER_A <= right | 0x20 <= _LOWER_Z:
+        return True
     if code == _MINUS or code == _BANG:  # noqa: SIM109
         unit, after = _read(data, after, end, table)
         while after < end and unit >> KIND_SHIFT <= BLANK:
@@ -89,9 +92,19 @@ def _is_operator(data: U8, begin: int, at: int, after: int, end: int, table: U32
         return False
     if code == _GREATER:
         return True
-    left, right = data[at - 1], data[min(after, end - 1)]
-    emphasis = (left == _STAR) | (right == _STAR) | (right == _COMMA) | (right == _PERIOD)
-    return bool(not emphasis and (left <= _SPACE) == (right <= _SPACE))
+    doubled = (left == _STAR) | (right == _STAR)
+    if right == _STAR:
+        right = data[after + 1] if after + 1 < end else _SPACE
+    elif left == _STAR:
+        left = data[at - 2] if at - 2 >= begin else _NEWLINE
+    if doubled:  # a power has operands or spaces on both sides; bold has neither
+        return bool((left == _SPACE and right == _SPACE) or (_is_operand(left) and _is_operand(right)))
+    return bool(right != _COMMA and right != _PERIOD and (left <= _SPACE) == (right <= _SPACE))
+
+
+@inlined
+def _is_operand(byte: int) -> bool:
+    return _LOWER_A <= byte | 0x20 <= _LOWER_Z or _DIGIT_0 <= byte <= _DIGIT_9 or byte | 1 == _OPENING | 1
 
 
 @inlined
@@ -101,7 +114,7 @@ def _ascii_words(data: U8, at: int, end: int, tokens: U64, count: int, spans: I6
         letters, foreign = _letters(data, at), _beyond_ascii(data, at)
         # Most of `-`, `*` and `>` are hyphens, rules and quoting, as the bytes beside them show.
         dashes, stars = _dashes(data, at), _stars(data, at)
-        plain = dashes & _no_number_follows(data, at + 1) | stars & (stars << 1 | _stars(data, at + 1))
+        plain = dashes & _no_number_follows(data, at + 1) | stars & stars << 1 & stars >> 1 & ~(-1 << 63)
         quoting = _greater(data, at) & _newlines(data, at) << 1
         plain |= quoting | _greater(data, at) & quoting << 1
         limit = min(lowest_bit(foreign | _operators(data, at) & ~plain), end - at)

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from simindex.errors import InputError, require
+from simindex.jobs.runner import log
 from simindex.results import Skip
 from simindex.sources.decoding import check_encoding
 from simindex.sources.documents import UNREADABLE, ReadOptions
@@ -62,6 +63,9 @@ def find_changes(writer: Writer, name: str, path: Path, asked: Mapping[str, Any]
     earlier = known.settings if known else SourceSettings()
     settings = msgspec.structs.replace(earlier, **{key: value for key, value in asked.items() if value is not None})
     check_encoding(settings.encoding)
+    for option in ("include", "exclude"):
+        if option not in asked and getattr(settings, option) not in ((), ("*",)):
+            log.info(f"{name} keeps its earlier --{option} {' '.join(getattr(settings, option))}")
     read_anew = read_options(settings, "") != read_options(earlier, "")
     changes = SourceChanges(name, path, settings, read_ledger(writer.folder, known.ledger) if known else {})
     unlisted = []

@@ -122,7 +122,8 @@ def _ids_in_index(index: Snapshot, papers: Sequence[Paper]) -> list[list[str]]:
     """The ids that each paper's own file would have in the index."""
     roots = defaultdict(list)
     for source in index.manifest.sources if any(paper.path for paper in papers) else ():
-        roots[source.location(index.folder)].append(source.name)
+        for place in dict.fromkeys(source.locations(index.folder)):
+            roots[place].append(source.name)
 
     @functools.cache
     def file_ids(path: str) -> list[str]:

@@ -27,16 +27,23 @@ class Field(Collection):
         super().__init__([*theirs, *own.segments])
         self.recipe, self.against = own.recipe, other is not None
         self.first_own = int(self.bases[len(theirs)])
+        # A file that has become unreadable is no longer a copy of its stored text, and must not be kept for one.
+        ledgers = (own.ledger(source) for source in own.manifest.sources if source.unreadable)
+        self._stale_keys = keys_of(
+            [id for ledger in ledgers for id, state in ledger.items() if state.stale and state.documents]
+        )
         self._source_keys = None if sources is None else keys_of(sources)
 
     def members(self) -> Iterator[tuple[Segment, int, I64]]:
         """Each segment, the number of its first document, and its rows that take part."""
         for segment, base in zip(self.segments, self.bases.tolist(), strict=False):
             segment = segment.transient()
-            if self._source_keys is None or base < self.first_own:
-                yield segment, base, segment.live_rows()
-            else:
-                yield segment, base, segment.rows_with("source_keys", self._source_keys)
+            rows = segment.live_rows()
+            if base >= self.first_own and self._source_keys is not None:
+                rows = segment.rows_with("source_keys", self._source_keys)
+            if base >= self.first_own and len(self._stale_keys):
+                rows = rows[~np.isin(segment.gather("file_keys", rows), self._stale_keys)]
+            yield segment, base, rows
 
 
 @dataclass(frozen=True)
