@@ -50,10 +50,11 @@ def parse(page: str, extractor: str) -> Parsed:
     # Only the page's own markup is reason to drop what was extracted; a guess may add to it, no more.
     if marked and _share_in(main, marked) < 1 / 3:
         return Parsed(marked)
+    main = _both(main, own) if _misses_the_page(main, own, title) else main
     doubtful = unmarked and 0 < len(main.encode()) < _SHORT and not _speaks_of(main, title)
     if doubtful and (unread > len(main) or root.xpath(_EMPTY_MOUNT)):
         raise RefusedError(UNSUPPORTED, "has only a site's frame around links or scripts: save the article's page")
-    return Parsed(_both(main, own) if _misses_the_page(main, own, title) else main)
+    return Parsed(main)
 
 
 def _remove_frame(root: Any) -> int:
