@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simindex.native.ragged import string_array
-from simindex.text.folding import CODE_POINTS, SINGLE, units_of
+from simindex.text.folding import CODE_POINTS, fold_letters
 from simindex.text.tokens import place_tokens, tokenize
 
 
@@ -91,7 +91,7 @@ def test_texts_of_a_batch_do_not_affect_each_other(texts):
     st.lists(
         st.text("aZ9", max_size=70)
         | st.characters(max_codepoint=127)
-        | st.sampled_from("****>\n -!中，é\u0301か\u3099"),
+        | st.sampled_from("****===>\n -!中，é\u0301か\u3099"),
         max_size=60,
     )
 )
@@ -121,6 +121,10 @@ def test_long_words_are_told_apart_by_any_letter():
 
 
 def test_no_character_makes_more_tokens_than_there_is_room_for():
-    for code in (*range(0xD800), *range(0xE000, 0x20000), CODE_POINTS - 1):
-        units = units_of(code)
-        assert len(units) < 3 or sum(kind >= SINGLE for kind, _ in units) <= 2 * len(chr(code).encode())
+    characters = [chr(code) for code in (*range(0xD800), *range(0xE000, 0x20000), CODE_POINTS - 1)]
+    counts = tokenize(string_array(characters)).lengths
+    assert all(count <= 2 * len(each.encode()) for each, count in zip(characters, counts, strict=True))
+
+
+def test_folded_letters_stay_with_their_text():
+    assert fold_letters(["ﬁ\u200bNE, 臺", "", "㈱ﬃ", "x"]) == ["fine\n 台", "", "\n株\nffi", "x"]

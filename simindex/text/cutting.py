@@ -32,7 +32,7 @@ _SINGLE_FACTOR = np.uint64(0xD6E8FEB86659FD93)
 _letters = bytes_in("09", "AZ", "az")
 _operators = bytes_in("!!", "$&", "*+", "--", "//", "<>", "^^", "||", "~~")
 _dashes, _stars, _no_number_follows = bytes_in("--"), bytes_in("**"), bytes_in("!/", ":~")
-_greater, _newlines = bytes_in(">>"), bytes_in("\n\n")
+_equals, _greater, _newlines = bytes_in("=="), bytes_in(">>"), bytes_in("\n\n")
 _beyond_ascii = bytes_in("\x80\xff")
 
 
@@ -108,13 +108,17 @@ def _is_operand(byte: int) -> bool:
 
 
 @inlined
-def _ascii_words(data: U8, at: int, end: int, tokens: U64, count: int, spans: I64, stride: int) -> tuple[int, int]:
+def _ascii_words(
+    data: U8, begin: int, at: int, end: int, tokens: U64, count: int, spans: I64, stride: int
+) -> tuple[int, int]:
     """Take whole words, 64 bytes at a time, up to an operator or a word that may hold more than ASCII."""
     while at < end and at + 72 <= len(data):
         letters, foreign = _letters(data, at), _beyond_ascii(data, at)
-        # Most of `-`, `*` and `>` are hyphens, rules and quoting, as the bytes beside them show.
-        dashes, stars = _dashes(data, at), _stars(data, at)
-        plain = dashes & _no_number_follows(data, at + 1) | stars & stars << 1 & stars >> 1 & ~(-1 << 63)
+        # Most of `-`, `*`, `=` and `>` are hyphens, rules and quoting, as the bytes beside them show.
+        plain = _dashes(data, at) & _no_number_follows(data, at + 1)
+        if at - 2 >= begin:
+            plain |= _stars(data, at - 2) & _stars(data, at - 1) & _stars(data, at)
+            plain |= _equals(data, at - 2) & _equals(data, at - 1) & _equals(data, at)
         quoting = _greater(data, at) & _newlines(data, at) << 1
         plain |= quoting | _greater(data, at) & quoting << 1
         limit = min(lowest_bit(foreign | _operators(data, at) & ~plain), end - at)
@@ -173,7 +177,7 @@ def cut(data: U8, offsets: I64, table: U32, tokens: Out[U64], bounds: Out[I64], 
         while at <= end:
             while length == 0 and at < end:
                 if data[at] < 128:
-                    at, count = _ascii_words(data, at, end, tokens, count, spans, stride)
+                    at, count = _ascii_words(data, begin, at, end, tokens, count, spans, stride)
                 before = at
                 at, count, single = _wide_characters(data, at, end, table, tokens, count, spans, stride)
                 single_end = at if single else single_end

@@ -8,17 +8,21 @@ length << 21 | start instead, which point to further units after the table prope
 """
 
 import functools
+from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from simindex.native.kernel import U32
+from simindex.native.ragged import bounds_of, spread
 
 INVISIBLE, BLANK, SEPARATOR, LETTER, UNSPACED, MARK, SINGLE, OPERATOR, EXPANSION = range(9)
 KIND_SHIFT, EXTRA_SHIFT = 28, 21
 CODE_MASK, EXTRA_MASK = (1 << EXTRA_SHIFT) - 1, 0x7F
 CODE_POINTS = 0x110000
+_SIGNS = np.array(list(b"\0 \n\1\1\1\1\n"), np.uint32)  # by kind; 1 stands for the letter itself
 TABLE_FILE = Path(__file__).with_name("folding.zst")
 
 
@@ -31,10 +35,16 @@ def folding_table() -> U32:
     return units
 
 
-def units_of(code: int) -> list[tuple[int, int]]:
-    """The kind and folded code point of each unit of a character."""
+def fold_letters(texts: Sequence[str]) -> list[str]:
+    """Each text with its letters folded, a space for each blank, and a line break for any other sign."""
     table = folding_table()
-    units = [unit := int(table[code])]
-    if unit >> KIND_SHIFT == EXPANSION:
-        units = table[unit & CODE_MASK :][: unit >> EXTRA_SHIFT & EXTRA_MASK].tolist()
-    return [(unit >> KIND_SHIFT, unit & CODE_MASK) for unit in units]
+    codes = np.frombuffer("".join(texts).encode("utf-32-le", "surrogatepass"), np.uint32)
+    units, bounds = table[codes], bounds_of(np.array(list(map(len, texts)), np.int64))
+    expanded = np.flatnonzero(units >> KIND_SHIFT == EXPANSION)
+    starts, further = (units[expanded] & CODE_MASK).astype(np.int64), (units[expanded] >> EXTRA_SHIFT & EXTRA_MASK) - 1
+    units[expanded] = table[starts]
+    units = np.insert(units, np.repeat(expanded + 1, further), table[spread(starts + 1, further)])
+    bounds += bounds_of(further)[expanded.searchsorted(bounds)]
+    signs = _SIGNS[units >> KIND_SHIFT]
+    folded = np.where(signs == 1, units & CODE_MASK, signs).tobytes().decode("utf-32-le", "surrogatepass")
+    return [folded[start:stop].replace("\0", "") for start, stop in pairwise(bounds.tolist())]

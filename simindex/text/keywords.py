@@ -14,7 +14,7 @@ import numpy as np
 
 from simindex.native.kernel import F64
 from simindex.native.ragged import Ragged, bounds_of
-from simindex.text.folding import BLANK, INVISIBLE, LETTER, MARK, SINGLE, UNSPACED, units_of
+from simindex.text.folding import fold_letters
 
 _STOP_WORDS = frozenset(
     "all an and are as at be by can for from has have if in is it not of on one or that the then this "  # noqa: SIM905
@@ -30,21 +30,6 @@ _OTHER_WORD = re.compile(f"(?<![a-z0-9])[a-z0-9]*+[^\x00-\x7f{_HAN}][^ \n{_HAN}]
 _DICTIONARY_LINE = re.compile(r"(.+?)(?:\s+([0-9]+))?(?:\s+[a-z]+)?")
 
 
-class _Folds(dict[int, str]):
-    """For `str.translate`: folded letters, a space for a blank, and a line break for the rest."""
-
-    def __missing__(self, code: int) -> str:
-        others = {INVISIBLE: "", BLANK: " "}
-        self[code] = "".join(
-            chr(folded) if kind in (LETTER, UNSPACED, MARK, SINGLE) else others.get(kind, "\n")
-            for kind, folded in units_of(code)
-        )
-        return self[code]
-
-
-_FOLDS = _Folds()
-
-
 @dataclass(frozen=True)
 class Keywords:
     """Each text's keywords in order of appearance, as places in `vocabulary`; and a weight for each."""
@@ -56,7 +41,7 @@ class Keywords:
 
 def find_keywords(texts: Sequence[str], dictionary: tuple[str, ...]) -> Keywords:
     """The folded words of two or more characters, without stop words."""
-    counters = [Counter(_cut(text, dictionary)) for text in texts]
+    counters = [Counter(_cut(text, dictionary)) for text in fold_letters(texts)]
     places: defaultdict[str, int] = defaultdict(itertools.count().__next__)
     words = np.fromiter(map(places.__getitem__, itertools.chain.from_iterable(counters)), np.int64)
     counts = np.fromiter(itertools.chain.from_iterable(each.values() for each in counters), np.float64)
@@ -75,7 +60,7 @@ def weighted_keywords(text: str, dictionary: tuple[str, ...]) -> dict[str, float
 
 
 def _cut(text: str, dictionary: tuple[str, ...]) -> list[str]:
-    folded, others = _SPACE_BY_HAN.sub("", text.translate(_FOLDS)), []
+    folded, others = _SPACE_BY_HAN.sub("", text), []
     if _OTHER_CHARACTER.search(folded):
         others = _OTHER_WORD.findall(folded)
         folded = _OTHER_WORD.sub("\n", folded)
@@ -91,7 +76,7 @@ def _cutter(dictionary: tuple[str, ...]) -> Any:
     cutter = rjieba.Jieba()
     for line in dictionary:
         if entry := _DICTIONARY_LINE.fullmatch(line):
-            cutter.add_word(entry[1].translate(_FOLDS), int(entry[2]) if entry[2] else None, None)
+            cutter.add_word(fold_letters([entry[1]])[0], int(entry[2]) if entry[2] else None, None)
     return cutter
 
 
