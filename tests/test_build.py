@@ -221,3 +221,14 @@ def test_an_index_moves_with_or_without_its_sources(corpus, tmp_path):
     shutil.copytree("moved/index", "copy")
     shutil.rmtree("moved")
     assert simindex.open("copy").check(TEA).sources[0].id == "corpus/a.txt"
+
+
+@pytest.mark.usefixtures("small_shards")
+def test_keywords_cut_in_processes_give_the_same_fingerprints(corpus):
+    texts = [TEA + prose(at, 30) for at in range(20)]
+    simindex.build(corpus({"r.jsonl": jsonl({"text": text} for text in texts)}), features="keywords", jobs=2)
+    codes = {row["row"]: row["simhash"] for row in exported().values()}
+    assert (
+        b"".join(map(codes.get, range(1, 21)))
+        == simindex.fingerprint(texts, features="keywords").astype(">u8").tobytes()
+    )

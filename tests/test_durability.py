@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 from documents import page_of
-from texts import BREAD, TEA, prose, variant
+from texts import BREAD, TEA, prose, variant, write
 
 import simindex
 from simindex.jobs.build import shards
@@ -253,3 +253,19 @@ def test_a_job_stops_at_its_start_if_the_disk_is_too_small(corpus, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: shutil._ntuple_diskusage(9, 9, 0))
     with pytest.raises(simindex.OutputError, match="needs about"):
         simindex.build(corpus({"a.txt": TEA}))
+
+
+def test_dedup_needs_no_room_in_the_index_and_a_writer_clears_abandoned_scratch(index_of):
+    index = index_of([TEA, TEA + "又"])
+    (index.path / "scratch").touch()  # in the way, as a read-only mount is
+    assert len(index.dedup()) == 1
+    (index.path / "scratch").unlink()
+    write(index.path, {"scratch/killed/locked": "", "scratch/killed/keys-0": "left over"})
+    index.compact()
+    assert_tidy(index.path)
+
+
+def test_info_notices_a_truncated_file(run, index_of):
+    index = index_of([TEA])
+    next(index.path.glob("texts/*")).write_bytes(b"PAR1")
+    assert "cut short" in run(f"info --index {index.path}", 1).stderr

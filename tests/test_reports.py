@@ -2,10 +2,12 @@ import csv
 import json
 import os
 import shutil
+import textwrap
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
+from documents import PDF_SCAN, pdf_lines, pdf_of
 from playwright.sync_api import sync_playwright
 from texts import BREAD, BRIDGE, LIGHTHOUSE, TEA, prose, variant
 
@@ -145,3 +147,21 @@ def test_inputs_behind_a_link_or_shaped_like_a_report_are_not_replaced(run, corp
     Path("corpus/more").symlink_to("../real")
     for line in ("dedup corpus --report real/r.jsonl", "dedup named.jsonl --report named.jsonl"):
         assert "never replaced" in run(line, 1).stderr
+
+
+def test_compare_has_a_page_and_notes_are_translated(run, corpus, visit):
+    corpus({"a.txt": BREAD, "b.pdf": pdf_of(PDF_SCAN, pdf_lines(textwrap.wrap(BREAD)))}, ".")
+    run("build a.txt")
+    run("compare a.txt b.pdf --report compare.html --lang en")
+    run("check b.pdf --report check.html --lang zh")
+    assert visit("compare.html").locator(".figures dd").all_inner_texts()[:3] == ["100.0%", "1.000", "0"]
+    assert "第 1 页是扫描图片" in visit("check.html").inner_text(".note")
+
+
+def test_a_batchs_pages_replace_its_earlier_ones_and_nothing_else(run, corpus):
+    corpus({"a.txt": TEA, "b.txt": BREAD, "c.txt": BRIDGE})
+    run("build corpus")
+    run("check corpus --report r.html")
+    Path("r_papers/notes.html").write_text("mine")
+    run("check corpus/a.txt corpus/b.txt --report r.html")
+    assert sorted(os.listdir("r_papers")) == ["1-a-txt.html", "2-b-txt.html", "notes.html"]
