@@ -3,17 +3,17 @@
 import numpy as np
 
 from simindex.errors import InputError, require
-from simindex.jobs.check.findings import Candidate, Findings, shingles_of
+from simindex.jobs.check.findings import Candidate, Findings
 from simindex.jobs.papers import Paper
 from simindex.match.alignment import Aligner
-from simindex.match.jaccard import shared_shingles
+from simindex.match.jaccard import resemblance
 from simindex.native.ragged import Ragged, distinct, string_array
 from simindex.recipe import Recipe
 from simindex.results import Comparison, Searched
 from simindex.sketch.marks import GUARANTEED_RUN
 from simindex.sketch.simhash import simhashes
 from simindex.text.keywords import weighted_keywords
-from simindex.text.shingles import gram_hashes
+from simindex.text.shingles import gram_hashes, shingles_of
 from simindex.text.tokens import place_tokens
 
 _SIMILAR_JACCARD, _SIMILAR_COPIED = 0.3, 0.5
@@ -40,8 +40,7 @@ def compare(
     check = findings.result(copy.id, candidates, 0, Searched("", 1, 0, 0, 0), notes)
 
     left, right = (shingles_of(each.tokens, recipe.shingle) for each in (source, paper))
-    shared = int(shared_shingles(left, np.zeros(1, np.int64), right, np.zeros(1, np.int64))[0])
-    jaccard = shared / (len(left.values) + len(right.values) - shared)
+    shared, jaccard = resemblance(left, right)
     tokens = Ragged.of_rows([source.tokens, paper.tokens])
     codes = simhashes(string_array([original.text, copy.text]), tokens, recipe)
     if min_shared is not None:

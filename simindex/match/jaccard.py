@@ -30,6 +30,13 @@ def jaccards(left: Ragged, left_rows: I64, right: Ragged, right_rows: I64) -> F6
     return shared / (left.lengths[left_rows] + right.lengths[right_rows] - shared)
 
 
+def resemblance(one: Ragged, other: Ragged) -> tuple[int, float]:
+    """The shared shingles and the Jaccard of two single sets."""
+    first = np.zeros(1, np.int64)
+    shared = int(shared_shingles(one, first, other, first)[0])
+    return shared, shared / (len(one.values) + len(other.values) - shared)
+
+
 @inlined
 def load_set(table: U64, values: U64) -> np.uint64:
     mask = clear_set(table, len(values))

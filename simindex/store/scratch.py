@@ -9,6 +9,7 @@ from pathlib import Path
 import filelock
 
 from simindex.errors import OutputError
+from simindex.native.kernel import Array
 from simindex.store.files import SCRATCH
 
 
@@ -27,6 +28,13 @@ def scratch_folder(index: Path) -> Iterator[Path]:
             yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def write_scratch(path: Path, *arrays: Array) -> None:
+    """The file is never truncated, so a repeated task, which writes the same bytes, disturbs no reader."""
+    with open(path, "ab"), open(path, "r+b") as file:
+        for array in arrays:
+            file.write(array.data)
 
 
 def clear_abandoned(index: Path) -> None:

@@ -13,7 +13,7 @@ import numpy as np
 
 from simindex.errors import IndexDamagedError, IndexLockedError, OutputError, SimindexError
 from simindex.native.kernel import I64, U64
-from simindex.native.ragged import distinct, run_starts
+from simindex.native.ragged import bounds_of, distinct, run_starts
 from simindex.recipe import Recipe
 from simindex.sources.walk import INDEX_MARK
 from simindex.store import segment_writer, upkeep
@@ -114,7 +114,7 @@ class Writer:
         ordered = np.sort(keys[live])
         places = np.flatnonzero(np.isin(keys, distinct(ordered[~run_starts(ordered)])) & live)
         places = places[np.argsort(keys[places], kind="stable")][:: -1 if keep_last else 1]
-        places, cuts = np.sort(places[~run_starts(keys[places])]), np.cumsum([0, *(info.rows for info in new)])
+        places, cuts = np.sort(places[~run_starts(keys[places])]), bounds_of(np.array([info.rows for info in new]))
         return [own - cut for own, cut in zip(np.split(places, places.searchsorted(cuts[1:-1])), cuts, strict=False)]
 
 

@@ -22,6 +22,11 @@ def distinct_shingles(tokens: Ragged, size: int) -> Ragged:
     return Ragged(shingles[: bounds[-1]], bounds)
 
 
+def shingles_of(tokens: U64, size: int) -> Ragged:
+    """The same for one text."""
+    return distinct_shingles(Ragged.of_rows([tokens]), size)
+
+
 @inlined
 def hash_run(tokens: U64, start: int, stop: int) -> np.uint64:
     """What `gram_hashes` gives for one run."""

@@ -10,13 +10,13 @@ import numpy as np
 
 from simindex.match.alignment import Alignment
 from simindex.match.attribution import Credit, credit_sources
-from simindex.match.jaccard import shared_shingles
-from simindex.native.kernel import I64, U64, Array, Mask
+from simindex.match.jaccard import resemblance
+from simindex.native.kernel import I64, Array, Mask
 from simindex.native.ragged import Ragged
 from simindex.results import CheckResult, Evidence, Passage, Remainder, Searched, Source, Span
 from simindex.text.citations import cited_spans
 from simindex.text.disguises import count_invisible, count_look_alikes
-from simindex.text.shingles import distinct_shingles
+from simindex.text.shingles import shingles_of
 from simindex.text.tokens import PlacedTokens, place_tokens
 
 _WHOLE_PAPER = 0.8  # a source with this overlap may be the paper's own draft
@@ -98,8 +98,7 @@ class Findings:
         return shingles_of(self._paper.tokens, self._shingle)
 
     def _shared(self, source: PlacedTokens) -> int:
-        first = np.zeros(1, np.int64)
-        return int(shared_shingles(shingles_of(source.tokens, self._shingle), first, self._shingles, first)[0])
+        return resemblance(shingles_of(source.tokens, self._shingle), self._shingles)[0]
 
     def _sources(self, candidates: Sequence[Candidate], credits: Sequence[Credit]) -> tuple[Source, ...]:
         sources = []
@@ -140,10 +139,6 @@ class Findings:
                 )
             )
         return tuple(passages)
-
-
-def shingles_of(tokens: U64, size: int) -> Ragged:
-    return distinct_shingles(Ragged.of_rows([tokens]), size)
 
 
 def _credited_stretches(bounds: I64, own: Mask) -> list[Span]:

@@ -6,18 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from simindex.jobs.check.findings import shingles_of
 from simindex.jobs.check.search import Found, Search, Shelf, align_with
 from simindex.jobs.dedup.field import Field
 from simindex.jobs.runner import Runner, current_task
 from simindex.match.alignment import Aligner
-from simindex.match.jaccard import jaccards
+from simindex.match.jaccard import resemblance
 from simindex.native.kernel import I64, U64, Mask
 from simindex.native.ragged import distinct
 from simindex.sketch.marks import GUARANTEED_RUN
 from simindex.store.collection import Collection
 from simindex.store.segment import Segment
-from simindex.text.shingles import gram_hashes
+from simindex.text.shingles import gram_hashes, shingles_of
 from simindex.text.tokens import tokenize, tokenize_in_chunks
 
 SHORTEST_CONTAINED = 6  # tokens; a shorter text is a phrase, and counts only if the other is the same
@@ -48,9 +47,9 @@ def find_contained(field: Field, share: float, runner: Runner) -> dict[int, list
 
 
 def pair_jaccard(field: Field, one: int, other: int) -> float:
-    tokens, first = tokenize(field.texts(np.array([one, other]))), np.zeros(1, np.int64)
+    tokens = tokenize(field.texts(np.array([one, other])))
     left, right = (shingles_of(tokens[row], field.recipe.shingle) for row in (0, 1))
-    return float(jaccards(left, first, right, first)[0])
+    return resemblance(left, right)[1]
 
 
 def _shelf(field: Field, asked: I64, taking_part: Mask) -> Shelf:
@@ -87,7 +86,8 @@ def _find_short(field: Field, documents: I64, hosts: I64, share: float, runner: 
     if not len(short):
         return []
     openings = gram_hashes(tokens.values, SHORTEST_CONTAINED)[tokens.bounds[short]]
-    tasks = [(segment, rows, hosts[place], distinct(openings)) for segment, rows, place in field.by_segment(hosts)]
+    wanted = distinct(openings)
+    tasks = [(segment, rows, hosts[place], wanted) for segment, rows, place in field.by_segment(hosts)]
     holders = defaultdict(set)
     for hits in runner.run("Looking for short texts", _scan, tasks):
         for opening, host in hits:

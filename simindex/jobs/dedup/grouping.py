@@ -12,6 +12,7 @@ from simindex.match.groups import Groups, link_buckets
 from simindex.native.kernel import I32, I64, Array, Mask
 from simindex.native.ragged import bounds_of, run_bounds, run_starts, slices, spread
 from simindex.store.collection import Collection
+from simindex.store.scratch import write_scratch
 from simindex.store.segment import Segment
 
 _BYTES_PER_KEY = 48  # while a partition is sorted and joined
@@ -34,8 +35,7 @@ def find_twins(field: Field, runner: Runner) -> I32:
             digests, documents = map(np.concatenate, zip(*parts, strict=True))
             twins[documents] = documents
             order = np.argsort(digests)
-            begins = run_starts(digests[order])
-            repeated = order[~(begins & np.append(begins[1:], True))]
+            repeated = order[_has_an_equal(digests[order])]
             # The digest has 64 bits; with the fingerprint no two of billions of texts agree by chance.
             codes = field.gather("codes", documents[repeated])
             order = np.lexsort((documents[repeated], *codes.T, digests[repeated]))
@@ -83,12 +83,7 @@ def write_keys(segment: Segment, base: int, standing: Array, rule: Rule, path: P
     """The documents' numbers, then their keys band by band."""
     rows = np.flatnonzero(np.unpackbits(standing))
     keys = rule.band_keys(segment.transient().gather(rule.sketch, rows))
-    with (
-        open(path, "ab"),
-        open(path, "r+b") as file,
-    ):  # never truncated, so a repeated task disturbs no reader
-        file.write((rows + base).astype(np.uint32).data)
-        file.write(keys.reshape(-1).data)
+    write_scratch(path, (rows + base).astype(np.uint32), keys.reshape(-1))
     return path, len(rows)
 
 
@@ -136,6 +131,11 @@ def _buckets(files: Sequence[KeyFile], band: int, partition: int, partitions: in
     packed = np.concatenate(parts)
     del parts
     packed.sort()
-    begins = run_starts(packed.view(np.uint32)[1::2])
-    shared = packed[~(begins & np.append(begins[1:], True))]
+    shared = packed[_has_an_equal(packed.view(np.uint32)[1::2])]
     return shared.astype(np.int32), run_bounds(shared >> np.uint64(32))
+
+
+def _has_an_equal(ordered: Array) -> Mask:
+    begins = run_starts(ordered)
+    alone: Mask = begins & np.append(begins[1:], True)
+    return ~alone

@@ -13,7 +13,7 @@ from simindex.jobs.runner import Runner, current_task, log
 from simindex.match.clustering import Contest, cluster_by_distance, cluster_by_jaccard
 from simindex.native.kernel import F64, I32, I64, U64, Array
 from simindex.native.ragged import bounds_of, run_bounds, slices, spread
-from simindex.store.scratch import require_space
+from simindex.store.scratch import require_space, write_scratch
 from simindex.store.segment import Segment
 from simindex.text.shingles import distinct_shingles
 from simindex.text.tokens import tokenize_in_chunks
@@ -104,11 +104,7 @@ def write_shingles(segment: Segment, rows: I32, places: I64, total: int, size: i
             sets = distinct_shingles(tokens, size)
             shingles[spread(places[done : done + len(sets)], sets.lengths)] = sets.values
             done += len(sets)
-    with (
-        open(path, "ab"),
-        open(path, "r+b") as file,
-    ):  # never truncated, so a repeated task disturbs no reader
-        file.write(shingles.data)
+    write_scratch(path, shingles)
 
 
 def settle_batch(
