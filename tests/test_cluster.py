@@ -8,12 +8,14 @@ import threading
 import time
 from pathlib import Path
 
+import dask
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, WorkerPlugin
 from documents import page_of, pdf_lines, pdf_of
 from texts import BREAD, jsonl, prose, variant
 
 import simindex
+from simindex.jobs.runner import Runner
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +54,40 @@ def test_the_report_equals_a_local_one_though_a_worker_dies(run, client, mixed):
     assert simindex.open("shared").verify() == []
 
 
+@pytest.fixture
+def disposable_client():
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 1}),
+        LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+def test_a_worker_that_dies_again_and_again_is_one_line(run, disposable_client, mixed):
+    class DieOnAnyTask(WorkerPlugin):
+        def transition(self, key, start, finish, **_):
+            if finish == "executing":
+                os._exit(1)
+
+    disposable_client.register_plugin(DieOnAnyTask())
+    result = run(f"build corpus --scheduler {disposable_client.scheduler.address}", 1)
+    (line,) = [line for line in result.stderr.splitlines() if "keep dying" in line]
+    assert "tcp://127.0.0.1:" in line and line.endswith("run again to resume")
+
+
+def test_a_cluster_that_goes_away_is_one_line(disposable_client):
+    address = disposable_client.scheduler.address
+    with pytest.raises(simindex.ClusterError, match="went away"), Runner(scheduler=address) as runner:
+        threading.Timer(0.5, disposable_client.cluster.close).start()
+        runner.run("Waiting", time.sleep, [(3,)])
+
+
+def test_the_error_of_a_task_is_not_blamed_on_the_cluster(client):
+    with pytest.raises(ValueError, match="invalid literal"), Runner(scheduler=client) as runner:
+        runner.run("Failing", int, [("x",)])
+
+
 def test_a_worker_of_another_version_is_refused(client, mixed, monkeypatch):
     monkeypatch.setattr(simindex, "__version__", "99")
     with pytest.raises(simindex.ClusterError, match="not 99"):
@@ -59,8 +95,6 @@ def test_a_worker_of_another_version_is_refused(client, mixed, monkeypatch):
 
 
 def test_a_path_that_workers_cannot_see_is_refused(client):
-    from simindex.jobs.runner import Runner
-
     with Runner(scheduler=client) as runner, pytest.raises(simindex.ClusterError, match="cannot see"):
         runner.require_shared(Path("only-on-the-driver").absolute())
 

@@ -19,14 +19,14 @@ class Cluster:
             client.wait_for_workers(1, _CONNECT_SECONDS)
         except TimeoutError:
             raise ClusterError("the Dask scheduler has no workers: start some with `dask worker ADDRESS`") from None
-        own = installed_version()
+        required = installed_version()
         try:
             versions = client.run(installed_version)
         except (ImportError, AttributeError):
-            raise ClusterError(f"a Dask worker lacks simindex {own}: install it on every worker") from None
+            raise ClusterError(f"a Dask worker lacks simindex {required}: install it on every worker") from None
         for worker, version in versions.items():
-            if version != own:
-                raise ClusterError(f"the worker {worker} has simindex {version}, not {own}: install the same one")
+            if version != required:
+                raise ClusterError(f"the worker {worker} has simindex {version}, not {required}: install the same one")
         self.threads = sum(client.nthreads().values())
         self.executor = client.get_executor(pure=False)
 
@@ -56,12 +56,13 @@ def connect(scheduler: Any) -> Iterator[Cluster]:
             scheduler = stack.enter_context(_client(distributed, scheduler))
         try:
             yield Cluster(scheduler)
-        except (
-            distributed.KilledWorker,
-            distributed.comm.CommClosedError,
-            distributed.CancelledError,
-        ) as error:
-            raise ClusterError(f"the cluster failed ({error}): run the command again to resume") from error
+        except distributed.KilledWorker as error:
+            raise ClusterError(
+                f"Dask workers keep dying on one task, last {error.last_worker.address}: "
+                "see its log, give workers more memory or lower --memory, and run again to resume"
+            ) from error
+        except (distributed.comm.CommClosedError, distributed.CancelledError) as error:
+            raise ClusterError("the Dask cluster went away or cancelled the work: run again to resume") from error
 
 
 def _client(distributed: Any, address: str) -> Any:

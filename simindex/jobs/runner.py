@@ -80,9 +80,9 @@ class Runner:
             self._executor, self.workers = self._cluster.executor, self._cluster.threads
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self._stop()
-        self._cleanup.close()
+    def __exit__(self, *exception: Any) -> None:
+        self._cleanup.callback(self._stop)
+        self._cleanup.__exit__(*exception)  # `connect` must see the exception to explain a cluster's failure
 
     @property
     def is_local(self) -> bool:
