@@ -6,9 +6,12 @@ Kernels cannot allocate: callers pass the outputs. That halves compile time and 
 
 import contextlib
 import functools
+import hashlib
 import logging
+import os
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any, ParamSpec, TypeAlias, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numba
@@ -37,6 +40,21 @@ _SCALARS = {int: numba.int64, float: numba.float64, bool: numba.boolean}
 _compiling = threading.Lock()
 
 
+def _source_digest() -> str:
+    digest = hashlib.sha256()
+    for folder, subfolders, names in os.walk(Path(__file__).parents[1]):
+        subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
+        for name in sorted(names):
+            if name.endswith(".py") and not name.startswith("."):
+                with open(os.path.join(folder, name), "rb", buffering=0) as file:
+                    digest.update(name.encode(errors="replace") + b"\0" + file.read())
+    return digest.hexdigest()[:16]
+
+
+# Taken at import: by a kernel's first call, an upgrade may have replaced the files of the running code.
+_SOURCE_DIGEST = _source_digest()
+
+
 def kernel(function: Callable[P, T]) -> Callable[P, T]:
     """Compile `function` at its first call, and cache the machine code where a folder is writable."""
     compiled: Any = None
@@ -61,6 +79,8 @@ def inlined(function: Callable[P, T]) -> Callable[P, T]:
 def _compile(function: Callable[..., Any]) -> Any:
     hints = get_type_hints(function, include_extras=True)
     signature = tuple(_numba_type(hint) for name, hint in hints.items() if name != "return")
+    # numba watches only the kernel's file, not those of its helpers. But it names cache files after the function.
+    function.__qualname__ = f"{function.__name__}_{_SOURCE_DIGEST}"
     dispatcher = numba.njit(**_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # no writable cache folder
         dispatcher.enable_caching()
@@ -71,7 +91,17 @@ def _compile(function: Callable[..., Any]) -> Any:
             if not dispatcher.signatures:
                 raise
     dispatcher.disable_compile()
+    if dispatcher.stats.cache_path and dispatcher.stats.cache_misses:
+        _remove_stale_kernels(Path(dispatcher.stats.cache_path))
     return dispatcher
+
+
+def _remove_stale_kernels(cache_folder: Path) -> None:
+    """numba keeps a cache folder for each source folder, so all kernels in this one are ours."""
+    for path in cache_folder.glob("*.nb[ic]"):
+        if _SOURCE_DIGEST not in path.name:
+            with contextlib.suppress(OSError):
+                path.unlink()
 
 
 def _numba_type(hint: Any) -> Any:
