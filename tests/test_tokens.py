@@ -46,6 +46,9 @@ def test_folding_sees_through(disguised, plain):
         ["3 + 4", "3 - 4", "3 * 4", "3 / 4", "3 4", "3 % 4", "34"],
         ["x > 0", "x < 0", "x = 0", "x != 0", "x ≠ 0", "x == 0"],
         ["a ** b", "a * b", "a - b", "a / b", "(x**y)", "(x-y)", "if (!ok)", "if (ok)"],
+        ["10²", "102", "10₂", "10³"],
+        ["1½", "11/2"],
+        ["a - b", "a b"],
         ["$5", "€5", "5"],
         ["α + β", "a + b", "ρ", "p"],
         ["😀", "😢", "!!!", "???", "..."],
@@ -54,6 +57,63 @@ def test_folding_sees_through(disguised, plain):
 )
 def test_these_stay_apart(texts):
     assert len({tuple(tokens(text)) for text in texts}) == len(texts)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "汤很好喝～", "汤很好喝~~~下次再来", "好喝 ～ 推荐", "好喝！～", "好喝～😀", "好喝～。", "おいしいですが〜",
+        "맛있어요~", "อร่อย~", "thanks~~ see you", "café~", "so good!~",
+    ],
+)  # fmt: skip
+def test_a_tilde_that_closes_a_phrase_is_punctuation(text):
+    assert tokens(text) == tokens(re.sub("[~～〜]", "！", text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3～5", "3 ~ 5", "1月～\n3月", "三～五天", "30%～", "A～D", "5℃～-3℃", "约～5", "cd ~", "~/bin", "y ~ x",
+        "a = ~b", "name =~ /x/", "Fig.~A", "price~weight",
+    ],
+)  # fmt: skip
+def test_any_other_tilde_is_a_token(text):
+    assert tokens("~ x")[0] in tokens(text)
+
+
+@pytest.mark.parametrize(
+    ("typeset", "plain"),
+    [
+        ("10²", "10^2"), ("2¹⁰", "2^10"), ("10⁻³", "10^-3"), ("2ⁿ", "2^n"), ("１０\u200b²", "10^2"), ("101₂", "101_2"),
+        ("1½", "1 1/2"), ("2⅓", "2 1/3"), ("5 m²", "5 m2"), ("H₂O", "H2O"), ("as shown¹²", "as shown12"), ("½", "1/2"),
+    ],
+)  # fmt: skip
+def test_only_a_digit_is_kept_apart_from_a_raised_or_lowered_one(typeset, plain):
+    assert tokens(typeset) == tokens(plain)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a - b", "b - a", "1 - p", "2x - y", "x² - y²", "α - β", "f(x) - g(x)", "v[i] - w[i]", "a - (b + c)", "a−b",
+        "a - b - c", "n - i + 1", "求 a － b 的值", "x = a-b", "若a-b=3", "(x-y)", "f(x)-g(x)", "so x - y is odd",
+    ],
+)  # fmt: skip
+def test_a_minus_between_terms_is_a_token(text):
+    assert tokens(text).count(tokens("-1")[0]) == len(re.findall("[-－−]", text))
+    assert tokens(text + " " * 99) == tokens(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "LONDON - The bank", "well-known", "- a\n- b", "x\n  - y", "Plan B - a new start", "in 2003 - I think",
+        "the U.S. - x", "May 3 - U.S. stocks", "it's - x", "B - I'm in", "2 - e-mail", "(AP) - X said", "A-Z",
+        "the x-y plane", "f-f-further", "3-D", "(L-R)", "ls a -l", "a -- b",
+    ],
+)  # fmt: skip
+def test_a_dash_in_prose_is_not(text):
+    assert tokens(text) == tokens(text.replace("-", " "))
 
 
 def test_a_token_knows_its_place():
@@ -91,7 +151,7 @@ def test_texts_of_a_batch_do_not_affect_each_other(texts):
     st.lists(
         st.text("aZ9", max_size=70)
         | st.characters(max_codepoint=127)
-        | st.sampled_from("****===>\n -!中，é\u0301か\u3099"),
+        | st.sampled_from("****===>\n -!~～²()x中，é\u0301か\u3099"),
         max_size=60,
     )
 )

@@ -18,6 +18,7 @@ from simindex.text.folding import (
     KIND_SHIFT,
     LETTER,
     MARK,
+    OPERATOR,
     SEPARATOR,
     SINGLE,
     UNSPACED,
@@ -26,10 +27,18 @@ from simindex.text.folding import (
 _UNSPACED_LETTERS = 5  # the mean length of a Thai, Lao, Khmer or Burmese token
 _NEWLINE, _SPACE, _BANG, _STAR, _MINUS, _EQUALS, _GREATER, _DIGIT_0, _DIGIT_9 = b"\n !*-=>09"
 _COMMA, _PERIOD, _OPENING, _LOWER_A, _LOWER_Z = b",.(az"
+_TILDE, _CARET, _QUESTION, _APOSTROPHE, _LOWER_I = b"~^?'i"
+_CLOSING, _CLOSING_SQUARE = b")]"
+_ARITHMETIC = tuple(b"=+*^")
+_AFTER_A_VARIABLE = (*_ARITHMETIC, *b" -/<>)")  # the blank is the end of the text
+_OFF_THE_LINE_LEADS = (0xC2, 0xE2)  # the first bytes of all that `_position` knows
+_ALPHA, _OMEGA, _CURLY_APOSTROPHE, _MINUS_SIGN, _FIRST_EMOJI = map(ord, "αω’−☀")
+_HAN_NUMERALS = tuple(map(ord, "〇零一二三四五六七八九十百千万亿"))
+_ON_THE_LINE, _SUPERSCRIPT, _SUBSCRIPT, _FRACTION = range(4)
 _ZERO, _ONE = np.uint64(0), np.uint64(1)
 _LOWER_CASE = np.uint64(0x2020202020202020)  # digits have this bit already
 _SINGLE_FACTOR = np.uint64(0xD6E8FEB86659FD93)
-_letters = bytes_in("09", "AZ", "az")
+_letters, _alphabetic = bytes_in("09", "AZ", "az"), bytes_in("AZ", "az")
 _operators = bytes_in("!!", "$&", "*+", "--", "//", "<>", "^^", "||", "~~")
 _dashes, _stars, _no_number_follows = bytes_in("--"), bytes_in("**"), bytes_in("!/", ":~")
 _equals, _greater, _newlines = bytes_in("=="), bytes_in(">>"), bytes_in("\n\n")
@@ -59,8 +68,8 @@ def _finish(word: Any) -> np.uint64:
 
 
 @inlined
-def _read(data: U8, at: int, end: int, table: U32) -> tuple[Any, int]:
-    """The unit of the character at `at`, and where the next begins. The end reads as a blank."""
+def _code_point(data: U8, at: int, end: int) -> tuple[int, int]:
+    """The character at `at`, and where the next begins. The end reads as a blank."""
     lead = signed(data[at]) if at < end else signed(_SPACE)
     size = 1 + (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0)
     code = lead
@@ -68,21 +77,207 @@ def _read(data: U8, at: int, end: int, table: U32) -> tuple[Any, int]:
         code &= 0x7F >> size
         for following in range(at + 1, min(at + size, end)):
             code = code << 6 | data[following] & 0x3F
-    return signed(table[min(code, CODE_POINTS - 1)]), at + int(size)
+    return code, at + int(size)
+
+
+@inlined
+def _read(data: U8, at: int, end: int, table: U32) -> tuple[Any, int]:
+    """The same, with the character's unit."""
+    code, after = _code_point(data, at, end)
+    return signed(table[min(code, CODE_POINTS - 1)]), after
+
+
+@inlined
+def _next(data: U8, at: int, end: int, table: U32, skipped: int) -> tuple[Any, int]:
+    """The first unit from `at` on of a kind above `skipped`, and its end. Without one, a blank."""
+    while at < end:
+        unit, at = _read(data, at, end, table)
+        if unit >> KIND_SHIFT > skipped:
+            return unit, at
+    return signed(table[_SPACE]), end
+
+
+@inlined
+def _previous(data: U8, begin: int, at: int, table: U32, skipped: int) -> tuple[Any, int]:
+    """The last unit before `at` of a kind above `skipped`, and its start. Without one, a blank."""
+    end = at
+    while at > begin:
+        at -= 1
+        if data[at] & 0xC0 != 0x80:
+            unit = _read(data, at, end, table)[0]
+            if unit >> KIND_SHIFT > skipped:
+                return unit, at
+    return signed(table[_SPACE]), begin
+
+
+@inlined
+def _kind(unit: int, table: U32) -> int:
+    """What a character is. One that expands counts as its first part."""
+    if unit >> KIND_SHIFT == EXPANSION:
+        return signed(table[unit & CODE_MASK]) >> KIND_SHIFT
+    return unit >> KIND_SHIFT
+
+
+@inlined
+def _is_digit(unit: int) -> bool:
+    return _DIGIT_0 <= unit & CODE_MASK <= _DIGIT_9
+
+
+@inlined
+def _is_latin_or_greek(unit: int) -> bool:
+    return _LOWER_A <= unit & CODE_MASK <= _LOWER_Z or _ALPHA <= unit & CODE_MASK <= _OMEGA
+
+
+@inlined
+def _joins_a_word(unit: int, table: U32) -> bool:
+    if (unit & CODE_MASK) in (_APOSTROPHE, _CURLY_APOSTROPHE):
+        return True
+    return _kind(unit, table) in (LETTER, MARK)
+
+
+@inlined
+def _position(code: int) -> int:
+    if code in (0xB2, 0xB3, 0xB9) or 0x2070 <= code <= 0x207F:
+        return _SUPERSCRIPT
+    if 0x2080 <= code <= 0x2089:
+        return _SUBSCRIPT
+    if 0xBC <= code <= 0xBE or 0x2150 <= code <= 0x215F or code == 0x2189:
+        return _FRACTION
+    return _ON_THE_LINE
+
+
+@inlined
+def _implied_sign(data: U8, begin: int, at: int, end: int, table: U32) -> int:
+    """The sign that plain text would have before `at`, or 0: 10² is 10^2, and 1½ is 1 1/2."""
+    position = _position(_code_point(data, at, end)[0])
+    if position == _ON_THE_LINE:
+        return 0
+    left, start = _previous(data, begin, at, table, INVISIBLE)
+    if not _is_digit(left) or _position(_code_point(data, start, end)[0]) == position:
+        return 0
+    return _CARET if position == _SUPERSCRIPT else _SPACE
+
+
+@inlined
+def _phrase_ends(data: U8, begin: int, at: int, table: U32) -> bool:
+    """Whether words, and not a number or a formula, come before `at`."""
+    left, start = _previous(data, begin, at, table, BLANK)
+    kind, code = _kind(left, table), left & CODE_MASK
+    if kind in (SINGLE, UNSPACED):
+        return code not in _HAN_NUMERALS
+    if _previous(data, begin, at, table, INVISIBLE)[0] >> KIND_SHIFT == BLANK:
+        return False
+    if _is_latin_or_greek(left):  # one letter is a variable, or the start of A~D
+        return _joins_a_word(_previous(data, begin, start, table, INVISIBLE)[0], table)
+    if kind == OPERATOR:
+        return bool(code == _BANG or code >= _FIRST_EMOJI)
+    if kind == SEPARATOR:
+        return bool(code in (_PERIOD, _QUESTION) or code >= 128)
+    return not _is_digit(left)
+
+
+@inlined
+def _flourish_end(data: U8, begin: int, at: int, end: int, table: U32) -> int:
+    """Where the tildes from `at` on end if they only close a phrase, as in 好喝～ and thanks~~; else `at`."""
+    if not _phrase_ends(data, begin, at, table):
+        return at
+    stop = at
+    adjacent, after = _next(data, stop, end, table, INVISIBLE)
+    while adjacent & CODE_MASK == _TILDE:
+        stop = after
+        adjacent, after = _next(data, stop, end, table, INVISIBLE)
+    right = _next(data, stop, end, table, BLANK)[0]
+    if _is_digit(right) or right & CODE_MASK == _MINUS:  # a range or an estimate: 1月～3月, 约～5
+        return at
+    code = adjacent & CODE_MASK
+    if code >= 128 or adjacent >> KIND_SHIFT == BLANK or code in (_BANG, _QUESTION, _PERIOD, _COMMA, _CLOSING):
+        return stop
+    return at
+
+
+@inlined
+def _term_ends(data: U8, begin: int, at: int, table: U32, spaced: bool) -> bool:
+    """Whether a term such as x, 2x, x², f(x) or a[i] comes before `at`. With `spaced`, a number will do."""
+    left, at = _previous(data, begin, at, table, BLANK)
+    while (left & CODE_MASK) in (_CLOSING, _CLOSING_SQUARE):
+        left, at = _previous(data, begin, at, table, INVISIBLE)
+    number = _is_digit(left)
+    while _is_digit(left):
+        left, at = _previous(data, begin, at, table, INVISIBLE)
+    if not _is_latin_or_greek(left):
+        return number and spaced
+    outer = _previous(data, begin, at, table, INVISIBLE)[0]
+    return _is_digit(outer) or not (_joins_a_word(outer, table) or outer & CODE_MASK == _PERIOD)
+
+
+@inlined
+def _term_begins(data: U8, at: int, end: int, table: U32) -> bool:
+    """Whether a term such as y, y², g(x) or (b + c) comes from `at` on."""
+    right, at = _next(data, at, end, table, BLANK)
+    while right & CODE_MASK == _OPENING:
+        right, at = _next(data, at, end, table, INVISIBLE)
+    if not _is_latin_or_greek(right):
+        return False
+    outer, at = _next(data, at, end, table, INVISIBLE)
+    if _joins_a_word(outer, table):
+        return _is_digit(outer)
+    if (outer & CODE_MASK) in (_PERIOD, _MINUS):  # U.S. and e-mail, but not the b of a-b-c
+        further, at = _next(data, at, end, table, INVISIBLE)
+        if outer & CODE_MASK == _PERIOD:
+            return not _joins_a_word(further, table)
+        return not (_joins_a_word(further, table) and _joins_a_word(_next(data, at, end, table, INVISIBLE)[0], table))
+    if (right & CODE_MASK) in (_LOWER_A, _LOWER_I) and outer >> KIND_SHIFT == BLANK:  # the words "a" and "I"
+        return (_next(data, at, end, table, BLANK)[0] & CODE_MASK) in _AFTER_A_VARIABLE
+    return True
+
+
+@inlined
+def _is_minus(data: U8, begin: int, at: int, after: int, end: int, table: U32) -> bool:
+    """A minus stands before a number, or between terms whose names are single letters."""
+    following = _next(data, after, end, table, BLANK)[0]
+    if not _is_latin_or_greek(following) and following & CODE_MASK != _OPENING:
+        return _is_digit(following)
+    left, right = _previous(data, begin, at, table, INVISIBLE)[0], _next(data, after, end, table, INVISIBLE)[0]
+    spaced = left & CODE_MASK == right & CODE_MASK == _SPACE
+    if not (_term_begins(data, after, end, table) and _term_ends(data, begin, at, table, spaced)):
+        return False
+    if spaced:
+        return not _starts_a_line(data, begin, at)
+    if _code_point(data, at, end)[0] == _MINUS_SIGN:
+        return True
+    if left >> KIND_SHIFT == BLANK or right >> KIND_SHIFT == BLANK:  # a bullet or an -option
+        return False
+    return _is_in_a_formula(data, begin, at, after, end, table)
+
+
+@inlined
+def _is_in_a_formula(data: U8, begin: int, at: int, after: int, end: int, table: U32) -> bool:
+    """Tell x=a-b and (a-b) from A-Z and the x-y plane, by the signs beyond the two letters."""
+    start, stop = _previous(data, begin, at, table, BLANK)[1], _next(data, after, end, table, BLANK)[1]
+    left = _previous(data, begin, start, table, BLANK)[0] & CODE_MASK
+    right = _next(data, stop, end, table, BLANK)[0] & CODE_MASK
+    if left in _ARITHMETIC or right in _ARITHMETIC:
+        return True
+    return right in (_OPENING, _CLOSING) and data[after] >= _LOWER_A  # not the (L-R) of a caption
+
+
+@inlined
+def _starts_a_line(data: U8, begin: int, at: int) -> bool:
+    while at > begin and data[at - 1] <= _SPACE and data[at - 1] != _NEWLINE:
+        at -= 1
+    return bool(at == begin or data[at - 1] == _NEWLINE)
 
 
 @inlined
 def _is_operator(data: U8, begin: int, at: int, after: int, end: int, table: U32, code: int) -> bool:
     """Tell `-`, `!`, `*` and `>` as operators from hyphens, exclamations and markup."""
+    if code == _MINUS:
+        return _is_minus(data, begin, at, after, end, table)
     left, right = data[at - 1] if at > begin else _SPACE, data[after] if after < end else _SPACE
-    if code == _BANG and (left <= _SPACE or left == _OPENING) and _LOWER_A <= right | 0x20 <= _LOWER_Z:
-        return True
-    if code == _MINUS or code == _BANG:  # noqa: SIM109
-        unit, after = _read(data, after, end, table)
-        while after < end and unit >> KIND_SHIFT <= BLANK:
-            unit, after = _read(data, after, end, table)
-        following = unit & CODE_MASK
-        return bool(following == _EQUALS if code == _BANG else _DIGIT_0 <= following <= _DIGIT_9)
+    if code == _BANG:
+        if (left <= _SPACE or left == _OPENING) and _LOWER_A <= right | 0x20 <= _LOWER_Z:
+            return True
+        return bool(_next(data, after, end, table, BLANK)[0] & CODE_MASK == _EQUALS)
     if code != _STAR and code != _GREATER:
         return True
     before = at - 1
@@ -115,7 +310,9 @@ def _ascii_words(
     while at < end and at + 72 <= len(data):
         letters, foreign = _letters(data, at), _beyond_ascii(data, at)
         # Most of `-`, `*`, `=` and `>` are hyphens, rules and quoting, as the bytes beside them show.
-        plain = _dashes(data, at) & _no_number_follows(data, at + 1)
+        dashes, alphabetic = _dashes(data, at), _alphabetic(data, at)
+        beside_no_term = alphabetic << 1 & alphabetic << 2 | dashes << 1 | _dashes(data, at + 1)
+        plain = dashes & beside_no_term & _no_number_follows(data, at + 1)
         if at - 2 >= begin:
             plain |= _stars(data, at - 2) & _stars(data, at - 1) & _stars(data, at)
             plain |= _equals(data, at - 2) & _equals(data, at - 1) & _equals(data, at)
@@ -185,6 +382,14 @@ def cut(data: U8, offsets: I64, table: U32, tokens: Out[U64], bounds: Out[I64], 
                     break
 
             unit, after = _read(data, at, end, table)
+            if length and at < end and data[at] in _OFF_THE_LINE_LEADS:
+                sign = _implied_sign(data, begin, at, end, table)
+                if sign:  # it takes no room and closes the word; then the character is read again
+                    unit, after = signed(table[sign]), at
+            if unit & CODE_MASK == _TILDE and at > begin and data[at - 1] != _TILDE:  # a run is judged at its first
+                stop = _flourish_end(data, begin, at, end, table)
+                if stop > at:
+                    unit, after = signed(table[_SPACE]), stop
             expanded = unit >> KIND_SHIFT == EXPANSION
             first = unit & CODE_MASK
             for part in range(unit >> EXTRA_SHIFT & EXTRA_MASK if expanded else 1):
