@@ -14,7 +14,7 @@ from documents import page_of
 from texts import BREAD, prose
 
 import simindex
-from simindex.sources import fetching, limits
+from simindex.sources import fetching, limits, sitemaps
 from simindex.sources.documents import RefusedError
 
 
@@ -99,6 +99,155 @@ def test_search_pages_through_results_and_names_the_setting(site):
     site.routes["/search"] = (403, {}, "Forbidden")
     with pytest.raises(simindex.InputError, match=r"search\.formats"):
         collect(search="x", engine=site.url)
+
+
+def results(*urls, failed=()):
+    return json.dumps({"results": [{"url": url} for url in urls], "unresponsive_engines": failed})
+
+
+def serve_search(site, *answers):
+    site.routes = {"/search": lambda query: answers[int(query["pageno"][0]) - 1], "/1": linking(1), "/2": linking(2)}
+    return f"collect --search tea --engine {site.url} --delay 0 --output pages"
+
+
+LIMITED = (429, {"Retry-After": "0"}, "Too Many Requests")
+SEARCH_FAILURES = [
+    (LIMITED, "limiter"),
+    ((502, {}, "Bad Gateway"), "HTTP 502"),
+    (results(failed=[["brave", "timeout"], ["bing", "CAPTCHA"]]), "brave: timeout; bing: CAPTCHA"),
+]
+
+
+@pytest.mark.parametrize(("answer", "cause"), SEARCH_FAILURES)
+def test_a_search_that_fails_at_once_is_an_error_with_its_cause(run, site, answer, cause):
+    message = run(serve_search(site, answer), 1).stderr
+    assert cause in message and "search.formats" not in message
+
+
+@pytest.mark.parametrize(("answer", "cause"), SEARCH_FAILURES)
+def test_a_search_that_fails_later_keeps_its_results(run, site, answer, cause):
+    report = run(serve_search(site, results(f"{site.url}/1"), results(f"{site.url}/2"), answer)).stdout
+    assert "Saved 2 pages" in report and "1 failed" in report and "pageno=3" in report and cause in report
+
+
+def test_the_end_of_the_results_is_no_failure(run, site):
+    assert "0 failed" in run(serve_search(site, results())).stdout
+    always_down = [["bing", "CAPTCHA"]]
+    command = serve_search(site, results(f"{site.url}/1", failed=always_down), results(failed=always_down))
+    assert "Saved 1 page; 0 saved earlier; 0 failed" in run(command).stdout
+
+
+@pytest.mark.parametrize("path", ["/x/../private", "/x/%2e%2E/private", "/./private", "/x\\..\\private", "/%70rivate"])
+def test_no_spelling_gets_past_robots(site, path):
+    site.routes = {
+        "/robots.txt": "User-agent: *\nDisallow: /private",
+        "/link": linking(1, site.url + path),
+        "/moved": (302, {"Location": site.url + path}, ""),
+        "/map": site.url + path,
+    }
+    for start in (path, "/link", "/moved", "/map"):
+        (failure,) = collect(site.url + start, depth=1).failures
+        assert "robots.txt" in failure.reason
+    assert site.paths() == ["/link", "/moved", "/map"]
+
+
+@pytest.mark.parametrize(("status", "saved"), [(203, 0), (206, 0), (404, 1)])
+def test_robots_counts_with_any_successful_status(site, status, saved):
+    site.routes = {"/robots.txt": (status, {}, "User-agent: *\nDisallow: /"), "/": (203, {}, linking(1))}
+    assert collect(site.url).saved == saved
+
+
+@pytest.mark.parametrize(
+    ("location", "requested"),
+    [
+        ("/茅?q=茅".encode(), "/%E8%8C%85?q=%E8%8C%85"),
+        ("/茶".encode("gbk"), "/%B2%E8"),
+        (b"/%E8%8C%B6", "/%E8%8C%B6"),
+        ("/5%/茶".encode(), "/5%25/%E8%8C%B6"),
+    ],
+)
+def test_a_location_is_encoded_once(site, location, requested):
+    site.routes = {"/": (302, {"Location": location.decode("latin-1")}, "")}
+    collect(site.url)
+    assert site.paths() == ["/", requested]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header", "head", "query"),
+    [
+        ("gbk", "; charset=GB2312", "<meta charset=utf-8>", "%B2%E8%26%23128512%3B"),
+        ("gbk", "", "<!-- <meta charset=big5> --><meta charset=gbk>", "%B2%E8%26%23128512%3B"),
+        ("big5", "", '<meta http-equiv="Content-Type" content="text/html; charset=big5">', "%AF%F9%26%23128512%3B"),
+        ("gbk", "", "<p>" + "我们在山上的茶园里采摘新鲜的茶叶，然后带回村子。" * 9, "%B2%E8"),
+        ("utf-8", "; charset=nonsense", "", "%E8%8C%B6%F0%9F%98%80"),
+        ("utf-8-sig", "; charset=gbk", "", "%E8%8C%B6%F0%9F%98%80"),
+        ("utf-16", "", "", "%E8%8C%B6%F0%9F%98%80"),
+    ],
+)
+def test_a_query_is_sent_in_the_encoding_of_its_page(site, encoding, header, head, query):
+    body = f'{head}<a href="/茶?a=%41&q=茶&#128512;#茶">x</a>'.encode(encoding)
+    site.routes = {"/": (200, {"Content-Type": "text/html" + header}, body)}
+    collect(site.url, depth=1)
+    assert site.paths()[1].replace("%41", "A").startswith(f"/%E8%8C%B6?a=A&q={query}")
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize(
+    "sitemap",
+    [
+        "\ufeffSITE/1\r\n\r\nSITE/a/2\r\n",
+        "<rss><channel><link>SITE/no</link><item><link>SITE/1</link></item>"
+        "<item><link><![CDATA[ SITE/a/2 ]]></link></item></channel></rss>",
+        '<feed xmlns="http://www.w3.org/2005/Atom"><link href="/no"/><entry><link rel="edit" href="/no"/>'
+        '<link href="1"/></entry><entry xml:base="/a/"><link rel="alternate" href="2"/></entry></feed>',
+        f'\n<?xml version="1.0"?><!--{" " * 3000}--><s:urlset xmlns:s="urn:sitemap"><s:url><s:loc>SITE/1</s:loc>'
+        "<image><loc>SITE/no</loc></image></s:url><s:url><s:loc>SITE/a/2</s:loc></s:url></s:urlset>",
+    ],
+    ids=["text", "rss", "atom", "xml"],
+)
+def test_every_form_of_sitemap_is_read(site, sitemap, pack):
+    body = pack(sitemap.replace("SITE", site.url).encode())
+    site.routes = {"/map": (200, {"Content-Type": "text/plain"}, body), "/1": linking(1), "/a/2": linking(2)}
+    assert collect(site.url + "/map").saved == 2 and site.paths() == ["/map", "/1", "/a/2"]
+
+
+@pytest.mark.parametrize("text", ["SITE/1\nis where the recipe is.", "Write <urlset> first.", "<p>See <rss/></p>", ""])
+def test_an_ordinary_text_stays_a_document(site, text):
+    site.routes = {"/": (200, {"Content-Type": "text/plain"}, text.replace("SITE", site.url))}
+    assert collect(site.url).saved == 1 and site.paths() == ["/"]
+
+
+def test_a_linked_feed_does_not_lead_off_the_site(site):
+    same_server_by_another_name = site.url.replace("127.0.0.1", "localhost")
+    site.routes = {"/": linking(0, "/feed"), "/feed": f"{same_server_by_another_name}/1\n{site.url}/2"}
+    collect(site.url, depth=1)
+    assert site.paths() == ["/", "/feed", "/2"]
+
+
+def test_a_sitemap_may_be_larger_than_a_page(site):
+    entry = f"<url><loc>{site.url}/1</loc>{' ' * 40_000}</url>"
+    site.routes = {"/map": f"<urlset>{entry * 1000}</urlset>", "/1": linking(1)}
+    assert len(site.routes["/map"]) > limits.PAGE_BYTES and collect(site.url + "/map").saved == 1
+
+
+def test_an_oversized_or_broken_sitemap_is_named(site, monkeypatch):
+    monkeypatch.setattr(fetching, "MOST_BYTES", 10_000)
+    monkeypatch.setattr(sitemaps, "MOST_BYTES", 10_000)
+    lines = f"{site.url}/1\n".encode() * 1000
+    site.routes = {
+        "/a": lines,
+        "/b": gzip.compress(lines),
+        "/c": gzip.compress(lines[:999])[:-9],
+        "/d": "<urlset><url>",
+    }
+    summary = collect([site.url + path for path in site.routes])
+    for failure, reason in zip(summary.failures, ("larger", "unpacks", "cut short", "broken sitemap"), strict=True):
+        assert reason in failure.reason
+
+
+def test_what_is_no_web_address_is_a_failure(site):
+    summary = collect(["nonsense", "http://[", "mailto:x"])
+    assert [failure.reason for failure in summary.failures] == ["is not an http or https address"] * 3
 
 
 def test_hosts_are_paced_and_retry_after_is_obeyed(site):

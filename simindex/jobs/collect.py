@@ -2,24 +2,27 @@
 
 import io
 import re
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urldefrag
 
 from simindex.errors import OutputError, require
 from simindex.jobs.runner import Runner
 from simindex.results import CollectSummary, Skip
-from simindex.sources import warc
-from simindex.sources.documents import UNREADABLE, UNSUPPORTED, RefusedError, refusal
+from simindex.sources import limits, warc
+from simindex.sources.addresses import host_of, site_of, web_address
+from simindex.sources.documents import TOO_LARGE, UNREADABLE, UNSUPPORTED, RefusedError, refusal
 from simindex.sources.fetching import Fetcher, Page
-from simindex.sources.links import same_site_links, search_results, sitemap_links
+from simindex.sources.links import page_links
+from simindex.sources.searching import SearchResults, search
+from simindex.sources.sitemaps import sitemap_links
 from simindex.store.files import checksum, replace_file
 
 MARK = ".simindex-collect"
 _HOSTS_AT_ONCE = 8
+_WHOLE_PAGE = (200, 203)
 _FAILURES_FOR_A_PAGE = 10  # bounds the requests of a run whose pages all fail, or are all sitemaps
 
 
@@ -51,13 +54,10 @@ def collect(urls: Sequence[str], folder: Path, options: CollectOptions, runner: 
         raise OutputError(f"{folder} is not empty, and `collect` did not make it: choose another --output")
     crawl = _Crawl(folder, options)
     try:
-        for url in urls:  # the user's own addresses may be anywhere
-            crawl.queue(_Visit(url, 0, True))
+        for url in urls:
+            crawl.add_address(url)
         if options.search is not None and options.engine is not None:
-            # Even a private engine reports the public web, so a result may be private only on its own host.
-            results, private = search_results(crawl.fetcher, options.engine, options.search, options.max_pages)
-            for url in results:
-                crawl.queue(_Visit(url, 0, private and _host(url) == _host(options.engine)))
+            crawl.add_results(search(crawl.fetcher, options.engine, options.search, options.max_pages))
         folder.mkdir(parents=True, exist_ok=True)
         (folder / MARK).touch()
         return crawl.run(runner)
@@ -71,69 +71,97 @@ class _Crawl:
     def __init__(self, folder: Path, options: CollectOptions) -> None:
         self._folder, self._options = folder, options
         self.fetcher = Fetcher(options.delay, options.timeout)
-        self._waiting: defaultdict[str, deque[_Visit]] = defaultdict(deque)
+        self._waiting: defaultdict[str, deque[_Visit]] = defaultdict(deque)  # by host
+        self._running: dict[Future[tuple[str, list[_Visit]]], _Visit] = {}
         self._seen: set[str] = set()
+        self._outcomes: Counter[str] = Counter()
+        self._failures: list[Skip] = []
 
-    def queue(self, visit: _Visit) -> None:
-        url = visit.url.partition("#")[0]
-        if url not in self._seen:
-            self._seen.add(url)
-            self._waiting[_host(url)].append(_Visit(url, visit.depth, visit.may_be_private))
+    def add_address(self, address: str) -> None:
+        """Queue one of the user's addresses, which may be anywhere."""
+        if url := self._parsed(address):
+            self._queue(_Visit(url, 0, may_be_private=True))
+
+    def add_results(self, results: SearchResults) -> None:
+        for address in results.urls:
+            if url := self._parsed(address):
+                # Even a private engine reports the public web, so a result may be private only on its own host.
+                self._queue(_Visit(url, 0, may_be_private=host_of(url) == results.private_host))
+        if results.failure:
+            self._failures.append(results.failure)
 
     def run(self, runner: Runner) -> CollectSummary:
-        running: dict[Future[tuple[str, list[_Visit]]], tuple[str, str]] = {}
-        outcomes: defaultdict[str, int] = defaultdict(int)
-        failures: list[Skip] = []
-        most, pool = self._options.max_pages, ThreadPoolExecutor(_HOSTS_AT_ONCE)
+        pool = ThreadPoolExecutor(_HOSTS_AT_ONCE)  # no `with`: Ctrl-C must not wait for a slow site
         with runner.progress("Collecting", None, " pages") as show:
-            while True:
-                for host in self._waiting.keys() - {host for host, _ in running.values()}:
-                    room = outcomes["saved"] + outcomes["known"] + len(running) < most
-                    if (
-                        room
-                        and len(running) < _HOSTS_AT_ONCE
-                        and len(failures) + outcomes["other"] < most * _FAILURES_FOR_A_PAGE
-                    ):
-                        visit = self._waiting[host].popleft()
-                        running[pool.submit(self._visit, visit)] = host, visit.url
-                        if not self._waiting[host]:
-                            del self._waiting[host]
-                if not running:
-                    break
-                for future in wait(running, 0.25, FIRST_COMPLETED).done:
-                    url = running.pop(future)[1]
-                    try:
-                        outcome, links = future.result()
-                    except RefusedError as error:
-                        failures.append(refusal(url, error))
-                    except ValueError:
-                        failures.append(Skip(url, None, UNSUPPORTED, "is not a valid address, or redirects to none"))
-                    else:
-                        outcomes[outcome] += 1
-                        for link in links:
-                            self.queue(link)
+            self._start_visits(pool)
+            while self._running:
+                for future in wait(self._running, 0.25, FIRST_COMPLETED).done:
+                    self._finish_visit(future)
                     show(1)
+                self._start_visits(pool)
         pool.shutdown()
-        return CollectSummary(
-            outcomes["saved"], outcomes["known"], tuple(failures), sum(map(len, self._waiting.values()))
-        )
+        unvisited = sum(map(len, self._waiting.values()))
+        return CollectSummary(self._outcomes["saved"], self._outcomes["known"], tuple(self._failures), unvisited)
+
+    def _parsed(self, address: str) -> str | None:
+        try:
+            return web_address(address)
+        except RefusedError as error:
+            self._failures.append(refusal(address, error))
+            return None
+
+    def _queue(self, visit: _Visit) -> None:
+        if visit.url not in self._seen:
+            self._seen.add(visit.url)
+            self._waiting[host_of(visit.url)].append(visit)
+
+    def _start_visits(self, pool: ThreadPoolExecutor) -> None:
+        busy_hosts = {host_of(visit.url) for visit in self._running.values()}
+        for host in self._waiting.keys() - busy_hosts:
+            if not self._has_room():
+                break
+            visit = self._waiting[host].popleft()
+            self._running[pool.submit(self._visit, visit)] = visit
+            if not self._waiting[host]:
+                del self._waiting[host]
+
+    def _has_room(self) -> bool:
+        pages = self._outcomes["saved"] + self._outcomes["known"] + len(self._running)
+        fruitless = len(self._failures) + self._outcomes["other"]
+        most = self._options.max_pages
+        return len(self._running) < _HOSTS_AT_ONCE and pages < most and fruitless < most * _FAILURES_FOR_A_PAGE
+
+    def _finish_visit(self, future: Future[tuple[str, list[_Visit]]]) -> None:
+        visit = self._running.pop(future)
+        try:
+            outcome, further_visits = future.result()
+        except RefusedError as error:
+            self._failures.append(refusal(visit.url, error))
+        except ValueError:
+            self._failures.append(Skip(visit.url, None, UNSUPPORTED, "is not a valid address, or redirects to none"))
+        else:
+            self._outcomes[outcome] += 1
+            for further in further_visits:
+                self._queue(further)
 
     def _visit(self, visit: _Visit) -> tuple[str, list[_Visit]]:
+        """Whether the page is "saved", "known" or some "other" thing, and the visits that it leads to."""
         outcome, page = "known", self._saved(visit.url)
         if page is None:
             page = self.fetcher.fetch(visit.url, visit.may_be_private)
-            if page.status != 200:
+            if page.status not in _WHOLE_PAGE:
                 raise RefusedError(UNREADABLE, f"answers HTTP {page.status}")
             if (listed := sitemap_links(page)) is not None:
-                return "other", [_Visit(url, visit.depth, page.private) for url in listed]
-            if not warc.is_document(page.content_type):
-                raise RefusedError(UNSUPPORTED, f"is {page.content_type}, not a document")
+                return "other", _listed_visits(visit, page, listed)
+            _require_document(page)
             outcome = self._save(page, visit.url)
-        if (final := urldefrag(page.url).url) != visit.url:
-            outcome = "other" if final in self._seen and outcome == "known" else outcome
-            self._seen.add(final)
-        links = same_site_links(page) if visit.depth < self._options.depth else ()
-        return outcome, [_Visit(url, visit.depth + 1, page.private) for url in links]
+        if page.url != visit.url:
+            if outcome == "known" and page.url in self._seen:
+                outcome = "other"  # counted under its final address
+            self._seen.add(page.url)
+        if visit.depth >= self._options.depth:
+            return outcome, []
+        return outcome, [_Visit(url, visit.depth + 1, page.private) for url in _on_the_site(page, page_links(page))]
 
     def _path(self, url: str) -> Path:
         readable = re.sub(r"[^A-Za-z0-9]+", "-", url.partition("://")[2].rpartition("@")[2]).strip("-")[:60]
@@ -153,7 +181,7 @@ class _Crawl:
         return Page(url, 200, headers["Content-Type"], body, headers.get("Simindex-Private") == "True")
 
     def _save(self, page: Page, asked: str) -> str:
-        url, record = urldefrag(page.url).url, io.BytesIO()
+        url, record = page.url, io.BytesIO()
         known = self._path(url).exists()
         if not known:
             public_url = re.sub(r"(?<=://)[^/@]*@", "", url, count=1)
@@ -164,5 +192,19 @@ class _Crawl:
         return "known" if known else "saved"
 
 
-def _host(url: str) -> str:
-    return re.split(r"[/:?]", url.partition("://")[2], maxsplit=1)[0].lower()
+def _listed_visits(visit: _Visit, sitemap: Page, urls: list[str]) -> list[_Visit]:
+    if visit.depth > 0:  # a feed that a page links to must not lead the crawl away
+        urls = _on_the_site(sitemap, urls)
+    return [_Visit(url, visit.depth, sitemap.private) for url in urls]
+
+
+def _on_the_site(page: Page, urls: list[str]) -> list[str]:
+    site = site_of(page.url)
+    return [url for url in urls if site_of(url) == site]
+
+
+def _require_document(page: Page) -> None:
+    if not warc.is_document(page.content_type):
+        raise RefusedError(UNSUPPORTED, f"is {page.content_type}, not a document")
+    if len(page.body) > limits.PAGE_BYTES:
+        raise RefusedError(TOO_LARGE, f"is larger than {limits.PAGE_BYTES // limits.MIB} MiB")

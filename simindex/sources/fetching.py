@@ -2,6 +2,7 @@
 
 import email.utils
 import ipaddress
+import re
 import socket
 import threading
 import time
@@ -14,13 +15,16 @@ import urllib3
 from protego import Protego
 
 from simindex.sources import limits
+from simindex.sources.addresses import redirect_target
 from simindex.sources.documents import TOO_LARGE, UNREADABLE, UNSUPPORTED, RefusedError
 
 AGENT = "simindex"
 MOST_REDIRECTS = 8
 LONGEST_WAIT = 120.0  # seconds that a site may ask for, by Retry-After or Crawl-delay
+MOST_BYTES = 50 * limits.MIB  # of one answer: what the protocol allows a sitemap
 _TRIES = 3
 _REDIRECTS = (301, 302, 303, 307, 308)
+_STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
@@ -68,14 +72,14 @@ class Fetcher:
         self._pools.clear()
 
     def fetch(self, url: str, may_be_private: bool, obey_robots: bool = True) -> Page:
-        """Follow redirects to the last answer, whatever its status."""
+        """Follow redirects to the last answer, whatever its status. `url` is one that `web_address` gave."""
         for _ in range(MOST_REDIRECTS + 1):
             if obey_robots:
                 self._ask_robots(url, may_be_private)
             page, location = self._patiently(url, may_be_private)
             if page.status not in _REDIRECTS or not location:
                 return page
-            url, may_be_private = urljoin(url, location), page.private
+            url, may_be_private = redirect_target(location, url), page.private
         raise RefusedError(UNREADABLE, f"redirects more than {MOST_REDIRECTS} times")
 
     def _ask_robots(self, url: str, may_be_private: bool) -> None:
@@ -85,9 +89,8 @@ class Fetcher:
             if page.status >= 500 or page.status == 429:  # RFC 9309: then nothing is allowed
                 self._robots[site] = f"its robots.txt answers HTTP {page.status}, which forbids everything"
             else:
-                rules = Protego.parse(
-                    page.body[: limits.MIB].decode("utf-8-sig", "replace") if page.status == 200 else ""
-                )
+                body = page.body[: limits.MIB] if 200 <= page.status < 300 else b""
+                rules = Protego.parse(body.decode("utf-8-sig", "replace"))
                 self._robots[site] = rules
                 host, asked = urlsplit(url).hostname or "", rules.crawl_delay(AGENT) or 0
                 if asked > LONGEST_WAIT:
@@ -101,10 +104,12 @@ class Fetcher:
             raise RefusedError(UNSUPPORTED, "is forbidden by the site's robots.txt")
 
     def _patiently(self, url: str, may_be_private: bool) -> tuple[Page, str | None]:
-        parts = urllib3.util.parse_url(url)
-        if parts.scheme not in ("http", "https") or not parts.host:
-            raise RefusedError(UNSUPPORTED, "is not an http or https address")
-        host = parts.host.strip("[]")
+        try:
+            # Given one stray %, urllib3 would encode the sound escapes a second time.
+            parts = urllib3.util.parse_url(_STRAY_PERCENT.sub("%25", url))
+        except ValueError:
+            raise RefusedError(UNSUPPORTED, "is not a valid address") from None
+        host = (parts.host or "").strip("[]")
         for _ in range(_TRIES):
             if (wait := self._free_at[host] - time.monotonic()) > LONGEST_WAIT:
                 raise RefusedError(UNREADABLE, f"the site asks to wait {wait:.0f} seconds: run again later")
@@ -146,8 +151,8 @@ class Fetcher:
         body = bytearray()
         while block := response.read1(1 << 16, decode_content=True):
             body += block
-            if len(body) > limits.PAGE_BYTES:
-                raise RefusedError(TOO_LARGE, f"is larger than {limits.PAGE_BYTES // limits.MIB} MiB")
+            if len(body) > MOST_BYTES:
+                raise RefusedError(TOO_LARGE, f"is larger than {MOST_BYTES // limits.MIB} MiB")
             if time.monotonic() > deadline or self.stopping.is_set():
                 raise RefusedError(UNREADABLE, f"took more than {self._timeout:g} seconds")
         return bytes(body)

@@ -1,72 +1,82 @@
-"""Where URLs come from: a page's links, a sitemap, a search engine."""
+"""The links of a web page."""
 
+import codecs
 import contextlib
-import itertools
-import json
-import zlib
-from collections.abc import Iterator
-from urllib.parse import urldefrag, urlencode, urljoin, urlsplit
+import re
+from collections.abc import Iterable
 
-from lxml import etree
+import webencodings  # type: ignore[import-untyped, unused-ignore]
 from resiliparse.parse.html import HTMLTree
 
-from simindex.errors import InputError
-from simindex.sources.decoding import decode
+from simindex.sources.addresses import web_address
+from simindex.sources.decoding import decode, detect
 from simindex.sources.documents import RefusedError
-from simindex.sources.fetching import Fetcher, Page
+from simindex.sources.fetching import Page
 
-_SITEMAP_BYTES = 50 << 20  # the protocol's own limit
-_MOST_RESULT_PAGES = 50
+_BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+_CHARSET = re.compile(r"""charset\s*=\s*["']?\s*([\w.:-]+)""", re.IGNORECASE)
+_HEAD_BYTES = 1 << 14  # in which a <meta> may name the encoding
 
 
-def same_site_links(page: Page) -> Iterator[str]:
+def page_links(page: Page) -> list[str]:
     if "html" not in page.content_type.lower():
-        return
-    document = HTMLTree.parse(decode(page.body)).document
-    base = document.query_selector("base[href]")
-    for anchor in document.query_selector_all("a[href]"):
-        with contextlib.suppress(ValueError):
-            url = urljoin(urljoin(page.url, base["href"] if base else ""), anchor["href"].strip())
-            if urlsplit(url).scheme in ("http", "https") and _site(url) == _site(page.url):
-                yield urldefrag(url).url
+        return []
+    text, encoding = _text_and_encoding(page)
+    if encoding.startswith(("utf-16", "utf-32")):  # no address is sent in these
+        encoding = "utf-8"
+    document, base = HTMLTree.parse(text).document, page.url
+    if declared_base := document.query_selector("base[href]"):
+        with contextlib.suppress(RefusedError):
+            base = web_address(declared_base["href"], page.url, encoding)
+    return web_addresses((anchor["href"] for anchor in document.query_selector_all("a[href]")), base, encoding)
 
 
-def sitemap_links(page: Page) -> list[str] | None:
-    """The URLs of a sitemap or sitemap index; None if the page is neither."""
+def web_addresses(references: Iterable[str], base: str, encoding: str = "utf-8") -> list[str]:
+    """The references that lead to web pages, in full."""
+    urls = []
+    for reference in references:
+        with contextlib.suppress(RefusedError):
+            urls.append(web_address(reference, base, encoding))
+    return urls
+
+
+def _text_and_encoding(page: Page) -> tuple[str, str]:
     try:
-        body = (
-            zlib.decompressobj(31).decompress(page.body, _SITEMAP_BYTES) if page.body[:2] == b"\x1f\x8b" else page.body
-        )
-        if b"<urlset" not in body[:2048] and b"<sitemapindex" not in body[:2048]:
-            return None
-        root = etree.fromstring(body.strip(), etree.XMLParser(resolve_entities=False))
-    except (zlib.error, etree.XMLSyntaxError):
+        encoding = _declared_encoding(page) or _guessed_encoding(page.body)
+        # Browsers read GBK as its superset, though they write plain GBK.
+        return decode(page.body, "gb18030" if encoding == "gbk" else encoding), encoding
+    except RefusedError:  # one bad byte should not hide the links; in Latin-1 a query keeps its bytes
+        return decode(page.body, "latin-1"), "latin-1"
+
+
+def _declared_encoding(page: Page) -> str | None:
+    """In a browser's order: a byte order mark, the Content-Type header, a <meta>."""
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if page.body.startswith(mark):
+            return encoding
+    return _encoding_named_in(page.content_type) or _meta_encoding(page.body)
+
+
+def _meta_encoding(body: bytes) -> str | None:
+    head = HTMLTree.parse(decode(body[:_HEAD_BYTES], "latin-1")).document
+    for meta in head.query_selector_all("meta[charset], meta[http-equiv='content-type' i][content]"):
+        declaration = f"charset={meta['charset']}" if meta.hasattr("charset") else meta["content"]
+        if encoding := _encoding_named_in(declaration):
+            return "utf-8" if encoding.startswith("utf-16") else encoding  # what was readable as ASCII is no UTF-16
+    return None
+
+
+def _encoding_named_in(declaration: str) -> str | None:
+    label = _CHARSET.search(declaration)
+    encoding = webencodings.lookup(label[1]) if label else None
+    if encoding is None or encoding.name in ("replacement", "x-user-defined"):  # Python has no such codecs
         return None
-    return [place.text.strip() for place in root.iterfind("*/{*}loc") if place.text]
+    return str(encoding.codec_info.name)
 
 
-def search_results(fetcher: Fetcher, engine: str, words: str, most: int) -> tuple[list[str], bool]:
-    """The URLs that a SearXNG finds, page after page until one brings nothing new; and whether it is private."""
-    endpoint = engine.rstrip("/").removesuffix("/search") + "/search"
-    found: dict[str, None] = {}
-    for number in itertools.count(1):
-        try:
-            query = urlencode({"q": words, "format": "json", "pageno": number})
-            page = fetcher.fetch(f"{endpoint}?{query}", may_be_private=True, obey_robots=False)
-        except (RefusedError, ValueError) as error:
-            raise InputError(f"the search engine {engine} {error.args[-1]}") from None
-        try:
-            urls = [str(result["url"]) for result in json.loads(page.body)["results"] if "url" in result]
-        except (ValueError, KeyError, TypeError):
-            raise InputError(
-                f"{engine} gave no JSON (HTTP {page.status}): add `json` to `search.formats` in its settings.yml"
-            ) from None
-        before = len(found)
-        found |= dict.fromkeys(urls)
-        if len(found) == before or len(found) >= most or number == _MOST_RESULT_PAGES:
-            break
-    return list(found), page.private
-
-
-def _site(url: str) -> str:
-    return urlsplit(url).netloc.lower().removeprefix("www.")
+def _guessed_encoding(body: bytes) -> str:
+    try:
+        body.decode("utf-8")
+    except UnicodeError:
+        return codecs.lookup(detect(body)).name
+    return "utf-8"
