@@ -35,7 +35,7 @@ class ProcessPool:
     def __init__(self, size: int) -> None:
         self.size = size
         self._callers = ThreadPoolExecutor(size)
-        self._own = threading.local()
+        self._this_thread = threading.local()
         self._lock = threading.Lock()
         self._processes: list[subprocess.Popen[bytes]] = []
         self._closed = False
@@ -62,7 +62,7 @@ class ProcessPool:
             _send(cast(IO[bytes], process.stdin), (seconds, function, args))
             failed, value = pickle.load(cast(IO[bytes], process.stdout))
         except (OSError, EOFError, pickle.UnpicklingError):
-            self._own.process = None
+            self._this_thread.process = None
             if self._closed:
                 raise CancelledError from None
             late = time.monotonic() - began >= seconds
@@ -75,17 +75,19 @@ class ProcessPool:
         with self._lock:
             if self._closed:
                 raise CancelledError
-            if getattr(self._own, "process", None) is None:
+            if getattr(self._this_thread, "process", None) is None:
                 # -P keeps a corpus's own .py files in the current folder from being imported.
                 command = [sys.executable, "-P", "-c", _START]
                 pipe = subprocess.PIPE
-                self._own.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
-                self._processes.append(self._own.process)
+                self._this_thread.process = subprocess.Popen(
+                    command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
+                )
+                self._processes.append(self._this_thread.process)
                 if sys.platform == "linux":
                     with contextlib.suppress(OSError):  # a file then crosses in one go, not 64 kB at a time
-                        fcntl.fcntl(self._own.process.stdin, fcntl.F_SETPIPE_SZ, 1 << 20)
-                _send(self._own.process.stdin, sys.path)
-        return cast(subprocess.Popen[bytes], self._own.process)
+                        fcntl.fcntl(self._this_thread.process.stdin, fcntl.F_SETPIPE_SZ, 1 << 20)
+                _send(self._this_thread.process.stdin, sys.path)
+        return cast(subprocess.Popen[bytes], self._this_thread.process)
 
 
 def serve() -> None:

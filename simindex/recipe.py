@@ -1,11 +1,11 @@
 """The recipe: everything that decides a fingerprint. An index keeps the one it was created with."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
-from simindex.errors import RecipeError, require
+from simindex.errors import require
 
 MAX_SHINGLE = 32
+TOKENIZER = 2  # the version of the one in `text`; an index of an earlier one is migrated
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Recipe:
         html: Main-text extractor for web pages, "quality" or "fast".
         minhash_scheme: datasketch's permutation scheme.
         minhash_seed: Seed of those permutations.
+        tokenizer: Version of the rules that cut a text into tokens.
     """
 
     bits: int = 128
@@ -29,6 +30,7 @@ class Recipe:
     html: str = "quality"
     minhash_scheme: str = "affine32"
     minhash_seed: int = 1
+    tokenizer: int = TOKENIZER
 
     def __post_init__(self) -> None:
         require(self.bits in (64, 128), f"bits must be 64 or 128, not {self.bits}")
@@ -50,16 +52,6 @@ class Recipe:
         """The radius that reaches most copies with a fifth of their tokens edited."""
         return 43 if self.bits == 128 else 21
 
-
-def settle_recipe(stored: Recipe | None, **asked: Any) -> Recipe:
-    """Return the recipe for the options that are not None, which must agree with a stored one."""
-    given = {name: value for name, value in asked.items() if value is not None}
-    if stored is None:
-        return replace(Recipe(), **given)
-    for name, value in given.items():
-        if (built := getattr(stored, name)) != value:
-            how = "another --dictionary" if name == "dictionary" else f"--{name} {built}, not {value}"
-            raise RecipeError(
-                f"the index was built with {how}: leave the option out, or build a new index with --index"
-            )
-    return stored
+    def as_options(self) -> tuple[str, ...]:
+        words = [f"--dictionary ({len(self.dictionary):,} words)"] if self.dictionary else []
+        return (*(f"--{name} {getattr(self, name)}" for name in ("shingle", "bits", "features", "html")), *words)

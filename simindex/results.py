@@ -2,10 +2,11 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field, fields, is_dataclass
+from dataclasses import asdict, dataclass, field, fields, is_dataclass, replace
 from types import UnionType
-from typing import Any, TypeVar, get_args, get_origin, overload
+from typing import Any, Protocol, TypeVar, get_args, get_origin, overload
 
+from simindex.messages import MESSAGES, Note, worded
 from simindex.recipe import Recipe
 
 T = TypeVar("T")
@@ -50,7 +51,7 @@ def to_table(records: Sequence[Record], kind: type) -> Any:
 
 
 def _exported(kind: Any) -> dict[str, Any]:
-    return {each.name: each.type for each in fields(kind) if not each.metadata}
+    return {column.name: column.type for column in fields(kind) if not column.metadata}
 
 
 def _plain(value: Any) -> Any:
@@ -58,6 +59,8 @@ def _plain(value: Any) -> Any:
         return [_plain(each) for each in value]
     if isinstance(value, Recipe):
         return asdict(value)
+    if isinstance(value, Note):
+        return str(value)
     return value.to_dict() if isinstance(value, Record) else value
 
 
@@ -69,7 +72,7 @@ def _arrow_type(hint: Any) -> Any:
     if get_origin(hint) in (tuple, UnionType):
         inner = _arrow_type(get_args(hint)[0])
         return pa.list_(inner) if get_origin(hint) is tuple else inner
-    return {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}[hint]
+    return {str: pa.string(), Note: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}[hint]
 
 
 @dataclass(frozen=True)
@@ -81,20 +84,44 @@ class Skip(Record):
         line: The record's line or row; None for a whole file.
         kind: The reason in a word or two, to count by. "partial" marks a file that was read in part.
         reason: The reason, and what to do about it.
+        code: The exact reason, for programs. Unlike `reason`, it stays the same between releases.
     """
 
     file: str
     line: int | None
     kind: str
     reason: str
+    code: str = ""
+    details: tuple[str, ...] = field(default=(), repr=False, metadata=_SHOWN_ONLY)
+    earlier_text_stays: bool = field(default=False, repr=False, metadata=_SHOWN_ONLY)
+
+    @classmethod
+    def of(cls, file: str, line: int | None, code: str, details: tuple[str, ...] = ()) -> "Skip":
+        return cls(file, line, MESSAGES[code].kind, worded(code, details), code, details)
+
+    def with_earlier_text(self) -> "Skip":
+        """For a file that was readable before."""
+        skip = replace(self, earlier_text_stays=True)
+        return replace(skip, reason=skip.reason_in("en"))
+
+    def reason_in(self, language: str) -> str:
+        note = f" ({worded('earlier_text_stays', (), language)})" if self.earlier_text_stays else ""
+        return worded(self.code, self.details, language) + note
+
+    @property
+    def place(self) -> str:
+        return self.file if self.line is None else f"{self.file}:{self.line}"
 
     def __str__(self) -> str:
-        return f"{self.file}{'' if self.line is None else f':{self.line}'}: {self.reason}"
+        return f"{self.place}: {self.reason}"
 
 
 @dataclass(frozen=True)
 class BuildSummary(Record):
-    """What a build did. `added`, `changed`, `removed` and `unchanged` count files."""
+    """What a build did. `added`, `changed`, `removed` and `unchanged` count files.
+
+    `settings` has the fields and the recipe that were used, as options, whether they were given or remembered.
+    """
 
     indexed: int
     added: int
@@ -105,6 +132,7 @@ class BuildSummary(Record):
     documents: int
     seconds: float
     index_bytes: int
+    settings: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -116,6 +144,9 @@ class SourceInfo(Record):
     files: int
     include: tuple[str, ...]
     exclude: tuple[str, ...]
+    text_fields: tuple[str, ...]
+    id_field: str
+    encoding: str | None
 
 
 @dataclass(frozen=True)
@@ -264,6 +295,7 @@ class Searched(Record):
     papers: int
     unreadable_sources: int
     unreadable_papers: int
+    settings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -289,7 +321,7 @@ class CheckResult(Record):
     invisible_characters: int
     look_alikes: int
     searched: Searched
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
     text: str = field(repr=False, compare=False, metadata=_SHOWN_ONLY)
 
 
@@ -342,6 +374,15 @@ class Cluster(Record):
     weakest: float
 
 
+class DuplicateTables(Protocol):
+    """Duplicates may be millions, so a result holds them as arrays and makes records on demand."""
+
+    def tables(self) -> Iterator[Any]:
+        """At least one Arrow table, with the columns of `Duplicate`."""
+
+    def largest(self, count: int) -> Iterator[Cluster]: ...
+
+
 @dataclass(frozen=True, eq=False)
 class DedupResult(Record):
     """The duplicates of a corpus. Iterate over it for `Duplicate` records, cluster by cluster.
@@ -351,6 +392,8 @@ class DedupResult(Record):
         dropped: How many of them are duplicates.
         bytes_saved: The UTF-8 size of the duplicates' text.
         candidates: How many pairs were compared exactly.
+        settings: The rule, the fields and the recipe that were used, as options.
+        uncleaned: The files that `output` had to carry over with whatever duplicates they hold.
     """
 
     documents: int
@@ -360,7 +403,8 @@ class DedupResult(Record):
     candidates: int
     settings: tuple[str, ...]
     skipped: tuple[Skip, ...]
-    drops: Any = field(repr=False, compare=False, metadata=_SHOWN_ONLY)
+    drops: DuplicateTables = field(repr=False, compare=False, metadata=_SHOWN_ONLY)
+    uncleaned: tuple[Skip, ...] = ()
 
     def __len__(self) -> int:
         return self.dropped

@@ -4,6 +4,8 @@ import io
 import tarfile
 import zipfile
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
@@ -12,9 +14,9 @@ _RELATION = '<Relationship Id="{0}" Type="http://example.org/relationships/{0}" 
 _SPACES = 'xmlns:w="urn:w" xmlns:mc="urn:mc"'
 
 
-def zip_of(files):
+def zip_of(files, method=zipfile.ZIP_DEFLATED):
     data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(data, "w", method) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
     return data.getvalue()
@@ -23,11 +25,26 @@ def zip_of(files):
 def tar_of(files, mode="w:gz"):
     data = io.BytesIO()
     with tarfile.open(fileobj=data, mode=mode) as archive:
-        for name, text in files.items():
+        for name, content in files.items():
             info = tarfile.TarInfo(name)
-            info.size = len(text.encode())
-            archive.addfile(info, io.BytesIO(text.encode()))
+            if isinstance(content, tuple):
+                info.type, info.linkname, content = *content, b""
+            content = content.encode() if isinstance(content, str) else content
+            info.size = len(content)
+            archive.addfile(info, io.BytesIO(content))
     return data.getvalue()
+
+
+def parquet_of(records, kind=None, **options):
+    data, table = io.BytesIO(), pa.Table.from_pylist(records)
+    pq.write_table(table.cast(pa.schema(dict.fromkeys(table.column_names, kind))) if kind else table, data, **options)
+    return data.getvalue()
+
+
+def warc_record(url, block, kind="response", **headers):
+    fields = {"WARC-Type": kind, "WARC-Target-URI": url, "Content-Length": len(block), **headers}
+    lines = "".join(f"{name.replace('_', '-')}: {value}\r\n" for name, value in fields.items())
+    return f"WARC/1.0\r\n{lines}\r\n".encode() + block + b"\r\n\r\n"
 
 
 def paragraph(text):

@@ -10,6 +10,7 @@ import pytest
 from texts import BREAD, LIGHTHOUSE, TEA, jsonl, prose
 
 import simindex
+from simindex.sources.reading import FileReading
 
 
 def exported(index=None):
@@ -133,10 +134,8 @@ def test_a_second_build_syncs_and_reads_only_what_changed(corpus, monkeypatch):
     simindex.build([folder, corpus({"x.txt": TEA}, "other")])
     (folder / "a.txt").unlink()
     corpus({"b.txt": BREAD, "e.txt": LIGHTHOUSE})
-    read, original = [], simindex.jobs.build.shards.read_file
-    monkeypatch.setattr(
-        "simindex.jobs.build.shards.read_file", lambda file, *rest: read.append(file.id) or original(file, *rest)
-    )
+    read, original = [], FileReading.__iter__
+    monkeypatch.setattr(FileReading, "__iter__", lambda reading: read.append(reading.file.id) or original(reading))
     index = simindex.build(folder)
     summary = index.last_build
     assert (summary.added, summary.changed, summary.removed, summary.unchanged) == (1, 1, 1, 2)

@@ -15,7 +15,7 @@ from texts import BREAD, prose
 
 import simindex
 from simindex.sources import fetching, limits, sitemaps
-from simindex.sources.documents import RefusedError
+from simindex.sources.refusals import RefusedError
 
 
 @pytest.fixture
@@ -241,7 +241,7 @@ def test_an_oversized_or_broken_sitemap_is_named(site, monkeypatch):
         "/d": "<urlset><url>",
     }
     summary = collect([site.url + path for path in site.routes])
-    for failure, reason in zip(summary.failures, ("larger", "unpacks", "cut short", "broken sitemap"), strict=True):
+    for failure, reason in zip(summary.failures, ("larger", "larger", "cut short", "broken sitemap"), strict=True):
         assert reason in failure.reason
 
 

@@ -73,7 +73,7 @@ def test_order_segments_jobs_and_memory_change_nothing(index_of, monkeypatch):
         index.add(shuffled[start : start + 50])
     index.remove("gone")
     monkeypatch.setattr(Runner, "task_memory", 3000)
-    monkeypatch.setattr("simindex.jobs.dedup.settling._BATCH_SHINGLES", 500)
+    monkeypatch.setattr("simindex.jobs.dedup.confirming._BATCH_SHINGLES", 500)
     assert list(index.dedup(jobs=1)) == list(index.dedup(jobs=3)) == expected
 
 
@@ -186,7 +186,7 @@ def test_output_is_the_input_less_the_duplicates(mixed):
 
 def test_output_resumes_its_own_run_and_refuses_other_folders(run, mixed, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("simindex.output.cleaned.copy_without", lambda *_: os.write(-1, b""))
+        patch.setattr("simindex.jobs.clean.job.rewrite", lambda *_: os.write(-1, b""))
         run("dedup corpus --output clean", 1)
     assert "other options" in run("dedup corpus --output clean --keep newest --exclude c.txt", 1).stderr
     run("dedup corpus --output clean --exclude nothing")

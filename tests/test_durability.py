@@ -18,9 +18,9 @@ from documents import page_of
 from texts import BREAD, TEA, prose, variant, write
 
 import simindex
-from simindex.jobs.build import shards
 from simindex.jobs.runner import Runner
-from simindex.store.writer import open_writer
+from simindex.sources.reading import FileReading
+from simindex.store.locking import open_writer
 
 KILLED_AT_A_STEP = """
 import itertools, os, shutil, sys
@@ -55,7 +55,7 @@ def files_in(folder):
 
 def assert_tidy(folder):
     listed = {file.name for file in simindex.open(folder)._snapshot.manifest.files()}
-    assert files_in(folder) - {"simindex.lock"} == listed | {"manifest.json", ".gitignore"}
+    assert files_in(folder) - {"simindex.lock"} == listed | {"manifest.json", ".gitignore", "simindex.index"}
 
 
 @pytest.fixture
@@ -122,15 +122,15 @@ def test_a_full_disk_at_every_write_loses_nothing(updating, monkeypatch):
 
 @pytest.mark.usefixtures("small_shards")
 def test_an_interrupted_build_keeps_its_finished_shards(corpus, monkeypatch):
-    folder, read, original = corpus({f"{at:02}.txt": prose(at) for at in range(40)}), [], shards.read_file
+    folder, read, original = corpus({f"{at:02}.txt": prose(at) for at in range(40)}), [], FileReading.__iter__
 
-    def reading(file, *rest):
-        read.append(file.id)
+    def reading(file_reading):
+        read.append(file_reading.file.id)
         if len(read) == 30:
             raise KeyboardInterrupt
-        return original(file, *rest)
+        return original(file_reading)
 
-    monkeypatch.setattr(shards, "read_file", reading)
+    monkeypatch.setattr(FileReading, "__iter__", reading)
     with pytest.raises(KeyboardInterrupt):
         simindex.build(folder, jobs=1)
     assert len(simindex.build(folder, jobs=1)) == 40
@@ -208,7 +208,7 @@ def test_damage_to_any_file_is_named_and_never_changes_an_answer(corpus, harm):
     )
     index.remove("corpus/r.jsonl#9")
     expected = answers("sound")
-    for name in sorted(files_in("sound") - {".gitignore", "simindex.lock", "manifest.json"}):
+    for name in sorted(files_in("sound") - {".gitignore", "simindex.lock", "simindex.index", "manifest.json"}):
         for damaged in harm(Path("sound", name).read_bytes()):
             shutil.rmtree("hurt", ignore_errors=True)
             path = shutil.copytree("sound", Path("hurt")) / name
@@ -240,7 +240,7 @@ def test_a_newer_altered_or_lost_manifest_is_refused_and_nothing_is_deleted(run,
     path = Path(".simindex/manifest.json")
     fields, files = json.loads(path.read_text()), files_in(".simindex")
     path.write_text(json.dumps(fields | {"format_version": 7}))
-    assert "version 7, and this simindex reads up to version 1" in run("build corpus", 1).stderr
+    assert "version 7, and this simindex reads up to version 2" in run("build corpus", 1).stderr
     path.write_text(json.dumps(fields | {"segments": []}))
     assert "damaged" in run("build corpus", 1).stderr
     path.unlink()

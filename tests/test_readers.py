@@ -5,21 +5,42 @@ import io
 import json
 import lzma
 import os
+import re
+import struct
 import textwrap
 import time
+import zipfile
+import zlib
+from pathlib import Path
+from types import SimpleNamespace
 
+import brotli
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-from documents import PDF_SCAN, docx_of, page_of, paragraph, pdf_lines, pdf_of, tar_of, warc_of, zip_of
+from documents import (
+    PDF_SCAN,
+    docx_of,
+    page_of,
+    paragraph,
+    parquet_of,
+    pdf_lines,
+    pdf_of,
+    tar_of,
+    warc_of,
+    warc_record,
+    zip_of,
+)
 from texts import BREAD, BRIDGE, LIGHTHOUSE, SAMPLES, TEA, jsonl, prose
 
 import simindex
 from simindex.isolation import ProcessPool
+from simindex.messages import MESSAGES
 from simindex.sources import limits
+from simindex.sources.compression import zstd
 from simindex.sources.documents import Deferred, Document, Parsed
-from simindex.sources.reading import parsed
+from simindex.sources.parsing import parsed
 
+PACKAGE = Path(simindex.__file__).parent
 TRADITIONAL = (SAMPLES / "zh" / "茶山_转载.txt").read_text("utf-8")
 WESTERN = LIGHTHOUSE.replace("'", "’") + "A naïve café.\n"
 
@@ -35,6 +56,10 @@ def extract(corpus):
         *((TEA, name) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-32", "gbk", "gb18030")),
         (TRADITIONAL, "big5"),
         (WESTERN, "cp1252"),
+        (BREAD + "café", "cp1252"),
+        (BREAD, "utf-16-le"),
+        (WESTERN, "utf-16-be"),
+        (TEA + "2012, 2013, 2014, 2015", "utf-16-le"),
         (LIGHTHOUSE + "café", "utf-8"),
     ],
     ids=lambda value: value[:9],
@@ -43,16 +68,25 @@ def test_encodings_are_detected(extract, text, encoding):
     assert extract("a.txt", text.encode(encoding)) == {"a.txt": text}
 
 
-def test_a_bad_byte_costs_only_itself(extract):
-    for encoding in ("gbk", "utf-8"):
-        data = TEA[:100].encode(encoding) + b"\xff" + TEA[100:].encode(encoding)
-        assert extract("a.txt", data)["a.txt"].replace("\ufffd", "") == TEA
+def test_a_bad_byte_of_utf8_costs_only_itself(extract):
+    for text in (TEA, WESTERN):
+        data = text[:100].encode() + b"\xff" + text[100:].encode()
+        assert extract("a.txt", data)["a.txt"].replace("\ufffd", "") == text
 
 
-def test_an_encoding_can_be_named(extract):
+@pytest.mark.parametrize("harm", [b"", b"\xff", b"\xb0\xb0"], ids=["lost", "stray", "doubled"])
+def test_damaged_gbk_is_refused_until_its_encoding_is_named(extract, harm):
+    data = TEA.replace("\n", "").encode("gbk")
+    data = data[:401] + harm + data[402:]
     with pytest.raises(simindex.InputError, match="--encoding"):
-        extract("a.txt", BREAD.encode("utf-16-le"))
-    assert extract("a.txt", BREAD.encode("utf-16-le"), encoding="utf-16-le") == {"a.txt": BREAD}
+        extract("a.txt", data)
+    assert extract("a.txt", data, encoding="gbk")["a.txt"].startswith(TEA.replace("\n", "")[:200])
+
+
+def test_lines_of_one_file_may_differ_in_encoding(extract):
+    records = [{"text": TEA}, {"text": BRIDGE}, {"text": WESTERN}]
+    data = jsonl(records[:1]).encode() + jsonl(records[1:2]).encode("gbk") + jsonl(records[2:]).encode()
+    assert list(extract("r.jsonl", data).values()) == [TEA, BRIDGE, WESTERN]
 
 
 RECORDS = [{"id": "甲", "text": TEA}, {"id": "007", "text": 'He said "no"; twice,\tloudly'}]
@@ -65,10 +99,9 @@ def csv_of(delimiter=",", above="", names=("id", "text")):
     return text.getvalue()
 
 
-def parquet_of(records):
-    data = io.BytesIO()
-    pq.write_table(pa.Table.from_pylist(records), data)
-    return data.getvalue()
+def zstd_with_a_long_window(data):
+    compressor = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31})
+    return compressor.compress(data) + compressor.flush()
 
 
 LINES = jsonl(RECORDS).encode()
@@ -85,6 +118,13 @@ RECORD_FILES = {
     "r.jsonl.xz": lzma.compress(LINES),
     "r.jsonl.zst": pa.compress(LINES, "zstd", asbytes=True),
     "r.parquet": parquet_of(RECORDS),
+    "view.parquet": parquet_of(RECORDS, pa.string_view()),
+    "binview.parquet": parquet_of(RECORDS, pa.binary_view()),
+    "long.jsonl.zst": zstd_with_a_long_window(LINES),
+    "unnamed gzip.jsonl": gzip.compress(LINES),
+    "indented.jsonl": "".join(json.dumps(record, indent=2) + "\n" for record in RECORDS).encode(),
+    "columns.json": json.dumps({name: [record[name] for record in RECORDS] for name in ("id", "text")}).encode(),
+    "pandas.json": json.dumps({name: dict(enumerate(r[name] for r in RECORDS)) for name in ("id", "text")}).encode(),
     "comma.csv": csv_of().encode("utf-8-sig"),
     "excel.csv": csv_of(";", "sep=;\r\n").encode("gbk"),
     "titled.csv": csv_of(",", "Essays of the term\r\n\r\n", (" ID", "Text ")).encode(),
@@ -251,11 +291,11 @@ def test_links_loops_and_special_files_cause_no_trouble(corpus):
     assert [skip.file for skip in index.last_build.skipped] == ["corpus/dangling", "corpus/pipe"]
 
 
-def test_a_parser_that_crashes_or_hangs_costs_one_file(monkeypatch):
-    monkeypatch.setattr(limits, "PARSE_SECONDS", 1.0)
+def test_a_parser_that_crashes_or_hangs_costs_one_file():
     parsers = [(os._exit, (3,)), (Parsed, ("first",)), (time.sleep, (60,)), (Parsed, ("second",))]
     processes = ProcessPool(1)
-    items = list(parsed((Deferred(Document("f", "", "f", "f"), *each) for each in parsers), processes))
+    formats = [(SimpleNamespace(code=parser, seconds=1.0), b"", arguments) for parser, arguments in parsers]
+    items = list(parsed((Deferred(Document("f", "", "f", "f"), *each) for each in formats), processes))
     processes.close()
     assert [items[1].text, items[3].text] == ["first", "second"]
     assert "crashed" in items[0].reason and "more than 1 seconds" in items[2].reason
@@ -284,3 +324,104 @@ def test_tsv_may_be_quoted_or_not(extract):
 def test_output_changes_no_byte_of_a_kept_row(corpus, tmp_path):
     simindex.dedup(corpus({"r.csv": b"id,text\n1,caf\xe9 one\n2,two\n3,two\n"}), encoding="utf-8", output="clean")
     assert (tmp_path / "clean/r.csv").read_bytes() == b"id,text\n1,caf\xe9 one\n2,two\n"
+
+
+def test_a_wrapped_list_is_records_but_the_parts_of_one_document_are_not(extract):
+    wrapped = json.dumps({"version": 1, "result": {"data": RECORDS}})
+    assert extract("w.json", wrapped, text_field="result.data.text") == {
+        f"w.json#{record['id']}": record["text"] for record in RECORDS
+    }
+    chat = {"messages": [{"id": 1, "role": "user", "text": "hello"}, {"id": 2, "role": "assistant", "text": "there"}]}
+    assert extract("c.json", json.dumps(chat), text_field="messages.text") == {"c.json#1": "hello\nthere"}
+    article = {"id": "a", "parts": [{"text": "hello"}, {"text": "there"}]}
+    assert extract("a.json", json.dumps(article), text_field="parts.text") == {"a.json#a": "hello\nthere"}
+
+
+def test_an_array_on_one_line_is_not_held_to_the_limit_of_a_line(extract, monkeypatch):
+    monkeypatch.setattr(limits, "TEXT_BYTES", 2000)
+    assert len(extract("a.json", json.dumps([{"text": prose(at)} for at in range(9)]))) == 9
+
+
+def test_a_parquet_value_past_the_limit_costs_only_itself(corpus, monkeypatch):
+    monkeypatch.setattr(limits, "TEXT_BYTES", 2000)
+    index = simindex.build(corpus({"r.parquet": parquet_of([{"text": text} for text in (TEA, TEA * 3, BREAD)])}))
+    assert len(index) == 2 and [(skip.line, skip.code) for skip in index.last_build.skipped] == [(2, "too_large")]
+
+
+def test_zip_names_in_cp437_or_an_extra_field(extract):
+    assert list(extract("a.zip", zip_of({"M_ller.txt": TEA}).replace(b"M_ller", "Müller".encode("cp437")))) == [
+        "a.zip/Müller.txt"
+    ]
+    info, big5, name = zipfile.ZipInfo("NAME.txt"), "張三.txt".encode("big5"), "張三.txt".encode()
+    info.extra = struct.pack("<HHBI", 0x7075, 5 + len(name), 1, zlib.crc32(big5)) + name
+    assert list(extract("b.zip", zip_of({info: TEA}).replace(b"NAME.txt", big5))) == ["b.zip/張三.txt"]
+
+
+def test_deflate64_is_refused_as_what_it_is(corpus):
+    data = bytearray(zip_of({"a.txt": TEA, "b.txt": BREAD}))
+    data[8] = data[data.index(b"PK\x01\x02") + 10] = 9
+    index = simindex.build(corpus({"c.zip": bytes(data)}))
+    assert len(index) == 1 and "Deflate64" in index.last_build.skipped[0].reason
+
+
+def test_filters_apply_inside_archives(corpus):
+    archive = zip_of({"a.docx": docx_of(paragraph("one")), "b.txt": "two", "old/c.docx": docx_of(paragraph("three"))})
+    folder = corpus({"c.zip": archive, "d.txt": "four"})
+
+    def ids(source, index, **filters):
+        return sorted(id.rpartition("/")[2] for id, _ in simindex.build(source, index, **filters).minhashes())
+
+    assert ids(folder / "c.zip", "one", include="*.docx") == ["a.docx", "c.docx"]
+    assert ids(folder, "two", include="*.docx", exclude="old") == ["a.docx"]
+    assert ids(folder, "two", include="*.zip") == ["a.docx", "b.txt"]
+
+
+def test_a_crawl_gives_one_text_however_it_was_sent(corpus):
+    page = page_of("Bread", BREAD).encode()
+
+    def chunked(body):
+        return b"".join(b"%x\r\n%s\r\n" % (len(body[at:][:50]), body[at:][:50]) for at in range(0, len(body) + 50, 50))
+
+    sent = {
+        "X-Plain: yes": page,
+        "Content-Encoding: br": brotli.compress(page),
+        "Content-Encoding: zstd": zstd.compress(page),
+        "Content-Encoding: deflate": zlib.compress(page),
+        "Content-Encoding: GZIP": page,
+        "Transfer-Encoding: Chunked": chunked(page),
+        "Content-Encoding: gzip\r\nTransfer-Encoding: chunked": chunked(gzip.compress(page)),
+    }
+
+    def response(url, header, body, **more):
+        return warc_record(
+            url, f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n{header}\r\n\r\n".encode() + body, **more
+        )
+
+    records = [response(f"http://a.example/{at}", *pair) for at, pair in enumerate(sent.items())]
+    records += [
+        warc_record("metadata://gnu.org/wget.log", b"--warc-file", "resource", Content_Type="text/plain"),
+        response("http://a.example/long", "X: y", page_of("Log", LIGHTHOUSE).encode(), WARC_Truncated="length"),
+        response("http://a.example/cut", "Content-Encoding: br", brotli.compress(page)[:-30]),
+    ]
+    index = simindex.build(corpus({"w.warc": b"".join(records)}))
+    assert len(index) == len(sent) + 1
+    assert len({index.text(f"corpus/w.warc#http://a.example/{at}") for at in range(len(sent))}) == 1
+    assert [(skip.line, skip.code) for skip in index.last_build.skipped] == [(10, "broken"), (9, "truncated_page")]
+
+
+@pytest.mark.usefixtures("small_shards")
+@pytest.mark.parametrize("lacking_first", [True, False])
+def test_records_without_the_field_cost_only_themselves_whatever_the_jobs(corpus, lacking_first):
+    parts = [jsonl([{"other": 1}] * 12_000), jsonl({"text": prose(at, 20)} for at in range(50))]
+    folder = corpus({"r.jsonl": "".join(parts if lacking_first else parts[::-1])})
+    one, four = (simindex.build(folder, f"index{jobs}", jobs=jobs).last_build for jobs in (1, 4))
+    assert one.indexed == four.indexed == 50 and one.skipped == four.skipped and len(one.skipped) == 12_000
+
+
+def test_every_message_has_the_same_blanks_in_each_language():
+    for message in MESSAGES.values():
+        assert sorted(re.findall(r"{\d}", message.en)) == sorted(re.findall(r"{\d}", message.zh))
+    used = re.findall(
+        r'(?:RefusedError|Note\.of)\(\s*"(\w+)"', "".join(path.read_text("utf-8") for path in PACKAGE.rglob("*.py"))
+    )
+    assert len(used) > 40 and set(used) <= MESSAGES.keys()

@@ -1,34 +1,13 @@
 """Getting an index."""
 
-from dataclasses import asdict
-from typing import Unpack
+from typing import Any
 
-from simindex.api.arguments import (
-    BuildOptions,
-    PathLike,
-    Paths,
-    ReadingOptions,
-    RecipeOptions,
-    WorkOptions,
-    explained,
-    known,
-    paths,
-    picked,
-    strings,
-)
-from simindex.api.index import DedupArguments, Index, prepare_dedup
+from simindex.api.arguments import PathLike, Paths, explained
+from simindex.api.index import Index, snapshot_of
 from simindex.jobs.info import index_folder
-from simindex.jobs.runner import Runner, log
+from simindex.jobs.runner import Runner
+from simindex.options import BuildOptions, DedupSourcesOptions, RecipeOptions, local_paths
 from simindex.results import DedupResult
-from simindex.store.manifest import MANIFEST
-
-
-class BuildArguments(BuildOptions, WorkOptions, total=False):
-    pass
-
-
-class BuildAndDedupArguments(BuildOptions, DedupArguments, total=False):
-    pass
 
 
 @explained
@@ -38,65 +17,41 @@ def open(index: PathLike | None = None) -> Index:
 
 
 @explained
-def create(index: PathLike | None = None, **recipe: Unpack[RecipeOptions]) -> Index:
-    """Make an empty index for `Index.add`, or open the one that is there if its recipe agrees."""
+def create(index: PathLike | None = None, **recipe: Any) -> Index:
+    """Make an empty index for `Index.add`, or open the one that is there if its recipe agrees.
+
+    Takes `bits`, `features`, `shingle`, `dictionary` and `html`.
+    """
     from simindex.jobs import edit
 
-    known(recipe, RecipeOptions)
+    options = RecipeOptions(**recipe)
     with Runner() as runner:
-        edit.create(index_folder(index), picked(recipe, RecipeOptions), runner)
+        edit.create(index_folder(index), options, runner)
     return open(index)
 
 
 @explained
-def build(
-    sources: Paths, index: PathLike | None = None, *, passages: bool = True, **options: Unpack[BuildArguments]
-) -> Index:
+def build(sources: Paths, index: PathLike | None = None, *, passages: bool = True, **options: Any) -> Index:
     """Index files and folders, or bring an index up to date with them.
 
     Takes the options of `simindex build`, with underscores; `passages=False` leaves out what only `check`
     needs. The result's `last_build` says what was done and what was skipped.
     """
-    from simindex.jobs.build import sync
+    from simindex.jobs.build import naming, sync
 
-    known(options, BuildArguments)
-    filters = {
-        name: tuple(strings(given))
-        for name, given in picked(options, BuildOptions).items()
-        if name in ("include", "exclude")
-    }
-    request = sync.BuildRequest(
-        paths(sources),
-        options.get("name"),
-        picked(options, RecipeOptions),
-        picked(options, ReadingOptions) | filters,
-        passages,
-        options.get("strict", False),
-        options.get("prune", False),
-    )
-    with Runner(**picked(options, WorkOptions)) as runner:
-        summary = sync.build(index_folder(index), request, runner)
-    return Index(index_folder(index), summary)
+    chosen, folder = BuildOptions(**options), index_folder(index)
+    named = naming.name_sources(local_paths(sources), chosen.name)
+    with Runner.of(chosen) as runner:
+        return Index(folder, sync.build(folder, named, chosen, runner, bool(passages)))
 
 
 @explained
-def dedup(sources: Paths, index: PathLike | None = None, **options: Unpack[BuildAndDedupArguments]) -> DedupResult:
+def dedup(sources: Paths, index: PathLike | None = None, **options: Any) -> DedupResult:
     """Build or refresh the index for these sources, and find the duplicates among them alone.
 
     Takes the options of `build` and of `Index.dedup`.
     """
-    from simindex.jobs.build.sources import name_sources
-    from simindex.output.summaries import build_lines
+    from simindex.workflows.deduplicating import dedup_sources
 
-    known(options, BuildAndDedupArguments)
-    named, folder = name_sources(paths(sources), options.get("name")), index_folder(index)
-    plan = prepare_dedup(folder, list(named.values()), picked(options, DedupArguments))
-    building = picked(options, BuildArguments)
-    if plan.against and not (folder / MANIFEST).exists():  # the two must be comparable
-        building = {
-            name: value for name, value in asdict(plan.against.recipe).items() if name in RecipeOptions.__annotations__
-        } | building
-    built = build(paths(sources), folder, passages=False, **building)
-    for line in build_lines(built.last_build) if built.last_build else ():
-        log.info(line)
-    return built.dedup(sources=list(named), **picked(options, DedupArguments))
+    chosen = DedupSourcesOptions(**options)
+    return dedup_sources(local_paths(sources), index_folder(index), snapshot_of(chosen.against), chosen)

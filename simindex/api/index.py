@@ -1,28 +1,26 @@
 """An open index."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from simindex.api.arguments import (
-    PathLike,
-    Paths,
-    ReadingOptions,
-    Text,
+from simindex.api.arguments import PathLike, Paths, Text, explained
+from simindex.errors import InputError, require
+from simindex.jobs.info import describe, index_folder, source_paths
+from simindex.jobs.opening import open_snapshot
+from simindex.jobs.papers import Paper, as_paper, read_papers
+from simindex.jobs.query import query, query_files
+from simindex.jobs.runner import Runner
+from simindex.options import (
+    CheckOptions,
+    DedupOptions,
+    QueryFilesOptions,
+    QueryOptions,
     WorkOptions,
-    as_paper,
-    explained,
-    known,
-    paths,
-    picked,
-    strings,
+    local_paths,
+    several,
 )
-from simindex.errors import IndexLockedError, InputError, require
-from simindex.jobs.info import describe, index_folder
-from simindex.jobs.papers import Paper, read_papers
-from simindex.jobs.query import QueryOptions, query, query_all
-from simindex.jobs.runner import Runner, log
 from simindex.recipe import Recipe
 from simindex.results import (
     BuildSummary,
@@ -36,45 +34,14 @@ from simindex.results import (
     Skip,
 )
 from simindex.sketch.keys import keys_of
-from simindex.sources.documents import ReadOptions
-from simindex.store.manifest import MANIFEST, read_manifest
+from simindex.sources.entries import ReadSettings
+from simindex.sources.walk import local_path
 from simindex.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from simindex.jobs.check.search import Shelf
-    from simindex.jobs.dedup.job import DedupOptions
+    from simindex.jobs.check.search import Searchable
 
 T = TypeVar("T")
-
-
-class DedupChoices(WorkOptions, total=False):
-    """The options of `simindex dedup`."""
-
-    distance: int | None
-    keep: str | None
-    against: "Index | PathLike | None"
-    contained: float | None
-    report: Paths | None
-    output: PathLike | None
-    lang: str | None
-
-
-class DedupArguments(DedupChoices, total=False):
-    threshold: float | None
-
-
-class CheckArguments(ReadingOptions, total=False):
-    """The options of `simindex check`. `ignore` takes templates: strings are texts, and path objects files."""
-
-    ignore: Text | Iterable[Text] | None
-    exclude_source: str | Iterable[str] | None
-    index_only: bool
-    min_shared: int | None
-    anonymize: bool
-    report: Paths | None
-    lang: str | None
-    jobs: int | None
-    progress: bool
 
 
 class Index:
@@ -89,8 +56,8 @@ class Index:
 
     def __init__(self, path: Path, last_build: BuildSummary | None = None) -> None:
         self.path, self.last_build = path, last_build
-        self._snapshot = Snapshot.open(path)
-        self._shelf: tuple[Snapshot, Shelf] | None = None
+        self._snapshot = open_snapshot(path)
+        self._searchable: tuple[Snapshot, Searchable] | None = None
         self._writing = threading.RLock()
 
     def __len__(self) -> int:
@@ -104,10 +71,15 @@ class Index:
         """How this index makes its fingerprints."""
         return self._snapshot.recipe
 
+    @property
+    def settings(self) -> tuple[str, ...]:
+        """The fields and the recipe that its documents were read and sketched with, as options."""
+        return self._snapshot.manifest.settings()
+
     @explained
     def refresh(self) -> None:
         """Move on to the latest committed state."""
-        self._snapshot = Snapshot.open(self.path, self._snapshot.segments)
+        self._snapshot = open_snapshot(self.path, self._snapshot.segments)
 
     def info(self) -> IndexInfo:
         """The recipe, counts, sizes, sources and skipped files."""
@@ -137,74 +109,43 @@ class Index:
         radius that share more wording than chance. `min_jaccard` sets that floor, and `top` cuts the list.
         `explain` fills in `nearest` and `shares_passages` when nothing matches.
         """
-        paper = as_paper(text, "text", self._reading({}))
-        return query(self._snapshot, [paper], QueryOptions(distance, min_jaccard, top, explain))[0]
+        options = QueryOptions(distance=distance, min_jaccard=min_jaccard, top=top, explain=explain)
+        return query(self._snapshot, [as_paper(text, "text", ReadSettings(html=self.recipe.html))], options)[0]
 
     @explained
-    def query_files(
-        self,
-        papers: Paths,
-        distance: int | None = None,
-        *,
-        min_jaccard: float | None = None,
-        top: int | None = None,
-        explain: bool = False,
-        jobs: int | None = None,
-        progress: bool = False,
-        **reading: Unpack[ReadingOptions],
-    ) -> QueryBatch:
-        """`query` for every document of some files and folders."""
-        known(reading, ReadingOptions)
-        options = QueryOptions(distance, min_jaccard, top, explain)
-        with Runner(jobs, progress=progress) as runner:
-            read, skipped = read_papers(strings(papers), self._reading(reading), runner.processes)
-            for paper in read:
-                for note in paper.notes:
-                    log.warning(f"{paper.id}: {note}")
-            return QueryBatch(tuple(query_all(self._snapshot, read, options, runner)), tuple(skipped))
+    def query_files(self, papers: Paths, distance: int | None = None, **options: Any) -> QueryBatch:
+        """`query` for every document of some files and folders. Takes the options of `simindex query` too."""
+        return query_files(self._snapshot, local_paths(papers), QueryFilesOptions(distance=distance, **options))
 
     @explained
-    def check(self, text: Text, **options: Unpack[CheckArguments]) -> CheckResult:
+    def check(self, text: Text, **options: Any) -> CheckResult:
         """Which passages of a text (a string), or of a file (a path object), are in the index.
 
         Takes the options of `simindex check`, with underscores. A file is not its own source.
         """
-        paper = as_paper(text, "text", self._reading(options))
-        return self._check(lambda _: ([paper], []), [] if isinstance(text, str) else paths(text), options)[0]
+        chosen = CheckOptions(**options)
+        return self._check([text], lambda settings, _: ([as_paper(text, "text", settings)], []), chosen)[0]
 
     @explained
-    def check_files(self, papers: Paths, **options: Unpack[CheckArguments]) -> CheckBatch:
+    def check_files(self, papers: Paths, **options: Any) -> CheckBatch:
         """`check` for every document of some files and folders, against each other too unless `index_only`."""
-        named, reading = strings(papers), self._reading(options)
-        return self._check(lambda runner: read_papers(named, reading, runner.processes), paths(named), options)
+        paths, chosen = local_paths(papers), CheckOptions(**options)
+        return self._check(paths, lambda settings, runner: read_papers(paths, settings, runner.processes), chosen)
 
     @explained
     def dedup(
-        self,
-        threshold: float | None = None,
-        *,
-        sources: str | Iterable[str] | None = None,
-        **options: Unpack[DedupChoices],
+        self, threshold: float | None = None, *, sources: str | Iterable[str] | None = None, **options: Any
     ) -> DedupResult:
         """Find the duplicates in the index, or among the `sources` of these names.
 
         Takes the options of `simindex dedup`, with underscores. Each dropped document reaches `threshold`
-        (0.7 by default) against the very one that is kept for it.
+        against the very one that is kept for it.
         """
-        from simindex.jobs.dedup.job import dedup
-        from simindex.output.cleaned import write_cleaned
-        from simindex.output.reports import write_report
+        from simindex.workflows.deduplicating import dedup_index
 
-        known(options, DedupChoices)
-        snapshot, plan = self._snapshot, prepare_dedup(self.path, [], {"threshold": threshold, **options})
-        with Runner(**picked(options, WorkOptions)) as runner:
-            result = dedup(snapshot, None if sources is None else strings(sources), plan, runner)
-        if output := options.get("output"):
-            with Runner(options.get("jobs"), progress=options.get("progress", False)) as runner:
-                write_cleaned(result.drops, Path(output), runner)
-        for path in paths(options.get("report")):
-            write_report(result, path, options.get("lang"))
-        return result
+        chosen = DedupOptions(threshold=threshold, **options)
+        names = None if sources is None else _names(sources)
+        return dedup_index(self._snapshot, names, snapshot_of(chosen.against), chosen)
 
     def minhashes(self) -> Iterator[tuple[str, Any]]:
         """Each document's id and `datasketch.LeanMinHash`, as `simindex.minhash` gives it."""
@@ -213,135 +154,92 @@ class Index:
         for segment in self._snapshot.segments:
             ids = iter(segment.documents(segment.live_rows(), ["id"]).column(0).to_pylist())
             for texts in segment.text_batches(segment.live_rows()):
-                yield from ((next(ids), each) for each in minhash(texts, shingle=self.recipe.shingle))
+                yield from ((next(ids), sketch) for sketch in minhash(texts, shingle=self.recipe.shingle))
 
     @explained
     def export(self, path: PathLike) -> None:
         """Write the live documents' ids, fingerprints and metadata to a Parquet file."""
         from simindex.output.reports import check_reports, export
 
-        check_reports([Path(path)], _source_paths(self.path), [".parquet"])
-        export(self._snapshot, Path(path))
+        check_reports([local_path(path)], source_paths(self.path), [".parquet"])
+        export(self._snapshot, local_path(path))
 
-    def add(self, documents: Any, *, passages: bool | None = None, **work: Unpack[WorkOptions]) -> int:
+    def add(self, documents: Any, *, passages: bool | None = None, **work: Any) -> int:
         """Add `(id, text)` pairs, a mapping, or an Arrow table with `id` and `text`. Returns how many.
 
         A document replaces any earlier one that has its id. If one has no text, none is added.
         """
         from simindex.jobs import edit
 
-        return self._write(lambda runner: edit.add(self.path, _pairs(documents), passages, runner), work)
+        return self._write(lambda runner: edit.add(self.path, _pairs(documents), passages, runner), **work)
 
     def remove(self, ids: str | Iterable[str] = (), *, sources: str | Iterable[str] = ()) -> int:
         """Remove documents by id, all those of a file by its id, and whole sources by name. Returns how many."""
         from simindex.jobs import edit
 
-        return self._write(lambda runner: edit.remove(self.path, _ids(ids), strings(sources), runner), {})
+        return self._write(lambda runner: edit.remove(self.path, _names(ids), _names(sources), runner))
 
-    def compact(self, **work: Unpack[WorkOptions]) -> None:
+    def compact(self, **work: Any) -> None:
         """Merge small segments, and erase removed text from the disk."""
         from simindex.jobs import edit
 
-        self._write(lambda runner: edit.compact(self.path, runner), work)
+        self._write(lambda runner: edit.compact(self.path, runner), **work)
 
+    @explained
     def verify(self, repair: bool = False) -> list[Damage]:
         """Check every file, and return the damaged ones. `repair` rebuilds those that are derived."""
         from simindex.jobs import edit
+        from simindex.store.verify import find_damage
 
-        return self._write(lambda runner: edit.check_health(self.path, repair, runner), {})
+        if repair:
+            return self._write(lambda runner: edit.repair(self.path, runner))
+        self.refresh()
+        return find_damage(self._snapshot)
 
     @explained
-    def _write(self, change: Callable[[Runner], T], work: WorkOptions) -> T:
-        with self._writing, Runner(**work) as runner:
+    def _write(self, change: Callable[[Runner], T], **work: Any) -> T:
+        with self._writing, Runner.of(WorkOptions(**work)) as runner:
             outcome = change(runner)
             self.refresh()
             return outcome
 
-    def _reading(self, options: Any) -> ReadOptions:
-        return ReadOptions(**picked(options, ReadingOptions), html=self.recipe.html)
-
     def _check(
         self,
-        read: Callable[[Runner], tuple[list[Paper], list[Skip]]],
-        inputs: list[Path],
-        options: CheckArguments,
+        inputs: Sequence[Text],
+        read: Callable[[ReadSettings, Runner], tuple[list[Paper], list[Skip]]],
+        options: CheckOptions,
     ) -> CheckBatch:
-        from simindex.jobs.check.batch import Checker, CheckOptions
-        from simindex.output.reports import anonymized, check_reports, write_report
+        from simindex.workflows.checking import check_papers, check_targets
 
-        known(options, CheckArguments)
-        ignore = options.get("ignore") or []
-        templates = list(ignore) if isinstance(ignore, Iterable) and not isinstance(ignore, str) else [ignore]
-        if reports := paths(options.get("report")):
-            files = [Path(each) for each in templates if not isinstance(each, str)]
-            check_reports(reports, inputs + files + _source_paths(self.path), language=options.get("lang"))
-        settings = CheckOptions(
-            [as_paper(each, "template", self._reading(options)).text for each in templates],
-            strings(options.get("exclude_source")),
-            options.get("index_only", False),
-            options.get("min_shared") or 0,
-        )
-        with Runner(options.get("jobs"), progress=options.get("progress", False)) as runner:
-            papers, skipped = read(runner)
-            results = Checker(*self._searchable(runner), papers, len(skipped), settings).check_all(runner)
-        batch = CheckBatch(tuple(map(anonymized, results) if options.get("anonymize") else results), tuple(skipped))
-        for path in reports:
-            write_report(batch, path, options.get("lang"))
-        return batch
+        check_targets(self._snapshot, inputs, options)
+        with Runner(options.jobs, progress=options.progress) as runner:
+            papers, skipped = read(options.read_settings(self.recipe), runner)
+            return check_papers(*self._for_searching(runner), papers, skipped, options, runner)
 
-    def _searchable(self, runner: Runner) -> tuple[Snapshot, "Shelf"]:
-        from simindex.jobs.check.search import Shelf
+    def _for_searching(self, runner: Runner) -> tuple[Snapshot, "Searchable"]:
+        """Remembered for the next check, because marks that could not be stored take long to make."""
+        from simindex.jobs.check.search import Searchable
+        from simindex.workflows.checking import add_missing_marks
 
-        if not self._snapshot.manifest.passages and not (self._shelf and self._shelf[0] is self._snapshot):
-            from simindex.jobs import edit
-
-            log.info("The index has no passage marks yet: adding them from its stored text.")
-            try:
+        known = self._searchable
+        if known is None or known[0] is not self._snapshot:
+            if not self._snapshot.manifest.passages:
                 with self._writing:
-                    edit.add_passages(self.path, runner)
-                    self.refresh()
-            except (IndexLockedError, OSError):
-                log.info("The index cannot be written now, so the marks serve this run only.")
-        snapshot, shelf = self._snapshot, self._shelf
-        if shelf is None or shelf[0] is not snapshot:
-            shelf = self._shelf = snapshot, Shelf.of_index(snapshot)
-        return shelf
+                    if add_missing_marks(self.path, runner):
+                        self.refresh()
+            snapshot = self._snapshot
+            known = self._searchable = snapshot, Searchable.of_index(snapshot)
+        return known
 
 
-def prepare_dedup(folder: Path, new_sources: list[Path], options: Any) -> "DedupOptions":
-    """Refuse bad options and outputs before any work is done."""
-    from simindex.jobs.dedup.field import Rule
-    from simindex.jobs.dedup.job import DedupOptions
-    from simindex.output.cleaned import check_output_folder
-    from simindex.output.reports import check_reports
-
-    against = options.get("against")
-    other = (
-        None
-        if against is None
-        else against._snapshot
-        if isinstance(against, Index)
-        else Snapshot.open(index_folder(against))
-    )
-    require(
-        other is None or other.folder != folder,
-        "--against must name another index: give this one its own --index",
-    )
-    rule = Rule.of(options.get("threshold"), options.get("distance"))
-    plan = DedupOptions(rule, options.get("keep") or "longest", other, options.get("contained"))
-    protected = new_sources + _source_paths(folder) + (_source_paths(other.folder) if other else [])
-    check_reports(paths(options.get("report")), protected, language=options.get("lang"))
-    if options.get("output"):
-        check_output_folder(Path(options["output"]), [*protected, folder])
-    return plan
+def snapshot_of(index: Index | PathLike | None) -> Snapshot | None:
+    if isinstance(index, Index):
+        return index._snapshot
+    return None if index is None else open_snapshot(index_folder(index))
 
 
-def _source_paths(folder: Path) -> list[Path]:
-    return [source.location(folder) for source in read_manifest(folder).sources] if (folder / MANIFEST).exists() else []
-
-
-def _ids(ids: Any) -> list[str]:
-    return list(map(str, ids if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]))
+def _names(values: object) -> list[str]:
+    return list(map(str, several(values)))
 
 
 def _pairs(documents: Any) -> Iterator[tuple[object, str]]:

@@ -1,45 +1,26 @@
 """The functions that need no index."""
 
-import os
 from collections.abc import Iterable
-from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from simindex.api.arguments import (
-    Dictionary,
-    PathLike,
-    Paths,
-    ReadingOptions,
-    RecipeOptions,
-    Text,
-    as_paper,
-    dictionary_lines,
-    explained,
-    known,
-    paths,
-    picked,
-    strings,
-)
+from simindex.api.arguments import Dictionary, PathLike, Text, explained
 from simindex.errors import require
 from simindex.native.kernel import U32, U64
 from simindex.native.ragged import string_array
+from simindex.options import CompareOptions, ReadingOptions, dictionary_lines, several
 from simindex.recipe import Recipe
 from simindex.results import CollectSummary, Comparison
 from simindex.sketch.minhash import minhashes
 from simindex.sketch.simhash import fingerprints
-from simindex.sources.documents import ReadOptions
+from simindex.sources.walk import local_path
 from simindex.text.keywords import weighted_keywords
 from simindex.text.shingles import distinct_shingles
 from simindex.text.tokens import tokenize, tokenize_in_chunks
 
 _BATCH = 256  # strings: their bytes are still in the cache when the kernels come to them
-
-
-class CompareArguments(RecipeOptions, ReadingOptions, total=False):
-    pass
 
 
 def fingerprint(texts: Any, bits: int = 128, features: str = "pairs", *, dictionary: Dictionary = None) -> U64:
@@ -79,62 +60,30 @@ def keywords(text: str, dictionary: Dictionary = None) -> dict[str, float]:
 
 
 @explained
-def compare(
-    original: Text,
-    copy: Text,
-    *,
-    threshold: float | None = None,
-    min_shared: int | None = None,
-    answer: PathLike | None = None,
-    report: Paths | None = None,
-    lang: str | None = None,
-    **options: Unpack[CompareArguments],
-) -> Comparison:
+def compare(original: Text, copy: Text, **options: Any) -> Comparison:
     """How much of `copy` comes from `original`. Strings are texts, and path objects files.
 
     `similar` means a Jaccard similarity of at least `threshold`, or `min_shared` shared shingles; without
     either, a Jaccard of 0.3 or half of the copy. `answer` is a file for the copied share. The other options are
-    those of a `Recipe`, and of reading.
+    `report`, `lang`, those of a `Recipe`, and those of reading.
     """
-    from simindex.jobs.compare import compare
-    from simindex.output.answer import check_answer_file, write_answer
+    from simindex.workflows.checking import compare_texts
 
-    known(options, CompareArguments)
-    recipe = Recipe(**picked(options, RecipeOptions))
-    files, reports = [Path(each) for each in (original, copy) if isinstance(each, os.PathLike)], paths(report)
-    if answer is not None:
-        check_answer_file(Path(answer), files)
-    if reports:
-        from simindex.output.reports import check_reports, write_report
-
-        check_reports(reports, files, language=lang)
-    reading = ReadOptions(**picked(options, ReadingOptions), html=recipe.html)
-    result = compare(
-        as_paper(original, "original", reading),
-        as_paper(copy, "copy", reading),
-        recipe,
-        threshold,
-        min_shared,
-    )
-    for path in reports:
-        write_report(result, path, lang)
-    if answer is not None:
-        write_answer(Path(answer), result.copied)
-    return result
+    return compare_texts(original, copy, CompareOptions(**options))
 
 
 @explained
-def extract(path: PathLike, *, html: str = "quality", **reading: Unpack[ReadingOptions]) -> dict[str, str]:
+def extract(path: PathLike, *, html: str = "quality", **reading: Any) -> dict[str, str]:
     """The text of each document in a file, by id, exactly as every command sees it."""
-    from simindex.jobs.papers import read_papers
+    from simindex.jobs.papers import log_notes, read_papers
     from simindex.jobs.runner import Runner, log
 
-    known(reading, ReadingOptions)
-    options = ReadOptions(**picked(reading, ReadingOptions), html=Recipe(html=html).html)
+    settings = ReadingOptions(**reading).read_settings(Recipe(html=html))
     with Runner() as runner:
-        papers, skipped = read_papers([os.fspath(path)], options, runner.processes)
-    for note in [*map(str, skipped), *(f"{paper.id}: {note}" for paper in papers for note in paper.notes)]:
-        log.warning(note)
+        papers, skipped = read_papers([local_path(path)], settings, runner.processes)
+    for skip in skipped:
+        log.warning(str(skip))
+    log_notes(papers)
     return {paper.id: paper.text for paper in papers}
 
 
@@ -161,7 +110,7 @@ def collect(
 
     options = CollectOptions(search, engine, depth, max_pages, delay, timeout)
     with Runner(progress=progress) as runner:
-        return collect(strings(urls), Path(output), options, runner)
+        return collect(list(map(str, several(urls))), local_path(output), options, runner)
 
 
 def _arrays(texts: Any) -> Iterable[Any]:

@@ -46,12 +46,12 @@ def note(lines: Iterable[str]) -> None:
         click.echo(line, err=True)
 
 
-def show(results: Any, format: str, lines: Iterable[str], single: bool = False) -> None:
+def show(results: Any, format: str, lines: Iterable[str], as_object: bool = False) -> None:
     """Print `lines` for people, or else the results for programs, in UTF-8."""
     if format == "table":
         sys.stdout.writelines(f"{line}\n" for line in lines)
     else:
         from simindex.output.rows import write_object, write_rows
 
-        (write_object if single else write_rows)(results, format, sys.stdout.buffer)
+        (write_object if as_object else write_rows)(results, format, sys.stdout.buffer)
     sys.stdout.flush()

@@ -14,19 +14,6 @@ from simindex.errors import require
 from simindex.output.terminal import harmless
 
 _papers = click.argument("papers", metavar="PAPER...", nargs=-1, required=True, type=PATH)
-_DEDUP_OWN = (
-    "threshold",
-    "distance",
-    "keep",
-    "against",
-    "contained",
-    "report",
-    "output",
-    "lang",
-    "jobs",
-    "memory",
-    "scheduler",
-)
 
 
 @click.command(epilog=example("query paper.txt", "query inbox/ --distance 12 --format jsonl"))
@@ -45,11 +32,9 @@ def query(papers: tuple[str, ...], index: str | None, format: str, **chosen: Any
     """
     from simindex.output.summaries import query_lines
 
-    _show_batch(
-        simindex.open(index).query_files(papers, explain=format == "table", progress=True, **chosen),
-        format,
-        query_lines,
-    )
+    opened = simindex.open(index)
+    _show_batch(opened.query_files(papers, explain=format == "table", progress=True, **chosen), format, query_lines)
+    _note_unusual_settings(opened)
 
 
 @click.command(
@@ -80,20 +65,24 @@ def dedup(sources: tuple[str, ...], index: str | None, format: str, **chosen: An
 
     The index is built or refreshed for the SOURCEs first. No source file is ever changed.
     """
-    from simindex.output.summaries import dedup_lines
+    from simindex.output.summaries import dedup_lines, settings_line, uncleaned_lines
 
-    if sources:
-        result = simindex.dedup(sources, index, progress=True, **chosen)
-    else:
-        from simindex.api.arguments import RecipeOptions, picked
-        from simindex.recipe import settle_recipe
-
-        opened = simindex.open(index)
-        settle_recipe(opened.recipe, **picked(chosen, RecipeOptions))
-        for name in chosen.keys() - {*_DEDUP_OWN, *RecipeOptions.__annotations__}:
-            require(not chosen[name], f"--{name.replace('_', '-')} needs a SOURCE")
-        result = opened.dedup(progress=True, **{name: chosen[name] for name in _DEDUP_OWN})
+    result = simindex.dedup(sources, index, progress=True, **chosen) if sources else _dedup_index(index, chosen)
     show(result, format, dedup_lines(result))
+    if format != "table":
+        note([settings_line(result.settings), *uncleaned_lines(result.uncleaned)])
+    if result.uncleaned:
+        raise SystemExit(1)
+
+
+def _dedup_index(index: str | None, chosen: dict[str, Any]) -> "simindex.DedupResult":
+    from simindex.options import DedupOptions, DedupSourcesOptions, RecipeOptions
+
+    opened, given = simindex.open(index), DedupSourcesOptions(progress=True, **chosen)
+    given.recipe(opened.recipe)
+    for name in chosen.keys() - given.values_of(DedupOptions).keys() - given.values_of(RecipeOptions).keys():
+        require(not chosen[name], f"--{name.replace('_', '-')} needs a SOURCE")
+    return opened.dedup(**given.values_of(DedupOptions))
 
 
 @click.command(
@@ -124,8 +113,10 @@ def check(papers: tuple[str, ...], index: str | None, fail_above: float | None, 
     """
     from simindex.output.summaries import check_lines
 
-    batch = simindex.open(index).check_files(papers, progress=True, **chosen)
+    opened = simindex.open(index)
+    batch = opened.check_files(papers, progress=True, **chosen)
     _show_batch(batch, format, check_lines)
+    _note_unusual_settings(opened)
     if fail_above is not None and any(result.copied > fail_above for result in batch):
         raise SystemExit(3)
 
@@ -151,12 +142,21 @@ def compare(format: str, **chosen: Any) -> None:
 
     result = simindex.compare(**chosen)
     note(map(harmless, result.check.notes))
-    show(result, format, compare_lines(result), single=True)
+    show(result, format, compare_lines(result), as_object=True)
 
 
 def _show_batch(batch: Any, format: str, lines_of: Callable[[Any], Iterator[str]]) -> None:
     note(harmless(f"Not read: {skip}") for skip in batch.skipped)
     show(batch, format, (line for result in batch for line in lines_of(result)))
+
+
+def _note_unusual_settings(index: "simindex.Index") -> None:
+    """What an earlier build chose decides this answer too."""
+    from simindex.output.summaries import settings_line
+    from simindex.sources.entries import ReadSettings
+
+    if set(index.settings) - {*ReadSettings().as_options(), *simindex.Recipe().as_options()}:
+        note([settings_line(index.settings)])
 
 
 COMMANDS = (query, dedup, check, compare)

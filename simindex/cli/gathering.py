@@ -9,6 +9,7 @@ import simindex
 from simindex.cli import options
 from simindex.cli.console import show
 from simindex.cli.options import PATH, example
+from simindex.errors import InputError
 from simindex.output.terminal import harmless
 
 
@@ -65,12 +66,16 @@ def collect(addresses: tuple[str, ...], urls: IO[bytes] | None, format: str, **c
     """
     from simindex.output.summaries import collect_lines
     from simindex.sources.decoding import decode
+    from simindex.sources.refusals import RefusedError
 
-    lines = map(str.strip, decode(urls.read()).splitlines()) if urls else ()
+    try:
+        lines = map(str.strip, decode(urls.read() if urls else b"").splitlines())
+    except RefusedError:
+        raise InputError("the file of --urls is not text: save it as UTF-8, with a URL on each line") from None
     summary = simindex.collect(
         [*addresses, *(line for line in lines if line and line[0] != "#")], progress=True, **chosen
     )
-    show(summary, format, collect_lines(summary), single=True)
+    show(summary, format, collect_lines(summary), as_object=True)
     if summary.failures and not summary.saved + summary.already_saved:
         raise SystemExit(1)
 

@@ -23,7 +23,7 @@ def build(sources: tuple[str, ...], no_passages: bool, format: str, **chosen: An
     from simindex.output.summaries import build_lines
 
     summary = simindex.build(sources, passages=not no_passages, progress=True, **chosen).last_build
-    show(summary, format, build_lines(summary) if summary else (), single=True)
+    show(summary, format, build_lines(summary) if summary else (), as_object=True)
 
 
 @click.command(epilog=example("info --format json"))
@@ -35,7 +35,7 @@ def info(index: str | None, format: str) -> None:
     from simindex.output.summaries import info_lines
 
     described = read_info(index_folder(index))
-    show(described, format, info_lines(described), single=True)
+    show(described, format, info_lines(described), as_object=True)
 
 
 @click.command(epilog=example("export fingerprints.parquet"))

@@ -70,7 +70,13 @@ recipe = together(
     html,
 )
 reading = together(
-    click.option("--text-field", metavar="F", help="The records' text; may be a dotted path.  [default: text]"),
+    click.option(
+        "--text-field",
+        multiple=True,
+        callback=_or_none,
+        metavar="F",
+        help="The records' text; may be a dotted path; repeatable.  [default: text]",
+    ),
     click.option("--id-field", metavar="F", help="The records' id.  [default: id, else the row number]"),
     click.option("--encoding", metavar="E", help="Read text in this encoding instead of detecting it."),
 )

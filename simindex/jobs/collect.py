@@ -8,19 +8,20 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 
+from simindex.drafts import replace_file
 from simindex.errors import OutputError, require
 from simindex.jobs.runner import Runner
 from simindex.results import CollectSummary, Skip
 from simindex.sources import limits, warc
 from simindex.sources.addresses import host_of, site_of, web_address
-from simindex.sources.documents import TOO_LARGE, UNREADABLE, UNSUPPORTED, RefusedError, refusal
 from simindex.sources.fetching import Fetcher, Page
 from simindex.sources.links import page_links
+from simindex.sources.refusals import RefusedError, skip_for
 from simindex.sources.searching import SearchResults, search
 from simindex.sources.sitemaps import sitemap_links
-from simindex.store.files import checksum, replace_file
+from simindex.store.files import checksum
 
-MARK = ".simindex-collect"
+FOLDER_TAG = ".simindex-collect"
 _HOSTS_AT_ONCE = 8
 _WHOLE_PAGE = (200, 203)
 _FAILURES_FOR_A_PAGE = 10  # bounds the requests of a run whose pages all fail, or are all sitemaps
@@ -50,7 +51,7 @@ class _Visit:
 
 def collect(urls: Sequence[str], folder: Path, options: CollectOptions, runner: Runner) -> CollectSummary:
     require(bool(urls) or options.search is not None, "give URLs, --urls FILE or --search WORDS")
-    if folder.exists() and not (folder / MARK).exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if folder.exists() and not (folder / FOLDER_TAG).exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise OutputError(f"{folder} is not empty, and `collect` did not make it: choose another --output")
     crawl = _Crawl(folder, options)
     try:
@@ -59,7 +60,7 @@ def collect(urls: Sequence[str], folder: Path, options: CollectOptions, runner: 
         if options.search is not None and options.engine is not None:
             crawl.add_results(search(crawl.fetcher, options.engine, options.search, options.max_pages))
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / MARK).touch()
+        (folder / FOLDER_TAG).touch()
         return crawl.run(runner)
     finally:
         crawl.fetcher.close()
@@ -107,7 +108,7 @@ class _Crawl:
         try:
             return web_address(address)
         except RefusedError as error:
-            self._failures.append(refusal(address, error))
+            self._failures.append(skip_for(address, error))
             return None
 
     def _queue(self, visit: _Visit) -> None:
@@ -136,9 +137,9 @@ class _Crawl:
         try:
             outcome, further_visits = future.result()
         except RefusedError as error:
-            self._failures.append(refusal(visit.url, error))
+            self._failures.append(skip_for(visit.url, error))
         except ValueError:
-            self._failures.append(Skip(visit.url, None, UNSUPPORTED, "is not a valid address, or redirects to none"))
+            self._failures.append(Skip.of(visit.url, None, "bad_address"))
         else:
             self._outcomes[outcome] += 1
             for further in further_visits:
@@ -150,7 +151,7 @@ class _Crawl:
         if page is None:
             page = self.fetcher.fetch(visit.url, visit.may_be_private)
             if page.status not in _WHOLE_PAGE:
-                raise RefusedError(UNREADABLE, f"answers HTTP {page.status}")
+                raise RefusedError("http_status", page.status)
             if (listed := sitemap_links(page)) is not None:
                 return "other", _listed_visits(visit, page, listed)
             _require_document(page)
@@ -205,6 +206,6 @@ def _on_the_site(page: Page, urls: list[str]) -> list[str]:
 
 def _require_document(page: Page) -> None:
     if not warc.is_document(page.content_type):
-        raise RefusedError(UNSUPPORTED, f"is {page.content_type}, not a document")
+        raise RefusedError("not_a_document", page.content_type)
     if len(page.body) > limits.PAGE_BYTES:
-        raise RefusedError(TOO_LARGE, f"is larger than {limits.PAGE_BYTES // limits.MIB} MiB")
+        raise RefusedError("large_answer", limits.PAGE_BYTES // limits.MIB)

@@ -6,19 +6,29 @@ from pathlib import Path
 
 from simindex.errors import IndexDamagedError
 from simindex.results import IndexInfo, SourceInfo
-from simindex.sources.walk import printable
+from simindex.sources.walk import local_path, printable
 from simindex.store.files import damaged
-from simindex.store.ledger import Ledger, read_ledger, skips_in
-from simindex.store.manifest import FORMAT_VERSION, Manifest, SourceEntry, read_manifest
+from simindex.store.ledger import Ledger, read_ledger
+from simindex.store.manifest import MANIFEST, Manifest, SourceEntry, read_manifest
 
 
 def index_folder(index: str | os.PathLike[str] | None) -> Path:
-    return Path(index or os.environ.get("SIMINDEX_INDEX") or ".simindex").resolve()
+    return local_path(index or os.environ.get("SIMINDEX_INDEX") or ".simindex").resolve()
+
+
+def source_paths(folder: Path) -> list[Path]:
+    """Where the sources of an index are, if there is one yet."""
+    return [source.location(folder) for source in read_manifest(folder).sources] if (folder / MANIFEST).exists() else []
 
 
 def read_info(folder: Path) -> IndexInfo:
     while True:
         manifest = read_manifest(folder)
+        if not manifest.is_current:
+            from simindex.jobs.opening import open_snapshot
+
+            snapshot = open_snapshot(folder)
+            return describe(folder, snapshot.manifest, snapshot.ledger)
         try:
             for file in manifest.files():
                 if not (path := folder / file.name).exists() or path.stat().st_size != file.size:
@@ -32,7 +42,7 @@ def read_info(folder: Path) -> IndexInfo:
 def describe(folder: Path, manifest: Manifest, ledger_of: Callable[[SourceEntry], Ledger]) -> IndexInfo:
     return IndexInfo(
         path=printable(folder),
-        format_version=FORMAT_VERSION,
+        format_version=manifest.format_version,
         recipe=manifest.recipe,
         documents=manifest.documents,
         segments=len(manifest.segments),
@@ -41,13 +51,16 @@ def describe(folder: Path, manifest: Manifest, ledger_of: Callable[[SourceEntry]
         index_bytes=manifest.size,
         sources=tuple(
             SourceInfo(
-                each.name,
-                printable(each.location(folder)),
-                each.files,
-                each.settings.include,
-                each.settings.exclude,
+                source.name,
+                printable(source.location(folder)),
+                source.files,
+                source.settings.include,
+                source.settings.exclude,
+                source.settings.text_fields,
+                source.settings.id_field,
+                source.settings.encoding,
             )
-            for each in manifest.sources
+            for source in manifest.sources
         ),
-        skipped=tuple(skip for source in manifest.sources for skip in skips_in(ledger_of(source))),
+        skipped=tuple(skip for source in manifest.sources for skip in ledger_of(source).skips()),
     )

@@ -1,17 +1,19 @@
 """`query`: the indexed documents near a text. Fingerprints propose, and exact Jaccard confirms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
-from simindex.errors import InputError, require
-from simindex.jobs.papers import Paper
+from simindex.errors import InputError
+from simindex.jobs.papers import Paper, log_notes, read_papers
 from simindex.jobs.runner import Runner
 from simindex.match.jaccard import JACCARD_FLOOR, chance_floor, jaccards
 from simindex.native.kernel import F64, I64
 from simindex.native.ragged import Ragged, bounds_of, distinct, slices, string_array
-from simindex.results import Match, QueryResult
+from simindex.options import QueryFilesOptions, QueryOptions
+from simindex.results import Match, QueryBatch, QueryResult
 from simindex.sketch.minhash import may_reach, signatures
 from simindex.sketch.simhash import simhashes, to_hex
 from simindex.store.snapshot import Snapshot
@@ -22,25 +24,14 @@ _BATCH_CHARACTERS, _BATCH_PAPERS = 1 << 20, 256
 _TEXT_BYTES_AT_ONCE = 4 << 20
 
 
-@dataclass(frozen=True)
-class QueryOptions:
-    distance: int | None = None
-    min_jaccard: float | None = None
-    top: int | None = None
-    explain: bool = False
-
-    def __post_init__(self) -> None:
-        require(self.distance is None or self.distance >= 0, "distance must be 0 or more")
-        require(self.min_jaccard is None or 0 <= self.min_jaccard <= 1, "min_jaccard must be from 0 to 1")
-        require(self.top is None or self.top >= 1, "top must be 1 or more")
-
-
-def query_all(snapshot: Snapshot, papers: Sequence[Paper], options: QueryOptions, runner: Runner) -> list[QueryResult]:
-    bounds = bounds_of(np.array([len(paper.text) for paper in papers], np.int64))
-    tasks = [
-        (snapshot, papers[start:stop], options) for start, stop in slices(bounds, _BATCH_CHARACTERS, _BATCH_PAPERS)
-    ]
-    return [result for batch in runner.run("Searching", query, tasks) for result in batch]
+def query_files(snapshot: Snapshot, paths: Sequence[Path], options: QueryFilesOptions) -> QueryBatch:
+    with Runner(options.jobs, progress=options.progress) as runner:
+        papers, skipped = read_papers(paths, options.read_settings(snapshot.recipe), runner.processes)
+        log_notes(papers)
+        bounds = bounds_of(np.array([len(paper.text) for paper in papers], np.int64))
+        batches = slices(bounds, _BATCH_CHARACTERS, _BATCH_PAPERS)
+        results = runner.run("Searching", query, [(snapshot, papers[start:stop], options) for start, stop in batches])
+    return QueryBatch(tuple(result for batch in results for result in batch), tuple(skipped))
 
 
 def query(snapshot: Snapshot, papers: Sequence[Paper], options: QueryOptions) -> list[QueryResult]:
@@ -55,8 +46,8 @@ def query(snapshot: Snapshot, papers: Sequence[Paper], options: QueryOptions) ->
 
     by_default = options.distance is None and options.min_jaccard is None
     if least := JACCARD_FLOOR if by_default else options.min_jaccard:
-        own = signatures(shingles, recipe.minhash_seed)
-        likely = may_reach(own[asking], snapshot.gather("signatures", documents), least) if len(asking) else asking
+        asked = signatures(shingles, recipe.minhash_seed)
+        likely = may_reach(asked[asking], snapshot.gather("signatures", documents), least) if len(asking) else asking
         asking, documents, distances = asking[likely], documents[likely], distances[likely]
     similarities = _confirm(snapshot, shingles, asking, documents)
     if by_default:
@@ -66,7 +57,7 @@ def query(snapshot: Snapshot, papers: Sequence[Paper], options: QueryOptions) ->
         confirmed = similarities >= (least or 0)
 
     matches: list[list[Match]] = [[] for _ in papers]
-    columns = (each[confirmed].tolist() for each in (asking, distances, similarities))
+    columns = (column[confirmed].tolist() for column in (asking, distances, similarities))
     for (id, url), paper, distance, jaccard in zip(snapshot.names(documents[confirmed]), *columns, strict=True):
         matches[paper].append(Match(id, distance, jaccard, url))
     results = []
@@ -89,8 +80,8 @@ def _confirm(snapshot: Snapshot, shingles: Ragged, asking: I64, documents: I64) 
     order = np.argsort(documents, kind="stable")
     needed = distinct(documents)
     for start, stop in slices(bounds_of(snapshot.gather("bytes", needed)), _TEXT_BYTES_AT_ONCE):
-        own = needed[start:stop]
-        sets = distinct_shingles(tokenize(snapshot.texts(own)), snapshot.recipe.shingle)
-        pairs = order[documents[order].searchsorted(own[0]) : documents[order].searchsorted(own[-1], "right")]
-        similarities[pairs] = jaccards(sets, own.searchsorted(documents[pairs]), shingles, asking[pairs])
+        batch = needed[start:stop]
+        sets = distinct_shingles(tokenize(snapshot.texts(batch)), snapshot.recipe.shingle)
+        pairs = order[documents[order].searchsorted(batch[0]) : documents[order].searchsorted(batch[-1], "right")]
+        similarities[pairs] = jaccards(sets, batch.searchsorted(documents[pairs]), shingles, asking[pairs])
     return similarities

@@ -10,15 +10,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from simindex.errors import require
 from simindex.isolation import ProcessPool
 from simindex.lookup.hamming import available_cores
+from simindex.options import WorkOptions
 
 T = TypeVar("T")
 
 log = logging.getLogger("simindex")
 DEFAULT_MEMORY = 2_000_000_000
-_LEAST_MEMORY = 64_000_000
 _PROCESS_MEMORY = 300_000_000  # Python, numba and Arrow, before any work
 
 
@@ -39,13 +38,13 @@ class Task:
         self.show(amount)
 
 
-_own = threading.local()
+_this_thread = threading.local()
 
 
 def current_task() -> Task:
-    if not hasattr(_own, "task"):  # a thread of a Dask worker
-        _own.task = Task(ProcessPool(1))
-    task: Task = _own.task
+    if not hasattr(_this_thread, "task"):  # a thread of a Dask worker
+        _this_thread.task = Task(ProcessPool(1))
+    task: Task = _this_thread.task
     return task
 
 
@@ -57,20 +56,17 @@ class Runner:
         scheduler: Any = None,
         progress: bool = False,
     ) -> None:
-        require(jobs is None or jobs >= 1, "jobs must be 1 or more")
-        require(
-            memory is None or (isinstance(memory, int) and memory >= _LEAST_MEMORY),
-            "memory must be 64 MB or more, in bytes",
-        )
         self.workers, self._memory = jobs or available_cores(), memory or DEFAULT_MEMORY
         self.processes = ProcessPool(self.workers)
-        self._scheduler, self._progress = (
-            scheduler,
-            progress and sys.stderr is not None and sys.stderr.isatty(),
-        )
+        self._scheduler = scheduler
+        self._progress = progress and sys.stderr is not None and sys.stderr.isatty()
         self._stopping, self._cleanup = threading.Event(), contextlib.ExitStack()
         self._cluster: Any = None
         self._executor: Executor = ThreadPoolExecutor(self.workers)
+
+    @classmethod
+    def of(cls, options: WorkOptions) -> "Runner":
+        return cls(options.jobs, options.memory, options.scheduler, options.progress)
 
     def __enter__(self) -> "Runner":
         if self._scheduler is not None:
@@ -145,7 +141,7 @@ class Runner:
             yield bar.update
 
     def _run_here(self, show: Callable[[int], object], weight: int, function: Callable[..., T], *args: Any) -> T:
-        task = _own.task = Task(self.processes, self._stopping, show)
+        task = _this_thread.task = Task(self.processes, self._stopping, show)
         task.advance()
         result = function(*args)
         show(max(0, weight - task.done))

@@ -180,9 +180,9 @@ def join(
             if other < key:
                 continue
             stop = base + signed(starts[other + 1])
-            for own in range(base + signed(starts[key]), base + signed(starts[key + 1])):
-                high, low = _code(banded, words, own)
-                at = own if other == key else base + signed(starts[other]) - 1
+            for member in range(base + signed(starts[key]), base + signed(starts[key + 1])):
+                high, low = _code(banded, words, member)
+                at = member if other == key else base + signed(starts[other]) - 1
                 while True:
                     at = _next_near(banded, words, at + 1, stop, high, low, radius)
                     if at >= stop:
@@ -190,7 +190,7 @@ def join(
                     other_high, other_low = _code(banded, words, at)
                     if _is_first_band(high ^ other_high, low ^ other_low, band, key_bits, radii):
                         if found < len(pairs):
-                            left, right = np.uint64(rows[own]), np.uint64(rows[at])
+                            left, right = np.uint64(rows[member]), np.uint64(rows[at])
                             pairs[found] = min(left, right) << np.uint64(32) | max(left, right)
                         found += 1
     return found

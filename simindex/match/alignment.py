@@ -1,7 +1,7 @@
-"""The passages that a paper shares with one source.
+"""The passages that a paper shares with one original.
 
 Exact runs are placed first, which makes the guarantee. Passages then grow from those runs, and from
-pairs of short matches on one diagonal. Each token looks for a counterpart near where the source should be
+pairs of short matches on one diagonal. Each token looks for a counterpart near where the original should be
 by now, which sees through insertions, deletions, replacements and local shuffles alike. A match scores
 by how unlikely it is by chance, so common phrases add up to little, and a passage ends at its best score.
 """
@@ -44,7 +44,7 @@ class Alignment:
 
 
 class Aligner:
-    """A paper, ready to be aligned with any number of sources. Every shared run of `run` tokens is found."""
+    """A paper, ready to be aligned with any number of originals. Every shared run of `run` tokens is found."""
 
     def __init__(self, tokens: U64, run: int = GUARANTEED_RUN) -> None:
         self._tokens, self._run = tokens, max(1, min(run, len(tokens)))
@@ -52,9 +52,9 @@ class Aligner:
         self._runs = gram_hashes(tokens, self._run)
         self._frequencies = _frequencies(tokens)
 
-    def shared_runs(self, source: U64) -> I32:
-        """Where the exact runs that the source has begin in the paper. It costs far less than aligning."""
-        runs = gram_hashes(source, self._run)
+    def shared_runs(self, original: U64) -> I32:
+        """Where the exact runs that the original has begin in the paper. It costs far less than aligning."""
+        runs = gram_hashes(original, self._run)
         _look_up(self._run_table, self._runs, runs, places := np.empty(len(runs), np.int32))
         return places[places >= 0]
 
@@ -62,19 +62,19 @@ class Aligner:
     def _run_table(self) -> I32:
         return _table_of(self._runs)[0]
 
-    def align(self, source: U64) -> Alignment | None:
+    def align(self, original: U64) -> Alignment | None:
         paper = self._tokens
-        seeds, runs = gram_hashes(source, min(_SEED, self._run)), gram_hashes(source, self._run)
+        seeds, runs = gram_hashes(original, min(_SEED, self._run)), gram_hashes(original, self._run)
         table, following = _table_of(seeds)
         _look_up(table, seeds, self._seeds, places := np.empty(len(self._seeds), np.int32))
         counterparts = np.full(len(paper), -1, np.int32)
-        _place_runs(paper, source, self._runs, runs, self._run, places, _table_of(runs)[0], counterparts)
+        _place_runs(paper, original, self._runs, runs, self._run, places, _table_of(runs)[0], counterparts)
         stops = np.empty(len(paper) + 1, np.int64)
         count = _grow_passages(
-            *(paper, source, self._frequencies, _frequencies(source), places, following),
+            *(paper, original, self._frequencies, _frequencies(original), places, following),
             counterparts >= 0,
-            np.full(((len(paper) + len(source)) >> 4) + 3, -_SEED_REACH - 1, np.int32),
-            np.full(len(source), -1, np.int32),
+            np.full(((len(paper) + len(original)) >> 4) + 3, -_SEED_REACH - 1, np.int32),
+            np.full(len(original), -1, np.int32),
             counterparts,
             stops,
         )
@@ -134,9 +134,9 @@ def _look_up(table: I32, grams: U64, wanted: U64, places: Out[I32]) -> None:
 @kernel
 def _place_runs(
     paper: U64,
-    source: U64,
+    original: U64,
     paper_runs: U64,
-    source_runs: U64,
+    original_runs: U64,
     run: int,
     seeded: I32,
     table: I32,
@@ -144,13 +144,13 @@ def _place_runs(
 ) -> None:
     at = last_start = last_stop = 0
     while at < len(paper_runs):
-        place = table[_slot(table, source_runs, paper_runs[at])] if seeded[at] >= 0 else -1
+        place = table[_slot(table, original_runs, paper_runs[at])] if seeded[at] >= 0 else -1
         if place >= 0:
             shift, start, stop = place - at, at, at + run
-            while stop < min(len(paper), len(source) - shift) and paper[stop] == source[stop + shift]:
+            while stop < min(len(paper), len(original) - shift) and paper[stop] == original[stop + shift]:
                 stop += 1
-            # If the run before is only this one's beginning, found elsewhere in the source, take it over.
-            while start > max(last_start, -shift, at - 256) and paper[start - 1] == source[start - 1 + shift]:
+            # If the run before is only this one's beginning, found elsewhere in the original, take it over.
+            while start > max(last_start, -shift, at - 256) and paper[start - 1] == original[start - 1 + shift]:
                 start -= 1
             start = start if start == last_start else max(start, last_stop)
             for token in range(start, stop):
@@ -161,20 +161,20 @@ def _place_runs(
 
 @inlined
 def _best_place(
-    paper: U64, source: U64, at: int, expected: int, step: int, floor: int, owners: I32, counterparts: I32
+    paper: U64, original: U64, at: int, expected: int, step: int, floor: int, owners: I32, counterparts: I32
 ) -> tuple[int, int]:
     """The equal token near `expected` that begins the longest run, the nearest of those; and that run."""
     best, best_run, best_value = -1, 0, 0
     first, equal = max(0, expected - _REACH), 0
-    near = source[first : max(0, expected + _REACH + 1)]
+    near = original[first : max(0, expected + _REACH + 1)]
     for offset in range(len(near)):
         equal |= (near[offset] == paper[at]) << offset
     while equal:
         place, equal = first + lowest_bit(equal), equal & equal - 1
         run = 1
         while run < 4:
-            own, other = at + run * step, place + run * step
-            if not (0 <= own < len(paper) and 0 <= other < len(source) and paper[own] == source[other]):
+            here, other = at + run * step, place + run * step
+            if not (0 <= here < len(paper) and 0 <= other < len(original) and paper[here] == original[other]):
                 break
             run += 1
         taken = owners[place] >= floor and counterparts[owners[place]] == place
@@ -187,9 +187,9 @@ def _best_place(
 @inlined
 def _grow(
     paper: U64,
-    source: U64,
+    original: U64,
     paper_frequencies: F64,
-    source_frequencies: F64,
+    original_frequencies: F64,
     fixed: Mask,
     at: int,
     first_place: int,
@@ -205,21 +205,21 @@ def _grow(
         if fixed[at]:
             if abs(place - expected) > 2 * _REACH:
                 break
-        elif 0 <= previous + step < len(source) and source[previous + step] == paper[at]:
+        elif 0 <= previous + step < len(original) and original[previous + step] == paper[at]:
             place = signed(previous + step)
         else:
-            place, run = _best_place(paper, source, at, int(expected + 0.5), step, floor, owners, counterparts)
+            place, run = _best_place(paper, original, at, int(expected + 0.5), step, floor, owners, counterparts)
         if place >= 0:
-            surprise = -math.log(max(paper_frequencies[at], source_frequencies[place]))
+            surprise = -math.log(max(paper_frequencies[at], original_frequencies[place]))
             if place == previous + step:
                 gain = _RUN_SHARE * surprise
             else:
                 gain = max(_MISS, surprise + (_IN_PLACE if abs(place - expected) < 1.5 else _DISPLACED))
             owner = owners[place]
             if owner >= floor and owner != at and counterparts[owner] == place and not fixed[owner]:
-                counterparts[owner], gain = -1, min(gain, 0.0)  # a source token has one counterpart
+                counterparts[owner], gain = -1, min(gain, 0.0)  # an original token has one counterpart
             owners[place], counterparts[at] = at, place
-            # A run says where the source is. A lone token only pulls that way, the more so the rarer it is.
+            # A run says where the original is. A lone token only pulls that way, the more so the rarer it is.
             expected += (place - expected) * (1.0 if run > 1 or place == previous + step else max(gain, 0) / 16)
         in_a_run, previous = place == previous + step, place if place >= 0 else -9
         expected, score, at = expected + step, score + gain, at + step
@@ -235,9 +235,9 @@ def _grow(
 @kernel
 def _grow_passages(
     paper: U64,
-    source: U64,
+    original: U64,
     paper_frequencies: F64,
-    source_frequencies: F64,
+    original_frequencies: F64,
     seeds: I32,
     following: I32,
     fixed: Mask,
@@ -248,7 +248,7 @@ def _grow_passages(
 ) -> int:
     """Fill in `counterparts`, and write where each passage stops."""
     count = floor = at = 0
-    short = max(len(paper), len(source)) <= _SEED_REACH  # too short to hold two seeds, or to convince
+    short = max(len(paper), len(original)) <= _SEED_REACH  # too short to hold two seeds, or to convince
     while at < len(paper):
         while at < len(seeds) - 1 and seeds[np.uintp(at)] & counterparts[np.uintp(at)] < 0:
             at += 1
@@ -272,7 +272,7 @@ def _grow_passages(
             start, stop, score = at, at, 0.0
             for step in range(1, -2, -2):
                 end, gained = _grow(
-                    paper, source, paper_frequencies, source_frequencies, fixed,
+                    paper, original, paper_frequencies, original_frequencies, fixed,
                     at - (step < 0), place - (step < 0), step, floor, owners, counterparts,
                 )  # fmt: skip
                 start, stop, score = (start, end, gained) if step > 0 else (end + 1, stop, score + gained)
@@ -280,7 +280,7 @@ def _grow_passages(
             for token in range(start, stop):
                 matched += counterparts[token] >= 0
                 exact |= fixed[token]
-            if exact or score >= _CONVINCING or (short and 2 * matched > max(len(paper), len(source))):
+            if exact or score >= _CONVINCING or (short and 2 * matched > max(len(paper), len(original))):
                 stops[count] = floor = stop
                 count, at = count + 1, max(at, stop - 1)
             else:

@@ -48,10 +48,10 @@ class Verdicts:
         self._tried_by = np.full(len(contest.sizes), -1, np.int32)
         self._table = new_set(int(contest.sizes.max(initial=0)))
 
-    def settle(self, documents: I64, probe_bounds: I64, probes: I32, list_bounds: I64, members: I32) -> None:
+    def take_turns(self, documents: I64, probe_bounds: I64, probes: I32, list_bounds: I64, members: I32) -> None:
         """Give `documents` their turn. Each probes some lists, whose members are its candidates."""
         contest = self._contest
-        self.comparisons += _settle(
+        self.comparisons += _take_turns(
             *(documents, probe_bounds, probes, list_bounds[:-1].copy(), list_bounds[1:], members),
             *(
                 contest.shingles,
@@ -69,7 +69,7 @@ def cluster_by_jaccard(contest: Contest, threshold: float, allocate: Allocate) -
     count = len(contest.sizes)
     verdicts = Verdicts(contest, np.full(count, threshold))
     lists = prefix_lists(contest.shingles, contest.starts, contest.sizes, contest.groups, threshold, allocate)
-    verdicts.settle(np.arange(count if contest.keepers is None else contest.keepers), *lists)
+    verdicts.take_turns(np.arange(count if contest.keepers is None else contest.keepers), *lists)
     return verdicts
 
 
@@ -86,7 +86,7 @@ def cluster_by_distance(contest: Contest, codes: U64, distance: int) -> Verdicts
             step = max(1, step // 8)
             continue
         count = len(documents)
-        verdicts.settle(documents, np.arange(count + 1), np.arange(count, dtype=np.int32), offsets, indexed[rows])
+        verdicts.take_turns(documents, np.arange(count + 1), np.arange(count, dtype=np.int32), offsets, indexed[rows])
         at, step = at + step, min(2 * step, _MOST_QUERIES)
         if (hits_since_built := hits_since_built + len(rows)) > 16 * len(indexed):
             indexed = indexed[(verdicts.kept_for[indexed] < 0) & (indexed >= at)]
@@ -95,7 +95,7 @@ def cluster_by_distance(contest: Contest, codes: U64, distance: int) -> Verdicts
 
 
 @kernel
-def _settle(
+def _take_turns(
     documents: I64,
     probe_bounds: I64,
     probes: I32,
@@ -133,8 +133,8 @@ def _settle(
                     if needed <= min(sizes[kept], sizes[other]):
                         if mask == 0:
                             mask = load_set(table, shingles[starts[kept] : starts[kept] + sizes[kept]])
-                        own = shingles[starts[other] : starts[other] + sizes[other]]
-                        shared = count_members(table, mask, own, sizes[other] - needed)
+                        candidate = shingles[starts[other] : starts[other] + sizes[other]]
+                        shared = count_members(table, mask, candidate, sizes[other] - needed)
                         comparisons += 1
                         if shared / (total - shared) >= threshold:
                             kept_for[other], jaccards[other] = kept, shared / (total - shared)

@@ -100,3 +100,8 @@ def number_array(values: Array) -> Any:
     """An Arrow array over NumPy's numbers, for the same reason."""
     values = np.ascontiguousarray(values)
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(values)])
+
+
+def numbers_of(array: Any) -> Array:
+    """And back, for integers without nulls."""
+    return np.frombuffer(array.buffers()[1], str(array.type), array.offset + len(array))[array.offset :]

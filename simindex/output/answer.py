@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from simindex.drafts import replacing
 from simindex.errors import OutputError
-from simindex.output.targets import refuse_protected, replacing
+from simindex.output.targets import check_place
 from simindex.sources.walk import printable
 
 _ANSWERS = re.compile(rb"(\xef\xbb\xbf)?\s*([01]\.\d\d(\s+|$))*")
@@ -19,7 +20,7 @@ def check_answer_file(path: Path, papers: Iterable[Path]) -> None:
             f"{printable(path)} holds something other than an answer, and is left as it is: "
             "compare takes two papers, and `check` takes more"
         )
-    refuse_protected(path, papers)
+    check_place(path, papers)
 
 
 def write_answer(path: Path, copied: float) -> None:

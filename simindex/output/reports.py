@@ -9,56 +9,59 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from simindex.drafts import replacing
 from simindex.errors import require
-from simindex.output.rows import write_rows
-from simindex.output.targets import PARQUET_MARK, refuse_protected, replacing
-from simindex.results import CheckBatch, CheckResult, Comparison, DedupResult, Source, to_table
-from simindex.store.segment_writer import documents_schema
+from simindex.jobs.dedup.drops import Drops
+from simindex.output.rows import Results, write_rows
+from simindex.output.targets import check_place, refuse_unless_replaceable
+from simindex.results import CheckBatch, CheckResult, Comparison, DedupResult, Record, Source, to_table
+from simindex.sources.own_reports import PARQUET_TAG
+from simindex.store.segment_writer import export_schema
 from simindex.store.snapshot import Snapshot
 
 REPORT_ENDINGS = (".html", ".csv", ".jsonl", ".parquet")
 
-Reportable = DedupResult | CheckBatch | Comparison
 
-
-def check_reports(
-    paths: Sequence[Path],
-    protected: Sequence[Path],
-    endings: Sequence[str] = REPORT_ENDINGS,
-    language: str | None = None,
-) -> None:
+def check_reports(paths: Sequence[Path], inputs: Sequence[Path], endings: Sequence[str] = REPORT_ENDINGS) -> None:
     """Refuse before the work is done, not after."""
-    require(language in (None, "en", "zh"), "lang must be 'en' or 'zh'")
     for path in paths:
         require(path.suffix.lower() in endings, f"{path.name}: the name must end in {' or '.join(endings)}")
-        refuse_protected(path, protected)
+        check_place(path, inputs)
+        refuse_unless_replaceable(path)
 
 
-def write_report(result: Reportable, path: Path, language: str | None) -> None:
-    kind = path.suffix.lower()[1:]
-    records = (
-        result if isinstance(result, DedupResult) else list(result) if isinstance(result, CheckBatch) else [result]
-    )
-    if kind == "html":
-        from simindex.output.html import write_html
+def write_report(result: CheckBatch | Comparison, path: Path, language: str | None) -> None:
+    records: Sequence[Record] = list(result) if isinstance(result, CheckBatch) else [result]
+    if path.suffix.lower() == ".html":
+        from simindex.output.html import write_check_pages
 
-        write_html(result, path, language)
-    elif kind == "parquet":
-        tables = records.drops.tables() if isinstance(records, DedupResult) else [to_table(records, type(records[0]))]
-        _write_parquet(tables, path)
+        write_check_pages(result, path, language)
+    elif path.suffix.lower() == ".parquet":
+        _write_parquet([to_table(records, type(records[0]))], path)
     else:
-        with replacing(path) as file:
-            file.write(codecs.BOM_UTF8 if kind == "csv" else b"")  # Excel reads UTF-8 only with the mark
-            write_rows(records, kind, file)
+        _write_lines(records, path)
+
+
+def write_dedup_report(result: DedupResult, drops: Drops, subject: str, path: Path, language: str | None) -> None:
+    if path.suffix.lower() == ".html":
+        from simindex.output.html import write_dedup_page
+
+        write_dedup_page(result, drops, subject, path, language)
+    elif path.suffix.lower() == ".parquet":
+        _write_parquet(drops.tables(), path, result.settings)
+    else:
+        _write_lines(result, path)
 
 
 def export(index: Snapshot, path: Path) -> None:
-    def tables() -> Iterator[Any]:
-        yield pa.Table.from_batches([], documents_schema(index.recipe))
-        for segment in index.segments:
-            yield segment.transient().documents(segment.live_rows())
+    schema = export_schema(index.recipe)
 
-    _write_parquet(tables(), path)
+    def tables() -> Iterator[Any]:
+        yield pa.Table.from_batches([], schema)
+        for segment in index.segments:
+            yield segment.transient().documents(segment.live_rows(), schema.names)
+
+    _write_parquet(tables(), path, index.manifest.settings())
 
 
 def anonymized(result: CheckResult) -> CheckResult:
@@ -77,14 +80,23 @@ def anonymized(result: CheckResult) -> CheckResult:
 
     sources, rest = hide(result.sources), result.remainder
     rest = rest and replace(rest, left_out=hidden(rest.left_out), sources=hide(rest.sources))
-    return replace(result, sources=sources, remainder=rest, searched=replace(result.searched, index="index"))
+    settings = tuple(option for option in result.searched.settings if not option.startswith(("--include", "--exclude")))
+    searched = replace(result.searched, index="index", settings=settings)
+    return replace(result, sources=sources, remainder=rest, searched=searched)
 
 
-def _write_parquet(tables: Iterable[Any], path: Path) -> None:
+def _write_lines(results: Results, path: Path) -> None:
+    format = path.suffix.lower()[1:]
+    with replacing(path) as file:
+        file.write(codecs.BOM_UTF8 if format == "csv" else b"")  # Excel reads UTF-8 only with it
+        write_rows(results, format, file)
+
+
+def _write_parquet(tables: Iterable[Any], path: Path, settings: Sequence[str] = ()) -> None:
     remaining = iter(tables)
     first = next(remaining)
     with replacing(path) as file, pq.ParquetWriter(file, first.schema, compression="zstd") as writer:
         writer.write_table(first)
         for table in remaining:
             writer.write_table(table)
-        writer.add_key_value_metadata({PARQUET_MARK: "1"})
+        writer.add_key_value_metadata({PARQUET_TAG: "1", "simindex.settings": " ".join(settings)[:10_000]})

@@ -16,17 +16,28 @@ from simindex.results import (
     Skip,
     Source,
 )
+from simindex.sources.entries import ReadSettings
 
 _SKIPS_SHOWN = 5
 
 
 def build_lines(summary: BuildSummary) -> Iterator[str]:
+    yield from reading_lines(summary)
+    yield f"The index holds {counted(summary.documents, 'document')} in {size(summary.index_bytes)}."
+    yield settings_line(summary.settings)
+
+
+def reading_lines(summary: BuildSummary) -> Iterator[str]:
     yield (
         f"Indexed {counted(summary.indexed, 'document')} in {summary.seconds:.1f} s. Files: {summary.added:,} added, "
         f"{summary.changed:,} changed, {summary.removed:,} removed, {summary.unchanged:,} unchanged."
     )
     yield from skip_lines(summary.skipped, _SKIPS_SHOWN)
-    yield f"The index holds {counted(summary.documents, 'document')} in {size(summary.index_bytes)}."
+
+
+def settings_line(settings: Sequence[str]) -> str:
+    """An index remembers its options, so every run says which apply."""
+    return harmless(f"Settings: {' '.join(settings)}")
 
 
 def skip_lines(skipped: Sequence[Skip], most: int | None = None) -> Iterator[str]:
@@ -46,8 +57,9 @@ def info_lines(info: IndexInfo) -> Iterator[str]:
     yield f"Documents  {info.documents:,} in {counted(info.segments, 'segment')}, {size(info.text_bytes)} of text"
     yield f"Size       {size(info.index_bytes)}, {'with' if info.passages else 'without'} passage marks"
     for source in info.sources:
-        filters = [f" --include {each}" for each in source.include] + [f" --exclude {each}" for each in source.exclude]
-        yield harmless(f"Source     {source.name}: {source.path}, {counted(source.files, 'file')}{''.join(filters)}")
+        settings = ReadSettings(source.include, source.exclude, source.text_fields, source.id_field, source.encoding)
+        files = counted(source.files, "file")
+        yield harmless(f"Source     {source.name}: {source.path}, {files} {' '.join(settings.as_options())}")
     yield from skip_lines(info.skipped)
 
 
@@ -107,7 +119,7 @@ def compare_lines(result: Comparison) -> Iterator[str]:
 def dedup_lines(result: DedupResult) -> Iterator[str]:
     yield (
         f"{counted(result.documents, 'document')}, {counted(result.clusters, 'cluster')}, "
-        f"{counted(result.dropped, 'duplicate')}, {size(result.bytes_saved)} to save ({' '.join(result.settings[:2])})"
+        f"{counted(result.dropped, 'duplicate')}, {size(result.bytes_saved)} to save"
     )
     if result.dropped:
         yield "Largest clusters:"
@@ -116,6 +128,14 @@ def dedup_lines(result: DedupResult) -> Iterator[str]:
             for each in result.largest_clusters()
         ]
         yield from table(["duplicates", "text", "weakest", "kept"], rows)
+    yield settings_line(result.settings)
+    yield from uncleaned_lines(result.uncleaned)
+
+
+def uncleaned_lines(uncleaned: Sequence[Skip]) -> Iterator[str]:
+    if uncleaned:
+        yield f"{counted(len(uncleaned), 'file')} could not be cleaned, and went to the output with any duplicates:"
+        yield from (f"  {harmless(str(skip))}" for skip in uncleaned)
 
 
 def damage_lines(damage: Sequence[Damage]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from ada_url import URL
 
-from simindex.sources.documents import UNSUPPORTED, RefusedError
+from simindex.sources.refusals import RefusedError
 
 _QUERY = re.compile(r"([^?#]*\?)([^#]*)")
 _NEVER_ENCODED = string.punctuation + string.whitespace  # left to the URL parser
@@ -23,7 +23,7 @@ def web_address(reference: str, base: str | None = None, encoding: str = "utf-8"
             return url.href.partition("#")[0]
     except ValueError:
         pass
-    raise RefusedError(UNSUPPORTED, "is not an http or https address")
+    raise RefusedError("not_http")
 
 
 def redirect_target(location: str, base: str) -> str:
@@ -31,7 +31,7 @@ def redirect_target(location: str, base: str) -> str:
     try:
         return web_address(quote(location, _NEVER_ENCODED, "latin-1"), base)
     except RefusedError:
-        raise RefusedError(UNSUPPORTED, "redirects to what is not an http or https address") from None
+        raise RefusedError("redirect_not_http") from None
 
 
 def host_of(url: str) -> str:

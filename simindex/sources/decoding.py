@@ -1,34 +1,69 @@
-"""Bytes to text."""
+"""Bytes to text: UTF-8, or else what chardet makes of them."""
 
 import codecs
 
 from simindex.errors import OptionError
+from simindex.sources.refusals import RefusedError
 
-# Programs write the Windows superset under these names. DOS and Mac guesses are misread cp1252.
-_READ_AS = {"big5": "cp950", "shift_jis": "cp932", "euc_kr": "cp949"}
-_READ_AS |= dict.fromkeys((None, "ascii", "iso8859-1", "cp850", "cp852", "cp865", "mac-latin2"), "cp1252")  # type: ignore[arg-type]
+_LEAST_CONFIDENCE = 0.02  # sound text gets more, however short; damaged text under 0.01
+_SAMPLE_BYTES = 1 << 20
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
-    """The text of `data`, in the given encoding or the detected one, without a byte order mark."""
-    try:
-        # Valid UTF-8 is never put to the detector, which takes English with one "é" for cp1250.
-        text = data.decode(encoding or "utf-8")
-    except UnicodeError:
-        text = data.decode(encoding or detect(data), "replace")
+    """The text of `data`, without a byte order mark. In UTF-8 or a given encoding, a bad byte costs only itself."""
+    text = data.decode(encoding, "replace") if encoding else _as_utf8(data)
+    if text is None:
+        try:
+            text = data.decode(_guess(data))
+        except UnicodeError:  # in other encodings one bad byte can garble all that follows
+            raise RefusedError("unknown_encoding") from None
     return text.removeprefix("\ufeff")
 
 
 def detect(data: bytes) -> str:
-    """The encoding of bytes that are not valid UTF-8."""
-    from resiliparse.parse.encoding import detect_encoding
+    return _guess(data) if _as_utf8(data) is None else "utf-8"
 
-    name: str = detect_encoding(data, max_len=1 << 20, html5_compatible=False)
-    return _READ_AS.get(name, name)
+
+def names_encoding(names: bytes) -> str:
+    """The encoding of an archive's names, which are too short to tell more than China from the West."""
+    if _as_utf8(names) is not None:
+        return "utf-8"
+    import chardet
+
+    return chardet.detect(names, include_encodings=("gb18030", "cp437"), compat_names=False)["encoding"] or "cp437"
 
 
 def check_encoding(name: str | None) -> None:
     try:
         codecs.decode(b"", name or "utf-8").encode()
-    except (LookupError, AttributeError, TypeError):
+    except (LookupError, AttributeError, TypeError, ValueError):
         raise OptionError(f"unknown encoding {name!r}: try utf-8, gb18030, big5, cp1252 or utf-16") from None
+
+
+def _as_utf8(data: bytes) -> str | None:
+    """None if zero bytes speak of UTF-16, or over a third of what is not ASCII is not UTF-8 either."""
+    if b"\0" in data:
+        return None
+    text = data.decode("utf-8", "replace")
+    bad = text.count("\ufffd") - data.count("\ufffd".encode()) if "\ufffd" in text else 0
+    return None if bad and 3 * bad > len(text) - len(text.encode("ascii", "ignore")) else text
+
+
+def _guess(data: bytes) -> str:
+    import chardet
+
+    eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
+    guess = chardet.detect(
+        data.rstrip(b"\0") if data.endswith(bytes(4)) else data,  # padding is not text
+        encoding_era=eras,
+        max_bytes=_SAMPLE_BYTES,
+        prefer_superset=True,
+        compat_names=False,
+        no_match_encoding=None,
+        empty_input_encoding=None,
+    )
+    if guess["encoding"] is None:
+        raise RefusedError("binary")
+    if guess["confidence"] < _LEAST_CONFIDENCE:
+        raise RefusedError("unknown_encoding")
+    return guess["encoding"]

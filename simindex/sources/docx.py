@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from simindex.sources import limits
-from simindex.sources.documents import SCANNED, UNSUPPORTED, Parsed, RefusedError
-from simindex.sources.streams import check_size
+from simindex.sources.documents import Parsed
+from simindex.sources.refusals import RefusedError, check_size
 
 # A text box is stored twice, the second time as a Fallback. `tabs` are tab stops, and `rt` a ruby's reading.
 _LEFT_OUT = {"del", "moveFrom", "Fallback", "tabs", "rt"}
@@ -20,9 +20,7 @@ def parse(data: bytes) -> Parsed:
         body = next(_related(archive, "", "officeDocument"), None)
         root = None if body is None else _xml(archive, body)
         if body is None or root is None or not root.tag.endswith("}document"):
-            raise RefusedError(
-                UNSUPPORTED, "is not a Word document: save it as .docx, PDF or CSV, or name an archive .zip"
-            )
+            raise RefusedError("not_word")
         pieces: list[str] = []
         _gather(root, pieces)
         for kind in ("footnotes", "endnotes"):
@@ -30,7 +28,7 @@ def parse(data: bytes) -> Parsed:
                 _gather(_xml(archive, part), pieces)
         text = "".join(pieces).strip()
         if not text and any(_related(archive, body, "image")):
-            raise RefusedError(SCANNED, "holds only pictures: run OCR on it first")
+            raise RefusedError("only_pictures")
     return Parsed(text)
 
 

@@ -16,7 +16,7 @@ from protego import Protego
 
 from simindex.sources import limits
 from simindex.sources.addresses import redirect_target
-from simindex.sources.documents import TOO_LARGE, UNREADABLE, UNSUPPORTED, RefusedError
+from simindex.sources.refusals import RefusedError
 
 AGENT = "simindex"
 MOST_REDIRECTS = 8
@@ -52,9 +52,9 @@ def allowed_addresses(host: str, port: int, may_be_private: bool) -> list[str]:
     try:
         addresses = [str(info[4][0]) for info in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
     except (OSError, UnicodeError):
-        raise RefusedError(UNREADABLE, f"the name {host} does not resolve") from None
+        raise RefusedError("unknown_host", host) from None
     if not may_be_private and any(map(is_private, addresses)):
-        raise RefusedError(UNSUPPORTED, "leads from a public site to a private address, and was not followed")
+        raise RefusedError("private_address")
     return addresses
 
 
@@ -62,7 +62,7 @@ class Fetcher:
     def __init__(self, delay: float, timeout: float) -> None:
         self._delay, self._timeout = delay, timeout
         self._pools = urllib3.PoolManager(ca_certs=certifi.where())
-        self._robots: dict[str, Protego | str] = {}
+        self._robots: dict[str, Protego | RefusedError] = {}
         self._free_at: defaultdict[str, float] = defaultdict(float)
         self._delays: dict[str, float] = {}
         self.stopping = threading.Event()
@@ -80,41 +80,41 @@ class Fetcher:
             if page.status not in _REDIRECTS or not location:
                 return page
             url, may_be_private = redirect_target(location, url), page.private
-        raise RefusedError(UNREADABLE, f"redirects more than {MOST_REDIRECTS} times")
+        raise RefusedError("many_redirects", MOST_REDIRECTS)
 
     def _ask_robots(self, url: str, may_be_private: bool) -> None:
         site = urljoin(url, "/robots.txt")
         if site not in self._robots:
             page = self.fetch(site, may_be_private, obey_robots=False)
             if page.status >= 500 or page.status == 429:  # RFC 9309: then nothing is allowed
-                self._robots[site] = f"its robots.txt answers HTTP {page.status}, which forbids everything"
+                self._robots[site] = RefusedError("robots_down", page.status)
             else:
                 body = page.body[: limits.MIB] if 200 <= page.status < 300 else b""
                 rules = Protego.parse(body.decode("utf-8-sig", "replace"))
                 self._robots[site] = rules
                 host, asked = urlsplit(url).hostname or "", rules.crawl_delay(AGENT) or 0
                 if asked > LONGEST_WAIT:
-                    self._robots[site] = f"its robots.txt asks for {asked:g} seconds between pages"
+                    self._robots[site] = RefusedError("robots_slow", f"{asked:g}")
                 elif asked > self._delay:
                     self._delays[host], self._free_at[host] = asked, time.monotonic() + asked
         verdict = self._robots[site]
-        if isinstance(verdict, str):
-            raise RefusedError(UNREADABLE, verdict)
+        if isinstance(verdict, RefusedError):
+            raise RefusedError(*verdict.args)
         if not verdict.can_fetch(url, AGENT):
-            raise RefusedError(UNSUPPORTED, "is forbidden by the site's robots.txt")
+            raise RefusedError("robots_forbid")
 
     def _patiently(self, url: str, may_be_private: bool) -> tuple[Page, str | None]:
         try:
             # Given one stray %, urllib3 would encode the sound escapes a second time.
             parts = urllib3.util.parse_url(_STRAY_PERCENT.sub("%25", url))
         except ValueError:
-            raise RefusedError(UNSUPPORTED, "is not a valid address") from None
+            raise RefusedError("bad_address") from None
         host = (parts.host or "").strip("[]")
         for _ in range(_TRIES):
             if (wait := self._free_at[host] - time.monotonic()) > LONGEST_WAIT:
-                raise RefusedError(UNREADABLE, f"the site asks to wait {wait:.0f} seconds: run again later")
+                raise RefusedError("asked_to_wait", round(wait))
             if self.stopping.wait(max(wait, 0)):
-                raise RefusedError(UNREADABLE, "was interrupted")
+                raise RefusedError("interrupted")
             try:
                 page, headers = self._get(url, parts, host, may_be_private)
             finally:
@@ -145,16 +145,16 @@ class Fetcher:
                 continue
             content_type = response.headers.get("Content-Type", "")
             return Page(url, response.status, content_type, body, is_private(address)), response.headers
-        raise RefusedError(UNREADABLE, f"cannot be fetched: {failure}")
+        raise RefusedError("not_fetched", failure)
 
     def _body(self, response: urllib3.BaseHTTPResponse, deadline: float) -> bytes:
         body = bytearray()
         while block := response.read1(1 << 16, decode_content=True):
             body += block
             if len(body) > MOST_BYTES:
-                raise RefusedError(TOO_LARGE, f"is larger than {MOST_BYTES // limits.MIB} MiB")
+                raise RefusedError("large_answer", MOST_BYTES // limits.MIB)
             if time.monotonic() > deadline or self.stopping.is_set():
-                raise RefusedError(UNREADABLE, f"took more than {self._timeout:g} seconds")
+                raise RefusedError("slow_answer", f"{self._timeout:g}")
         return bytes(body)
 
 

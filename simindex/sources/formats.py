@@ -1,38 +1,115 @@
-"""Which reader an ending stands for. Readers are imported when their format turns up."""
+"""The table of formats. A reader is imported when its format turns up."""
 
-import importlib
-from types import ModuleType
+import enum
+import functools
+import pkgutil
+import re
+from dataclasses import dataclass
+from typing import Any
 
 from simindex.sources import limits
-from simindex.sources.documents import TOO_LARGE, Entry, RefusedError
-from simindex.sources.streams import COMPRESSIONS
-
-JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
-# Each of these modules has `read(entry)` and `copy(entry, target, dropped_rows)`.
-_RECORD_READERS = {
-    **dict.fromkeys(JSON_ENDINGS, "json_records"),
-    **dict.fromkeys((".csv", ".tsv"), "csv_records"),
-    **dict.fromkeys((".warc", ".wet"), "warc"),
-    ".parquet": "parquet_records",
-}
-ARCHIVES = (".zip", ".tar")
-_SHORT_FORMS = {".tgz": ".tar.gz", ".txz": ".tar.xz", ".tbz2": ".tar.bz2"}
 
 
-def ending_of(entry: Entry) -> str:
-    """The entry's last ending, in lower case. Spells out a short form such as .tgz in its name."""
-    if entry.depth > limits.NESTING:
-        raise RefusedError(TOO_LARGE, f"is packed more than {limits.NESTING} levels deep: unpack it")
-    stem, dot, ending = entry.name.lower().rpartition(".")
-    entry.name = stem + _SHORT_FORMS.get(dot + ending, dot + ending)
-    return entry.name[entry.name.rfind(".") :] if dot else ""
+class Role(enum.Enum):
+    COMPRESSION = enum.auto()  # a `Container` of one file
+    ARCHIVE = enum.auto()  # a `Container` of many
+    RECORDS = enum.auto()  # a `RecordFormat`
+    DOCUMENT = enum.auto()  # a function from bytes to `Parsed`
+    REFUSED = enum.auto()
 
 
-def is_container(name: str) -> bool:
-    """Whether a file may hold many documents."""
-    return name.lower().endswith((*_RECORD_READERS, *ARCHIVES, *_SHORT_FORMS, *COMPRESSIONS))
+@dataclass(frozen=True)
+class Format:
+    """One row of the table.
+
+    Attributes:
+        signature: A pattern for its first bytes, which count for more than the ending.
+        reader: Where the code is, within this package; for a refused format, the code of the advice.
+        version: Raise it when the reader changes what it gives. The next build then reads such files again.
+        seconds: What a parser process gets for one document.
+        most_bytes: The limit for one document.
+        text_ratio: The text that such a file usually holds for its size, to estimate the disk that a build needs.
+    """
+
+    name: str
+    role: Role
+    endings: tuple[str, ...]
+    signature: bytes | None
+    reader: str
+    version: int = 1
+    seconds: float = 120.0
+    most_bytes: int = limits.FILE_BYTES
+    text_ratio: float = 1.0
+
+    @property
+    def versioned_name(self) -> str:
+        return f"{self.name}:{self.version}"
+
+    @functools.cached_property
+    def code(self) -> Any:
+        return pkgutil.resolve_name(f"simindex.sources.{self.reader}")
 
 
-def record_reader(ending: str) -> ModuleType | None:
-    name = _RECORD_READERS.get(ending)
-    return importlib.import_module(f"simindex.sources.{name}") if name else None
+TEXT = Format("text", Role.DOCUMENT, (), None, "whole_files:plain_text", most_bytes=limits.TEXT_BYTES)
+HTML = Format(
+    "html",
+    Role.DOCUMENT,
+    (".html", ".htm", ".xhtml", ".shtml"),
+    None,
+    "html:parse",
+    most_bytes=limits.PAGE_BYTES,
+    text_ratio=0.05,
+)
+JSON = Format("json", Role.RECORDS, (".jsonl", ".ndjson", ".json"), None, "json_records")
+OLD_OFFICE = Format("old office", Role.REFUSED, (), rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old_office")
+
+FORMATS = (
+    Format("gzip", Role.COMPRESSION, (".gz", ".tgz"), rb"\x1f\x8b\x08", "compression:GZIP", text_ratio=2.5),
+    Format("zstd", Role.COMPRESSION, (".zst", ".zstd"), rb"\x28\xb5\x2f\xfd", "compression:ZSTD", text_ratio=2.5),
+    Format("bzip2", Role.COMPRESSION, (".bz2", ".tbz2"), rb"BZh[1-9]1AY&SY", "compression:BZIP2", text_ratio=3),
+    Format("xz", Role.COMPRESSION, (".xz", ".txz"), rb"\xfd7zXZ\x00", "compression:XZ", text_ratio=3),
+    Format("docx", Role.DOCUMENT, (".docx",), rb"PK\x03\x04", "docx:parse", text_ratio=0.05),
+    Format("zip", Role.ARCHIVE, (".zip",), rb"PK\x03\x04", "zip_archive", text_ratio=0.05),
+    Format("tar", Role.ARCHIVE, (".tar",), None, "tar_archive", text_ratio=0.05),
+    JSON,
+    Format("csv", Role.RECORDS, (".csv", ".tsv"), None, "csv_records"),
+    Format("parquet", Role.RECORDS, (".parquet",), rb"PAR1\x15", "parquet_records", text_ratio=1.5),
+    Format("warc", Role.RECORDS, (".warc",), None, "warc", text_ratio=0.08),
+    Format("wet", Role.RECORDS, (".wet",), None, "warc"),
+    Format("pdf", Role.DOCUMENT, (".pdf",), rb"%PDF-", "pdf:parse", text_ratio=0.05),
+    HTML,
+    TEXT,
+    OLD_OFFICE,
+    Format("rtf", Role.REFUSED, (), rb"\{\\rtf", "rtf"),
+    Format("rar", Role.REFUSED, (), rb"Rar!\x1a\x07", "rar"),
+    Format("7z", Role.REFUSED, (), rb"7z\xbc\xaf\x27\x1c", "7z"),
+)
+CURRENT_READERS = frozenset(format.versioned_name for format in FORMATS)
+HEAD_BYTES = 4096
+
+_BY_ENDING = {ending: format for format in FORMATS for ending in format.endings}
+_SIGNED = [format for format in FORMATS if format.signature]
+_SIGNATURES = re.compile(b"|".join(b"(%s)" % format.signature for format in _SIGNED))
+
+
+def format_of(name: str, head: bytes = b"") -> Format:
+    """By the first bytes; by the ending where those say nothing, or fit several formats."""
+    by_ending = _BY_ENDING.get(name[name.rfind(".") :].lower(), TEXT)
+    if signature := _SIGNATURES.match(head):
+        by_signature = _SIGNED[(signature.lastindex or 1) - 1]
+        return by_ending if by_ending.signature == by_signature.signature else by_signature
+    return by_ending
+
+
+def layers_of(name: str) -> list[Format]:
+    """The formats that a name speaks of, from the outside in: for a.tgz, gzip and tar."""
+    format = format_of(name)
+    return [format, *layers_of(name_within(name))] if format.role is Role.COMPRESSION else [format]
+
+
+def name_within(name: str) -> str:
+    """The name of a compressed file's content."""
+    if format_of(name).role is not Role.COMPRESSION:
+        return name
+    stem, _, ending = name.lower().rpartition(".")
+    return f"{stem}.tar" if ending.startswith("t") else stem

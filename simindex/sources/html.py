@@ -7,7 +7,8 @@ So the frame goes first, and a result that has nothing to do with the page's hea
 import re
 from typing import Any
 
-from simindex.sources.documents import UNSUPPORTED, Parsed, RefusedError
+from simindex.sources.documents import Parsed
+from simindex.sources.refusals import RefusedError
 
 _FRAME = (
     "//script|//style|//noscript|//svg|//select|//button|"
@@ -36,7 +37,7 @@ def parse(page: str, extractor: str) -> Parsed:
     unread += _remove_frame(root)
     headlines = [each for each in root.iter("h1") if each.text_content().strip()]
     headline = max(headlines, key=lambda each: len(each.text_content()), default=None)
-    own = _plain(root if headline is None else _around(headline))
+    around_headline = _plain(root if headline is None else _around(headline))
     article = None if headline is None else next(headline.iterancestors("article", "main"), None)
     marked = _plain(article) if article is not None and article.xpath(_PARAGRAPH) else ""
     unmarked = headline is None and not root.xpath("//article//p|//main//p")
@@ -50,10 +51,10 @@ def parse(page: str, extractor: str) -> Parsed:
     # Only the page's own markup is reason to drop what was extracted; a guess may add to it, no more.
     if marked and _share_in(main, marked) < 1 / 3:
         return Parsed(marked)
-    main = _both(main, own) if _misses_the_page(main, own, title) else main
+    main = _both(main, around_headline) if _misses_the_page(main, around_headline, title) else main
     doubtful = unmarked and 0 < len(main.encode()) < _SHORT and not _speaks_of(main, title)
     if doubtful and (unread > len(main) or root.xpath(_EMPTY_MOUNT)):
-        raise RefusedError(UNSUPPORTED, "has only a site's frame around links or scripts: save the article's page")
+        raise RefusedError("only_frame")
     return Parsed(main)
 
 
@@ -90,9 +91,11 @@ def _around(headline: Any) -> Any:
     return headline
 
 
-def _misses_the_page(main: str, own: str, title: str) -> bool:
+def _misses_the_page(main: str, around_headline: str, title: str) -> bool:
     """Whether `main` has neither the title's words nor most of the text around the headline."""
-    return not _speaks_of(main, title) and (_letters(main) in ("", _letters(title)) or _share_in(own, main) < 0.5)
+    return not _speaks_of(main, title) and (
+        _letters(main) in ("", _letters(title)) or _share_in(around_headline, main) < 0.5
+    )
 
 
 def _speaks_of(main: str, title: str) -> bool:
@@ -109,9 +112,9 @@ def _share_in(part: str, whole: str) -> float:
     )
 
 
-def _both(main: str, own: str) -> str:
-    known = set(map(_letters, own.splitlines()))
-    return "\n".join([own, *(line for line in main.splitlines() if _letters(line) not in known)]).strip()
+def _both(main: str, around_headline: str) -> str:
+    known = set(map(_letters, around_headline.splitlines()))
+    return "\n".join([around_headline, *(line for line in main.splitlines() if _letters(line) not in known)]).strip()
 
 
 def _plain(element: Any, main_content: bool = False) -> str:

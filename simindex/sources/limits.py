@@ -8,4 +8,3 @@ PAGE_BYTES = 32 * MIB  # one web page
 UNPACKED_BYTES = 1024 * MIB  # what any compressed file may unpack to ...
 UNPACKED_RATIO = 200  # ... or this many times its size, if that is more
 NESTING = 4  # archives and compression inside each other
-PARSE_SECONDS = 120.0

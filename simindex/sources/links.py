@@ -10,8 +10,8 @@ from resiliparse.parse.html import HTMLTree
 
 from simindex.sources.addresses import web_address
 from simindex.sources.decoding import decode, detect
-from simindex.sources.documents import RefusedError
 from simindex.sources.fetching import Page
+from simindex.sources.refusals import RefusedError
 
 _BYTE_ORDER_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _CHARSET = re.compile(r"""charset\s*=\s*["']?\s*([\w.:-]+)""", re.IGNORECASE)
@@ -42,7 +42,7 @@ def web_addresses(references: Iterable[str], base: str, encoding: str = "utf-8")
 
 def _text_and_encoding(page: Page) -> tuple[str, str]:
     try:
-        encoding = _declared_encoding(page) or _guessed_encoding(page.body)
+        encoding = _declared_encoding(page) or detect(page.body)
         # Browsers read GBK as its superset, though they write plain GBK.
         return decode(page.body, "gb18030" if encoding == "gbk" else encoding), encoding
     except RefusedError:  # one bad byte should not hide the links; in Latin-1 a query keeps its bytes
@@ -51,8 +51,8 @@ def _text_and_encoding(page: Page) -> tuple[str, str]:
 
 def _declared_encoding(page: Page) -> str | None:
     """In a browser's order: a byte order mark, the Content-Type header, a <meta>."""
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if page.body.startswith(mark):
+    for order_mark, encoding in _BYTE_ORDER_MARKS.items():
+        if page.body.startswith(order_mark):
             return encoding
     return _encoding_named_in(page.content_type) or _meta_encoding(page.body)
 
@@ -72,11 +72,3 @@ def _encoding_named_in(declaration: str) -> str | None:
     if encoding is None or encoding.name in ("replacement", "x-user-defined"):  # Python has no such codecs
         return None
     return str(encoding.codec_info.name)
-
-
-def _guessed_encoding(body: bytes) -> str:
-    try:
-        body.decode("utf-8")
-    except UnicodeError:
-        return codecs.lookup(detect(body)).name
-    return "utf-8"

@@ -4,7 +4,9 @@ import itertools
 import re
 from typing import Any
 
-from simindex.sources.documents import PASSWORD, SCANNED, Parsed, RefusedError
+from simindex.messages import Note
+from simindex.sources.documents import Parsed
+from simindex.sources.refusals import RefusedError
 
 _STAMP_CHARACTERS = 100  # a scan may still carry a page number or a watermark
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe](?:\r\n)?")  # as PDFium marks it
@@ -17,7 +19,7 @@ def parse(data: bytes) -> Parsed:
         file = pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
         if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
-            raise RefusedError(PASSWORD, "is protected by a password: save a copy without it") from None
+            raise RefusedError("password") from None
         raise
     pages, scanned = [], []
     with file:
@@ -28,8 +30,8 @@ def parse(data: bytes) -> Parsed:
                 scanned.append(number)
             page.close()
     if scanned and not any(text.strip() for number, text in enumerate(pages, 1) if number not in scanned):
-        raise RefusedError(SCANNED, "is a scan without text: run OCR on it first")
-    left_out = f"scanned pages were not read ({_ranges(scanned)}): run OCR on them" if scanned else None
+        raise RefusedError("scan")
+    left_out = Note.of("scanned_pages", (_ranges(scanned),)) if scanned else None
     return Parsed("\f".join(pages), left_out)
 
 

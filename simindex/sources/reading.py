@@ -1,34 +1,20 @@
 """Any file to documents: the one way in for every command."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future
-from dataclasses import dataclass
-from typing import IO
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from simindex.isolation import ProcessPool, WorkerLostError
 from simindex.results import Skip
 from simindex.sources import limits
-from simindex.sources.documents import (
-    EMPTY,
-    PARTIAL,
-    UNREADABLE,
-    Allowance,
-    Deferred,
-    Document,
-    Entry,
-    Item,
-    Parsed,
-    ReadOptions,
-    RefusedError,
-    refusal,
-)
-from simindex.sources.formats import ARCHIVES, ending_of, record_reader
-from simindex.sources.single import read_bytes
-from simindex.sources.streams import COMPRESSIONS, check_size, decompressed, read_whole
-from simindex.sources.walk import SourceFile, is_hidden
-
-_LOOK_AHEAD = 4  # parses queued for each process
+from simindex.sources.containers import Member
+from simindex.sources.documents import Document, Item
+from simindex.sources.entries import Entry, ReadSettings
+from simindex.sources.files import SourceFile, digest_of
+from simindex.sources.filters import PathFilter, is_passed_over
+from simindex.sources.formats import HEAD_BYTES, JSON, Format, Role, format_of
+from simindex.sources.own_reports import is_report
+from simindex.sources.refusals import RefusedError, check_size, skip_for
+from simindex.sources.streams import drain, peek, read_whole
+from simindex.sources.whole_files import read_document
 
 
 @dataclass(frozen=True)
@@ -40,116 +26,115 @@ class LineRange:
     first_line: int
 
 
-def open_entry(file: SourceFile, stream: IO[bytes], options: ReadOptions) -> Entry:
-    allowance = Allowance(max(limits.UNPACKED_BYTES, limits.UNPACKED_RATIO * file.size))
-    return Entry(file.id, file.path, stream, file.id, file.modified, options, allowance)
+@dataclass
+class FileReading:
+    """Iterate over it for what a file holds, and pass the items through `parsing.parsed`.
 
-
-def read_file(
-    file: SourceFile, options: ReadOptions, lines: LineRange | None = None, position: list[int] | None = None
-) -> Iterator[Item]:
-    """What a file holds, or some lines of it. Pass the items through `parsed`.
-
-    `position[0]` follows how far into the file the reading is.
+    Attributes:
+        lines: If given, only these lines of a JSON Lines file are read.
+        digest: A checksum of the whole file, taken before it is read.
+        readers: The readers that were needed, with their versions.
+        position: About how far into the file the reading is.
     """
+
+    file: SourceFile
+    settings: ReadSettings
+    lines: LineRange | None = None
+    digest: str = ""
+    readers: set[str] = field(default_factory=set)
+    position: int = 0
+
+    def __iter__(self) -> Iterator[Item]:
+        try:
+            with self.file.content.open() as stream:
+                entry = Entry.of(self.file, stream, self.settings)
+                entry.readers = self.readers
+                for count, item in enumerate(self._items(entry)):
+                    if count % 256 == 255:
+                        self.position = max(self.position, stream.tell())
+                    yield item
+        except (ImportError, MemoryError):
+            raise
+        except Exception as error:
+            yield skip_for(self.file.id, error)
+
+    def _items(self, entry: Entry) -> Iterator[Item]:
+        if self.lines is None:
+            self.digest = digest_of(entry.stream)
+            return _read(entry)
+        entry.stream.seek(self.lines.start)
+        entry.first_line, entry.size = self.lines.first_line, self.lines.stop - self.lines.start
+        entry.readers.add(JSON.versioned_name)
+        items: Iterator[Item] = JSON.code.read_line_range(entry)
+        return items
+
+
+def can_split_by_lines(file: SourceFile, settings: ReadSettings) -> bool:
+    """Whether ranges of the file's lines, read apart, give what the whole gives."""
     try:
-        with open(file.path, "rb", buffering=1 << 16) as stream:
-            entry = open_entry(file, stream, options)
-            if lines:
-                stream.seek(lines.start)
-                entry.first_line, entry.size = lines.first_line, lines.stop - lines.start
-            for count, item in enumerate(read_entry(entry, file.size)):
-                if position and count % 256 == 0:
-                    position[0] = max(position[0], stream.tell())
-                yield item
-    except OSError as error:
-        yield refusal(file.id, error)
+        with file.content.open() as stream:
+            entry = Entry.of(file, stream, settings)
+            is_json = format_of_entry(entry) is JSON and not is_report(peek(stream, HEAD_BYTES), stream)
+            return is_json and bool(JSON.code.can_split_by_lines(entry))
+    except (OSError, RefusedError, UnicodeError):
+        return False
 
 
-def read_entry(entry: Entry, size: int = 0) -> Iterator[Item]:
-    try:
-        ending, count = ending_of(entry), 0
-        if ending in COMPRESSIONS:
-            with decompressed(entry, ending) as inner:
-                yield from read_entry(inner)
-            return
-        if ending in ARCHIVES:
-            items = _read_archive(entry, ending)
-        elif reader := record_reader(ending):
-            items = reader.read(entry)
-        else:
-            check_size(size, limits.FILE_BYTES)
-            data = read_whole(entry.stream, limits.FILE_BYTES)
-            yield read_bytes(entry.document(""), entry.name, data, entry.options)
-            return
-        for count, item in enumerate(items, 1):  # noqa: B007
-            yield item
-        if not count and entry.first_line == 1:
-            raise RefusedError(EMPTY, "is empty")
-    except ImportError:
-        raise
-    except Exception as error:
-        yield refusal(entry.id, error)
-
-
-def _read_archive(entry: Entry, ending: str) -> Iterator[Item]:
-    from simindex.sources import archives
-
-    for member in archives.zip_members(entry) if ending == ".zip" else archives.tar_members(entry):
-        if member.is_file and not any(is_hidden(part) for part in member.path.split("/") if part != ".."):
-            try:
-                yield from read_entry(member.open())
-            except (RefusedError, NotImplementedError) as error:
-                yield refusal(member.id, error)
-            entry.allowance.spend(0)
-
-
-def parsed(items: Iterable[Item], processes: ProcessPool) -> Iterator[Document | Skip]:
-    """Run the deferred parses side by side, keeping the items' order."""
-    waiting: deque[tuple[Document | Skip, Future[Parsed] | None]] = deque()
-    for item in items:
-        if type(item) is Deferred:
-            future = processes.submit(limits.PARSE_SECONDS, _parse, item.parser, item.arguments)
-            waiting.append((item.document, future))
-        elif not isinstance(item, Deferred):
-            if not waiting:
-                yield item
-                continue
-            waiting.append((item, None))
-        while waiting and (len(waiting) > _LOOK_AHEAD * processes.size or waiting[0][1] is None):
-            yield from _finished(*waiting.popleft())
-    while waiting:
-        yield from _finished(*waiting.popleft())
-
-
-def _parse(parser: object, arguments: tuple[object, ...]) -> Parsed:
-    """Runs in a parser process. Libraries' own errors do not all survive pickling."""
-    try:
-        return parser(*arguments)  # type: ignore[operator, no-any-return]
-    except ImportError:
-        raise
-    except Exception as error:
-        skip = refusal("", error)
-        raise RefusedError(skip.kind, skip.reason) from None
-
-
-def _finished(item: Document | Skip, future: Future[Parsed] | None) -> Iterator[Document | Skip]:
-    if future is None or isinstance(item, Skip):
-        yield item
-        return
-    try:
-        result = future.result()
-    except RefusedError as error:
-        yield refusal(item.id, error, item.row or None)
-    except WorkerLostError as error:
-        yield Skip(item.id, item.row or None, UNREADABLE, f"its parser {error}: save a fresh copy of it")
-    else:
-        item.text = result.text
-        yield item
-        if result.left_out:
-            yield Skip(item.id, item.row or None, PARTIAL, result.left_out)
+def format_of_entry(entry: Entry) -> Format:
+    if entry.depth > limits.NESTING:
+        raise RefusedError("too_deep", limits.NESTING)
+    format = format_of(entry.name, peek(entry.stream, HEAD_BYTES))
+    entry.readers.add(format.versioned_name)
+    return format
 
 
 def no_text(document: Document) -> Skip:
     """For a document that turns out to have no tokens."""
-    return Skip(document.part, document.row or None, EMPTY, "has no text")
+    return Skip.of(document.part or document.id, (document.part and document.row) or None, "no_text")
+
+
+def _read(entry: Entry) -> Iterator[Item]:
+    format, head = format_of_entry(entry), peek(entry.stream, HEAD_BYTES)
+    if is_report(head, entry.stream):
+        return
+    if not head and format.role is not Role.DOCUMENT:
+        raise RefusedError("empty")
+    if format.role is Role.ARCHIVE:
+        yield from _read_archive(entry, format)
+    elif format.role is Role.COMPRESSION:
+        for member in format.code.members(entry):
+            yield from _read_member(member)
+    elif format.role is Role.RECORDS:
+        yield from format.code.read(entry)
+    else:
+        check_size(entry.file.size if entry.depth == 0 else 0, format.most_bytes)
+        yield read_document(entry, entry.document(), format, read_whole(entry.stream, format.most_bytes))
+
+
+def _read_archive(entry: Entry, format: Format) -> Iterator[Item]:
+    """A member that cannot be read costs only itself, as long as the archive can go on."""
+    wanted = PathFilter(entry.settings.include, entry.settings.exclude)
+    for member in format.code.members(entry):
+        hidden = any(is_passed_over(name) for name in member.path.split("/") if name not in (".", ".."))
+        if hidden or not wanted.admits(f"{entry.below}/{member.path}"):
+            continue
+        try:
+            yield from _read_member(member)
+        except (ImportError, MemoryError):
+            raise
+        except Exception as error:
+            entry.allowance.spend(0)  # one that is used up ends the whole file
+            yield skip_for(member.id, error)
+
+
+def _read_member(member: Member) -> Iterator[Item]:
+    """Whatever its reader makes of it, it is read to its end: damage found there is the true reason."""
+    if member.open is None:
+        return
+    entry = member.open()
+    try:
+        yield from _read(entry)
+    except Exception:
+        drain(entry.stream)
+        raise
+    drain(entry.stream)

@@ -1,75 +1,142 @@
 """A record's fields to a document, for every format of records."""
 
-from collections.abc import Iterable, Iterator
+import itertools
+import json
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from simindex.results import Skip
-from simindex.sources.documents import BAD_RECORD, EMPTY, NO_FIELD, Document, Entry, Item, RefusedError
+from simindex.sources.documents import Item
+from simindex.sources.entries import Entry
+from simindex.sources.refusals import RefusedError, skip_for
 
-_PATIENCE = 10_000  # records that may lack the text field before the whole file is taken to
+_RECORDS_SURVEYED = 1000  # for the names of fields to offer
+_NAMES_OFFERED, _LONGEST_NAME = 30, 60
+_CHAT_FIELDS = ("content", "value", "text")
+_INSTRUCTION_FIELDS = (
+    "system", "system_prompt", "instruction", "prompt", "context", "input", "question", "query",
+    "output", "response", "completion", "answer", "chosen", "rejected",
+)  # fmt: skip
 
-# A record's number, its line, and its fields or else the error that reading them gave.
+# A record's number, its line, and its fields or else the `RefusedError` that reading them gave.
 Row = tuple[int, int, Any]
 
 
-def documents_of(entry: Entry, rows: Iterable[Row]) -> Iterator[Item]:
-    text_field, id_field = entry.options.text_field, entry.options.id_field
-    lacking: list[Skip] | None = [] if entry.first_line == 1 else None  # held back until a record has the field
-    names: dict[str, None] = {}
+def documents_of(entry: Entry, rows: Iterable[Row], has_the_fields: bool = False) -> Iterator[Item]:
+    """A file is refused if one of the text fields is in none of its records, unless it `has_the_fields` elsewhere."""
+    fields, id_field = entry.settings.text_fields, entry.settings.id_field
+    only_field = fields[0] if len(fields) == 1 else None
+    survey = _Survey(() if has_the_fields else fields)
+    lacking_lines = array("q")  # held back, since a wrong field is one mistake and not millions
+    is_empty = True
     for number, line, record in rows:
-        item: Document | Skip
+        is_empty = False
         if not isinstance(record, dict):
-            detail = record if isinstance(record, Exception) else "not an object with fields"
-            yield Skip(entry.id, line, BAD_RECORD, f"bad record: {detail}")
+            yield skip_for(entry.id, record if isinstance(record, RefusedError) else RefusedError("not_a_record"), line)
             continue
-        text = record.get(text_field)
-        if type(text) is not str and (found := _values(record, text_field)):
-            strings = [value for value in found if type(value) is str]
-            text = "\n".join(strings) if strings or all(value is None for value in found) else found
-        if type(text) is str:
+        if survey.unseen:
+            survey.look_at(record)
+        text = record.get(only_field)
+        sections: tuple[int, ...] = ()
+        if type(text) is not str:
+            text, sections = _joined_text(record, fields)
+        if text is None:
+            lacking_lines.append(line)
+        elif not text or text.isspace():
+            yield Skip.of(entry.id, line, "no_text")
+        else:
             key, url = record.get(id_field), record.get("url")
             if key is None and "." in id_field:
-                key = next(iter(_values(record, id_field)), None)
-            key = number if key is None or key == "" else key
-            item = entry.record(key, number, text, url if type(url) is str else None)
-            if not text or text.isspace():
-                item = Skip(entry.id, line, EMPTY, "has no text")
-        else:
-            fields = dict.fromkeys(_field_names(record))
-            item = Skip(entry.id, line, BAD_RECORD, missing_field(text_field, fields))
-            if lacking is not None:
-                names |= fields
-                lacking.append(item)
-                if len(lacking) == _PATIENCE:
-                    break
-                continue
-        if lacking is not None:
-            yield from lacking
-            lacking = None
-        yield item
-    if lacking:
-        raise RefusedError(NO_FIELD, missing_field(text_field, names))
+                key = next(iter(values_at(record, id_field)), None)
+            document = entry.record(number if key is None or key == "" else key, number, text)
+            document.url, document.sections = url if type(url) is str else None, sections
+            yield document
+    if is_empty and not has_the_fields:
+        raise RefusedError("empty")
+    if survey.unseen and survey.records:
+        raise missing_field(survey.unseen[0], list(survey.names))
+    lacking = (" or ".join(map(repr, fields)),)
+    yield from (Skip.of(entry.id, line, "record_lacks_field", lacking) for line in lacking_lines)
 
 
-def missing_field(wanted: str, names: Iterable[str]) -> str:
-    listed = ", ".join(name[:60] for name in list(names)[:30]) or "none"
-    return f"has no text in a field {wanted!r}: choose --text-field from its fields ({listed})"
+def have_the_fields(rows: Iterable[Row], fields: Sequence[str]) -> bool:
+    survey = _Survey(fields)
+    for _, _, record in rows:
+        if isinstance(record, dict):
+            survey.look_at(record)
+        if not survey.unseen:
+            return True
+    return False
 
 
-def _values(value: Any, path: str) -> list[Any]:
+def missing_field(wanted: str, names: Sequence[str]) -> RefusedError:
+    """For chats and instruction data it gives the options to use, and otherwise the fields to choose from."""
+    lists = [name.removesuffix(speaker) for name in names for speaker in (".role", ".from") if name.endswith(speaker)]
+    chats = [f"{messages}.{text}" for messages in lists for text in _CHAT_FIELDS if f"{messages}.{text}" in names]
+    instructions = [name for name in _INSTRUCTION_FIELDS if name in names]
+    if wanted == "text" and (chats or len(instructions) > 1):
+        advised = [name for name in instructions + chats if name.replace(".", "_").isidentifier()]
+        return RefusedError("chat_fields", repr(wanted), " ".join(f"--text-field {name}" for name in advised))
+    offered = ", ".join(name[:_LONGEST_NAME] for name in names[:_NAMES_OFFERED])
+    return RefusedError("no_field", repr(wanted), offered or "none")
+
+
+def values_at(value: Any, path: str) -> list[Any]:
     """What a dotted path leads to. It passes through every item of a list, or a numbered one."""
     head, _, rest = path.partition(".")
     if isinstance(value, list):
         if head.isdecimal():
-            return _values(value[int(head)], rest) if int(head) < len(value) else []
-        return [found for item in value for found in _values(item, path)]
+            return values_at(value[int(head)], rest) if int(head) < len(value) else []
+        return [found for item in value for found in values_at(item, path)]
     if not path:
         return [value]
     if not isinstance(value, dict):
         return []
     if path in value:
-        return _values(value[path], "")
-    return _values(value[head], rest) if head in value else []
+        return values_at(value[path], "")
+    return values_at(value[head], rest) if head in value else []
+
+
+class _Survey:
+    """Which text fields no record has had so far, and which fields the first records have."""
+
+    def __init__(self, fields: Sequence[str]) -> None:
+        self.unseen, self.records = list(fields), 0
+        self.names: dict[str, None] = {}
+        self._wants_strings = len(fields) == 1
+
+    def look_at(self, record: dict[str, Any]) -> None:
+        self.records += 1
+        self.unseen = [field for field in self.unseen if not self._has(record, field)]
+        if self.unseen and self.records <= _RECORDS_SURVEYED:
+            self.names |= dict.fromkeys(_field_names(record))
+
+    def _has(self, record: dict[str, Any], field: str) -> bool:
+        return _joined_text(record, [field])[0] is not None if self._wants_strings else bool(values_at(record, field))
+
+
+def _joined_text(record: dict[str, Any], fields: Sequence[str]) -> tuple[str | None, tuple[int, ...]]:
+    """The fields' values on a line each, and where each ends; None if there is no text among them.
+
+    Beside text, a number or an object counts as it is written in JSON: it may be all that tells two records apart.
+    """
+    found = [values_at(record, field) for field in fields]
+    values = [value for field_values in found for value in field_values if value is not None]
+    if not any(found) or (values and not any(type(value) is str for value in values)):
+        return None, ()
+    sections = [
+        _as_text(value)
+        for field_values in found
+        for value in [value for value in field_values if value is not None] or [""]
+    ]
+    sizes = (len(section.encode("utf-8", "replace")) + 1 for section in sections)
+    ends = tuple(end - 1 for end in itertools.accumulate(sizes))
+    return "\n".join(sections), ends if len(sections) > 1 else ()
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def _field_names(value: Any, prefix: str = "") -> Iterator[str]:

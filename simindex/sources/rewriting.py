@@ -1,35 +1,44 @@
-"""Copy a file without some of its documents, in its own format."""
+"""Copying a file with edits, in its own format."""
 
-import shutil
-from collections.abc import Container, Mapping
+import functools
 from typing import IO
 
-from simindex.sources import archives
-from simindex.sources.documents import Entry
-from simindex.sources.formats import ARCHIVES, ending_of, record_reader
-from simindex.sources.streams import COMPRESSIONS, decompressed
+from simindex.sources.containers import Member
+from simindex.sources.edits import WHOLE, FileEdits
+from simindex.sources.entries import Entry
+from simindex.sources.filters import is_bookkeeping
+from simindex.sources.formats import Format, Role
+from simindex.sources.reading import format_of_entry
+from simindex.sources.streams import drain
 
-# The rows to leave out of each part; row 0 is the whole part.
-Dropped = Mapping[str, Container[int]]
+
+def rewrite(entry: Entry, target: IO[bytes], edits: FileEdits) -> None:
+    """Raises, with the target half written, if any of the file cannot be read."""
+    format = format_of_entry(entry)
+    if format.role is Role.RECORDS:
+        format.code.write(entry, target, edits.of(entry.id))
+    else:
+        _rewrite_container(entry, format, target, edits)
+    if entry.depth:
+        drain(entry.stream)
 
 
-def copy_without(entry: Entry, target: IO[bytes], dropped: Dropped) -> None:
-    ending = ending_of(entry)
-    if ending in COMPRESSIONS:
-        with decompressed(entry, ending) as inner, COMPRESSIONS[ending](target, "wb") as packed:
-            copy_without(inner, packed, dropped)
-    elif ending in ARCHIVES:
-        holding = {part[:at] for part in dropped for at, mark in enumerate(part + "/") if mark == "/"}
+def _rewrite_container(entry: Entry, format: Format, target: IO[bytes], edits: FileEdits) -> None:
+    def is_dropped(id: str) -> bool:
+        return (inside := edits.of(id)) is not None and inside.drops(WHOLE)
 
-        def rewrite(member: archives.Member, content: IO[bytes]) -> bool:
-            if 0 in dropped.get(member.id, ()):
-                return False
-            if member.id in holding:
-                copy_without(member.open(), content, dropped)
-            else:
-                shutil.copyfileobj(member.open().stream, content)
-            return True
+    def write(member: Member, content: IO[bytes]) -> None:
+        if member.open:
+            rewrite(member.open(), content, edits)
 
-        (archives.copy_zip if ending == ".zip" else archives.copy_tar)(entry, target, rewrite)
-    elif reader := record_reader(ending):
-        reader.copy(entry, target, dropped[entry.id])
+    left_out: set[str] = set()
+    with format.code.packer(entry, target) as pack:
+        for member in format.code.members(entry):
+            link = member.link_to
+            dangles = link is not None and (link in left_out or is_dropped(f"{entry.id}/{link}"))
+            if dangles or is_dropped(member.id) or any(map(is_bookkeeping, member.path.split("/"))):
+                left_out.add(member.path)
+                continue
+            left_out.discard(member.path)
+            changes = member.open is not None and edits.of(member.id) is not None
+            pack(member, functools.partial(write, member) if changes else None)

@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 from simindex.errors import InputError
 from simindex.results import Skip
 from simindex.sources.addresses import host_of, web_address
-from simindex.sources.documents import UNREADABLE, RefusedError, refusal
 from simindex.sources.fetching import Fetcher
+from simindex.sources.refusals import RefusedError, skip_for
 
 _MOST_RESULT_PAGES = 50
 
@@ -35,7 +35,7 @@ def search(fetcher: Fetcher, engine: str, words: str, most: int) -> SearchResult
         first = _result_page(fetcher, _address(engine, words, 1))
         _require_working_engines(first, failed_before={})
     except RefusedError as error:
-        raise InputError(f"the search engine {engine} {error.args[-1]}") from None
+        raise InputError(f"the search engine {engine} {error}") from None
 
     found, failure = dict.fromkeys(first.urls), None
     for number in range(2, _MOST_RESULT_PAGES + 1):
@@ -46,7 +46,7 @@ def search(fetcher: Fetcher, engine: str, words: str, most: int) -> SearchResult
             page = _result_page(fetcher, address)
             _require_working_engines(page, first.failed_engines)
         except RefusedError as error:
-            failure = refusal(address, error)
+            failure = skip_for(address, error)
             break
         if found.keys() >= set(page.urls):
             break
@@ -62,19 +62,15 @@ def _address(engine: str, words: str, number: int) -> str:
 def _result_page(fetcher: Fetcher, address: str) -> _ResultPage:
     page = fetcher.fetch(address, may_be_private=True, obey_robots=False)
     if page.status == 429:
-        raise RefusedError(
-            UNREADABLE, "limits requests (HTTP 429): run again later, or add this machine to `pass_ip` in limiter.toml"
-        )
+        raise RefusedError("search_limited")
     if page.status not in (200, 403):  # 403 is its answer to a format that is switched off
-        raise RefusedError(UNREADABLE, f"answers HTTP {page.status}")
+        raise RefusedError("http_status", page.status)
     try:
         answer = json.loads(page.body)
         urls = [str(result["url"]) for result in answer["results"] if "url" in result]
         failed_engines = {str(name): str(cause) for name, cause, *_ in answer.get("unresponsive_engines") or ()}
     except (ValueError, KeyError, TypeError):
-        raise RefusedError(
-            UNREADABLE, f"gave no JSON (HTTP {page.status}): add `json` to `search.formats` in its settings.yml"
-        ) from None
+        raise RefusedError("search_without_json", page.status) from None
     return _ResultPage(urls, failed_engines, page.private)
 
 
@@ -82,4 +78,4 @@ def _require_working_engines(page: _ResultPage, failed_before: dict[str, str]) -
     """An empty page is the end of the results, unless engines broke down on it."""
     causes = [f"{name}: {cause}" for name, cause in page.failed_engines.items() if name not in failed_before]
     if causes and not page.urls:
-        raise RefusedError(UNREADABLE, f"found nothing, and engines failed ({'; '.join(causes)}): run again later")
+        raise RefusedError("engines_failed", "; ".join(causes))

@@ -4,7 +4,6 @@ import codecs
 import io
 import re
 import string
-import zlib
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote, urljoin
@@ -12,9 +11,12 @@ from urllib.parse import quote, urljoin
 from lxml import etree
 
 from simindex.sources import limits
-from simindex.sources.documents import TOO_LARGE, UNREADABLE, RefusedError
+from simindex.sources.compression import GZIP
+from simindex.sources.entries import Allowance
 from simindex.sources.fetching import MOST_BYTES, Page
 from simindex.sources.links import web_addresses
+from simindex.sources.refusals import RefusedError
+from simindex.sources.streams import read_whole
 
 # By root element: the element of one entry, and its child that holds the address.
 _XML_FORMS = {
@@ -35,7 +37,7 @@ def sitemap_links(page: Page) -> list[str] | None:
         try:
             return web_addresses(_xml_references(body, *_XML_FORMS[root]), page.url)
         except (etree.XMLSyntaxError, ValueError) as error:
-            raise RefusedError(UNREADABLE, f"is a broken sitemap ({error})") from None
+            raise RefusedError("broken_sitemap", error) from None
     lines = _url_lines(body)
     return web_addresses(lines, page.url) if lines else None
 
@@ -43,16 +45,7 @@ def sitemap_links(page: Page) -> list[str] | None:
 def _unpacked(body: bytes) -> bytes:
     if not body.startswith(b"\x1f\x8b"):
         return body
-    unpacker = zlib.decompressobj(wbits=31)
-    try:
-        unpacked = unpacker.decompress(body, MOST_BYTES + 1)
-    except zlib.error:
-        return body
-    if len(unpacked) > MOST_BYTES:
-        raise RefusedError(TOO_LARGE, f"unpacks to more than {MOST_BYTES // limits.MIB} MiB")
-    if not unpacker.eof:
-        raise RefusedError(UNREADABLE, "is cut short")
-    return unpacked
+    return read_whole(GZIP.decompressed(io.BytesIO(body), Allowance(limits.UNPACKED_BYTES)), MOST_BYTES)
 
 
 def _root_name(body: bytes) -> str | None:

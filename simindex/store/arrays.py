@@ -76,9 +76,9 @@ class Arrays:
 
 @inlined
 def _block_sum(words: U64, block: int) -> np.uint64:
-    own, total = words[block * _BLOCK_WORDS :], GOLDEN
+    block_words, total = words[block * _BLOCK_WORDS :], GOLDEN
     for at in range(_BLOCK_WORDS):
-        total += (own[at] ^ own[at] >> np.uint64(32)) * (np.uint64(2 * at + 1) * GOLDEN)
+        total += (block_words[at] ^ block_words[at] >> np.uint64(32)) * (np.uint64(2 * at + 1) * GOLDEN)
     return total
 
 

@@ -50,8 +50,8 @@ class Collection:
         live = np.ones(len(documents), np.bool_)
         for at, segment in enumerate(self.segments):
             if segment.info.deleted:
-                own = np.flatnonzero((documents >= self.bases[at]) & (documents < self.bases[at + 1]))
-                live[own] = segment.live[documents[own] - self.bases[at]]
+                inside = np.flatnonzero((documents >= self.bases[at]) & (documents < self.bases[at + 1]))
+                live[inside] = segment.live[documents[inside] - self.bases[at]]
         return live
 
     def table(self, documents: Array, columns: list[str]) -> Any:

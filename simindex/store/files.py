@@ -39,6 +39,9 @@ class FileInfo(msgspec.Struct, frozen=True):
         return self.name.startswith("lookup/")
 
 
+NO_FILE = FileInfo("", 0, "", 0, "")  # for a record whose file is still to be written
+
+
 def checksum(data: Any) -> str:
     return xxhash.xxh3_64_hexdigest(data)
 
@@ -54,16 +57,6 @@ def write_file(folder: Path, kind: str, parts: Iterable[Any], footer: Any = b"")
         file.flush()
         os.fsync(file.fileno())
         return FileInfo(name, file.tell(), digest.hexdigest(), len(footer), checksum(footer))
-
-
-def replace_file(path: Path, data: bytes) -> None:
-    """Put `data` at `path` in one step."""
-    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
-    with open(draft, "xb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-    os.replace(draft, path)
 
 
 def sync_folder(folder: Path) -> None:

@@ -1,17 +1,20 @@
 """The manifest: the one file that says what an index is. Renaming it into place is the commit."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote, unquote_to_bytes
 
 import msgspec
 
-from simindex.errors import IndexDamagedError, IndexNotFoundError, IndexVersionError
-from simindex.recipe import Recipe
-from simindex.store.files import FileInfo, checksum, replace_file
+from simindex.drafts import replace_file
+from simindex.errors import IndexDamagedError, IndexNotFoundError, IndexVersionError, OptionError
+from simindex.recipe import TOKENIZER, Recipe
+from simindex.sources.entries import ReadSettings
+from simindex.store.files import FileInfo, checksum
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 UNFINISHED = "unfinished"  # present until the first commit, so that a lost manifest is not taken for none
 
@@ -50,30 +53,24 @@ class TableInfo(msgspec.Struct, frozen=True):
     bands: FileInfo
 
 
-class SourceSettings(msgspec.Struct, frozen=True):
-    """Which of a source's files are read, and how."""
-
-    include: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    text_field: str = "text"
-    id_field: str = "id"
-    encoding: str | None = None
-
-
 class SourceEntry(msgspec.Struct, frozen=True):
-    """`path` is absolute and `relative_path` starts at the index. Both are percent-encoded."""
+    """`path` is absolute and `relative_path` starts at the index. Both are percent-encoded.
+
+    `has_links` says whether any of its files has another name, which may lie outside it.
+    """
 
     name: str
     path: str
     relative_path: str
-    settings: SourceSettings
-    files: int
-    unreadable: int
+    settings: ReadSettings
     ledger: FileInfo
+    files: int = 0
+    unreadable: int = 0
+    has_links: bool = False
 
     def locations(self, folder: Path) -> list[Path]:
         """Where the source was, and where it is if it moved together with the index."""
-        absolute, relative = (os.fsdecode(unquote_to_bytes(each)) for each in (self.path, self.relative_path))
+        absolute, relative = (os.fsdecode(unquote_to_bytes(path)) for path in (self.path, self.relative_path))
         return [Path(absolute), Path(os.path.normpath(folder / relative))]
 
     def location(self, folder: Path) -> Path:
@@ -86,10 +83,30 @@ def encode_path(path: str | Path) -> str:
 
 
 class Manifest(msgspec.Struct, frozen=True):
+    """`texts_added` counts all that `add` was ever given, and so numbers them in order."""
+
     recipe: Recipe
     segments: tuple[SegmentInfo, ...] = ()
     tables: tuple[TableInfo, ...] = ()
     sources: tuple[SourceEntry, ...] = ()
+    texts_added: int = 0
+    format_version: int = FORMAT_VERSION
+
+    @property
+    def is_current(self) -> bool:
+        return self.format_version == FORMAT_VERSION
+
+    def sources_named(self, names: Collection[str] | None) -> list[SourceEntry]:
+        """All of them, for None."""
+        if unknown := set(names or ()) - {source.name for source in self.sources}:
+            raise OptionError(f"the index has no source {min(unknown)!r}")
+        return [source for source in self.sources if names is None or source.name in names]
+
+    def settings(self, names: Collection[str] | None = None) -> tuple[str, ...]:
+        """How the documents of these sources were read and sketched, as options."""
+        sources = self.sources_named(names)
+        reading = dict.fromkeys(option for source in sources for option in source.settings.as_options())
+        return (*reading, *self.recipe.as_options())
 
     @property
     def documents(self) -> int:
@@ -111,6 +128,7 @@ class Manifest(msgspec.Struct, frozen=True):
 
 
 def read_manifest(folder: Path) -> Manifest:
+    """The manifest, in today's shape. One that is not `is_current` lists files that only a migration can read."""
     path = folder / MANIFEST
     try:
         data = path.read_bytes()
@@ -121,15 +139,7 @@ def read_manifest(folder: Path) -> Manifest:
             f"there is no index at {folder}: run `simindex build SOURCE`, or name one with --index"
         ) from None
     try:
-        fields = msgspec.json.decode(data, type=dict)
-        if (version := fields["format_version"]) > FORMAT_VERSION:
-            raise IndexVersionError(
-                f"the index {folder} has format version {version}, and this simindex reads up to version "
-                f"{FORMAT_VERSION}: upgrade simindex"
-            )
-        if fields.pop("checksum") != _checksum(fields):
-            raise ValueError
-        return msgspec.convert(fields, Manifest)
+        return _decoded(data, folder)
     except (ValueError, KeyError, TypeError):
         raise IndexDamagedError(
             f"{path} is damaged, or is not simindex's: restore it from a backup, or build a new index"
@@ -137,8 +147,35 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    fields = {"format_version": FORMAT_VERSION, **msgspec.to_builtins(manifest)}
-    replace_file(folder / MANIFEST, msgspec.json.format(msgspec.json.encode(fields | {"checksum": _checksum(fields)})))
+    fields = msgspec.to_builtins(manifest)
+    data = msgspec.json.format(msgspec.json.encode(fields | {"checksum": _checksum(fields)}))
+    _decoded(data, folder)  # what cannot be read again must never replace what can
+    replace_file(folder / MANIFEST, data)
+
+
+def _decoded(data: bytes, folder: Path) -> Manifest:
+    fields = msgspec.json.decode(data, type=dict)
+    _refuse_newer(folder, "format", fields["format_version"], FORMAT_VERSION)
+    if fields.pop("checksum") != _checksum(fields):
+        raise ValueError
+    if fields["format_version"] == 1:
+        _fill_in_format_1(fields)
+    _refuse_newer(folder, "tokenizer", fields["recipe"]["tokenizer"], TOKENIZER)
+    return msgspec.convert(fields, Manifest)
+
+
+def _refuse_newer(folder: Path, what: str, version: int, ours: int) -> None:
+    if version > ours:
+        raise IndexVersionError(
+            f"the index {folder} has {what} version {version}, and this simindex reads up to version {ours}: "
+            "upgrade simindex"
+        )
+
+
+def _fill_in_format_1(fields: dict[str, Any]) -> None:
+    fields["recipe"]["tokenizer"] = 1
+    for source in fields["sources"]:
+        source["settings"] |= {"text_fields": [source["settings"]["text_field"]], "html": fields["recipe"]["html"]}
 
 
 def _checksum(fields: dict[str, object]) -> str:

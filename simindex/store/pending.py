@@ -4,17 +4,20 @@ from pathlib import Path
 
 import msgspec
 
+from simindex.drafts import replace_file
 from simindex.results import Skip
-from simindex.store.files import PENDING, checksum, replace_file
+from simindex.store.files import PENDING, checksum
 from simindex.store.manifest import SegmentInfo
 from simindex.store.mapped import MappedFile
 
 
 class Receipt(msgspec.Struct):
-    """A shard's segments, how many documents each file gave, and what was skipped."""
+    """A shard's segments, what was skipped, and for each file its documents, its readers and its checksum."""
 
     segments: list[SegmentInfo] = []
     documents: dict[str, int] = {}
+    readers: dict[str, list[str]] = {}
+    digests: dict[str, str] = {}
     skipped: list[Skip] = []
 
 

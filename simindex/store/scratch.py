@@ -39,11 +39,11 @@ def write_scratch(path: Path, *arrays: Array) -> None:
 
 def clear_abandoned(index: Path) -> None:
     """Delete the scratch folders of jobs that were killed."""
-    for mark in (index / SCRATCH).glob("*/locked"):
+    for tag in (index / SCRATCH).glob("*/locked"):
         with contextlib.suppress(OSError):
-            with filelock.FileLock(mark.with_name("in-use"), timeout=0):
+            with filelock.FileLock(tag.with_name("in-use"), timeout=0):
                 pass
-            shutil.rmtree(mark.parent)
+            shutil.rmtree(tag.parent)
 
 
 def require_space(folder: Path, needed: int, purpose: str) -> None:

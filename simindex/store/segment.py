@@ -109,8 +109,8 @@ class _RowReader:
         groups = self._bounds.searchsorted(rows, "right") - 1
         runs = run_bounds(groups)
         for first in range(0, len(runs) - 1, _GROUPS_AT_ONCE):
-            own = runs[first : first + _GROUPS_AT_ONCE + 1]
-            wanted = groups[own[:-1]]
+            bounds = runs[first : first + _GROUPS_AT_ONCE + 1]
+            wanted = groups[bounds[:-1]]
             starts = bounds_of(self._sizes[wanted])
             try:
                 with self._lock:
@@ -120,6 +120,6 @@ class _RowReader:
                 raise self._damage from None
             if len(table) != starts[-1]:
                 raise self._damage
-            places = rows[own[0] : own[-1]] + np.repeat(starts[:-1] - self._bounds[wanted], np.diff(own))
+            places = rows[bounds[0] : bounds[-1]] + np.repeat(starts[:-1] - self._bounds[wanted], np.diff(bounds))
             consecutive = (places[1:] - places[:-1] == 1).all()
             yield table.slice(places[0], len(places)) if consecutive else table.take(number_array(places))

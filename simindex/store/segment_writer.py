@@ -1,5 +1,6 @@
 """Documents to a new segment."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ import pyarrow.parquet as pq
 
 from simindex.lookup.postings import Postings, PostingsBuilder
 from simindex.native.kernel import I64, Array
-from simindex.native.ragged import Ragged, number_array, slices, string_array
+from simindex.native.ragged import Ragged, bounds_of, number_array, numbers_of, slices, string_array
 from simindex.recipe import Recipe
 from simindex.sketch.keys import name_keys
 from simindex.sketch.marks import passage_marks
@@ -27,7 +28,8 @@ from simindex.text.shingles import distinct_shingles
 from simindex.text.tokens import tokenize_in_chunks
 
 SEGMENT_BYTES = 32 << 20
-ORIGIN_COLUMNS = ["id", "file", "part", "row", "url", "modified"]
+ORIGIN_COLUMNS = ["id", "file", "part", "row", "url", "modified", "sections", "partial"]
+_SECTIONS = pa.large_list(pa.field("element", pa.int32()))  # as Parquet gives it back
 _TEXT_GROUP_BYTES = 64 << 10  # reading one document unpacks about this much
 _DOCUMENT_GROUP_ROWS = 1024
 _PARQUET = {"compression": "zstd", "compression_level": 1, "use_dictionary": False, "write_statistics": False}
@@ -48,30 +50,37 @@ class SegmentWriter:
 
     def add_documents(self, documents: Sequence[Document]) -> I64:
         """Add those that have tokens, and return the positions of the others."""
-        urls = [each.url for each in documents]
         origins = {
-            "id": string_array([each.id for each in documents]),
-            "file": string_array([each.file for each in documents]),
-            "part": string_array([each.part for each in documents]),
-            "row": number_array(np.array([each.row for each in documents], np.int64)),
-            "url": _optional_strings(urls),
-            "modified": number_array(np.array([each.modified for each in documents], np.int64)),
+            "id": string_array([document.id for document in documents]),
+            "file": string_array([document.file for document in documents]),
+            "part": string_array([document.part for document in documents]),
+            "row": number_array(np.array([document.row for document in documents], np.int64)),
+            "url": _optional_strings([document.url for document in documents]),
+            "modified": number_array(np.array([document.modified for document in documents], np.int64)),
+            "sections": sections_array([document.sections for document in documents]),
+            "partial": number_array(np.array([document.partial for document in documents], np.int64)),
         }
-        return self.add(pa.Table.from_pydict(origins), string_array([each.text for each in documents]))
+        return self._add(pa.Table.from_pydict(origins), string_array([document.text for document in documents]))
 
-    def add(self, origins: Any, texts: Any) -> I64:
-        """The same for a table of `ORIGIN_COLUMNS` and its texts."""
+    def add_live_rows(self, segment: Segment, origins: Any) -> None:
+        """`origins` has their `ORIGIN_COLUMNS`. Nothing that is derived is read."""
+        done = 0
+        for texts in segment.text_batches(segment.live_rows()):
+            self._add(origins.slice(done, len(texts)), texts)
+            done += len(texts)
+
+    def _add(self, origins: Any, texts: Any) -> I64:
         done, present = 0, np.empty(len(texts), np.bool_)
         for tokens in tokenize_in_chunks(texts):
-            own = texts.slice(done, len(tokens))
+            chunk = texts.slice(done, len(tokens))
             has_tokens = present[done : done + len(tokens)] = tokens.lengths > 0
             done += len(tokens)
             if not has_tokens.all():
                 rows = np.flatnonzero(has_tokens)
-                own, tokens = own.take(number_array(rows)), tokens.take(rows)
+                chunk, tokens = chunk.take(number_array(rows)), tokens.take(rows)
             if len(tokens):
-                self._sketch(own, tokens)
-                self._store(own)
+                self._sketch(chunk, tokens)
+                self._store(chunk)
         self._origins.append(origins if present.all() else origins.take(number_array(np.flatnonzero(present))))
         return np.flatnonzero(~present)
 
@@ -79,7 +88,7 @@ class SegmentWriter:
         self._text_writer.close()
         if not self._sketches:
             return None
-        sketch = {name: np.concatenate([each[name] for each in self._sketches]) for name in self._sketches[0]}
+        sketch = {name: np.concatenate([chunk[name] for chunk in self._sketches]) for name in self._sketches[0]}
         table = pa.concat_tables(self._origins).combine_chunks()
         codes = pa.py_buffer(sketch["codes"].astype(">u8"))
         simhash = pa.Array.from_buffers(pa.binary(self._recipe.bits // 8), len(table), [None, codes])
@@ -104,7 +113,7 @@ class SegmentWriter:
                 "digests": np.add.reduceat(shingles.values, shingles.bounds[:-1]),
                 "shingles": shingles.lengths.astype(np.uint32),
                 "bytes": Ragged.of_strings(texts).lengths.astype(np.uint32),
-                "characters": np.frombuffer(pc.utf8_length(texts).buffers()[1], np.int64, len(texts)).astype(np.uint32),
+                "characters": numbers_of(pc.utf8_length(texts)).astype(np.uint32),
             }
         )
         if self._postings:
@@ -117,7 +126,8 @@ class SegmentWriter:
         self.text_bytes += int(bounds[-1] - bounds[0])
 
 
-def documents_schema(recipe: Recipe) -> Any:
+def export_schema(recipe: Recipe) -> Any:
+    """The columns of the documents file that mean something without the text."""
     text, number = pa.large_string(), pa.int64()
     origins = {"file": text, "part": text, "row": number, "url": text, "modified": number}
     sizes = dict.fromkeys(("characters", "bytes", "shingles"), number)
@@ -125,14 +135,11 @@ def documents_schema(recipe: Recipe) -> Any:
 
 
 def rewrite(folder: Path, recipe: Recipe, infos: Sequence[SegmentInfo], passages: bool) -> SegmentInfo | None:
-    """One new segment from the live rows of others. It reads nothing that is derived."""
+    """One new segment from the live rows of others."""
     writer = SegmentWriter(folder, recipe, passages)
     for info in infos:
-        segment, done = Segment(folder, info), 0
-        origins = segment.documents(rows := segment.live_rows(), ORIGIN_COLUMNS)
-        for texts in segment.text_batches(rows):
-            writer.add(origins.slice(done, len(texts)), texts)
-            done += len(texts)
+        segment = Segment(folder, info)
+        writer.add_live_rows(segment, segment.documents(segment.live_rows(), ORIGIN_COLUMNS))
     return writer.finish()
 
 
@@ -174,6 +181,12 @@ def _add_marks(builder: PostingsBuilder, tokens: Ragged) -> None:
     builder.add(marks.hashes, marks.positions, tokens.bounds)
 
 
+def sections_array(sections: Sequence[Sequence[int]]) -> Any:
+    bounds = bounds_of(np.fromiter(map(len, sections), np.int64, len(sections)))
+    ends = np.fromiter(itertools.chain.from_iterable(sections), np.int32, bounds[-1])
+    return pa.LargeListArray.from_arrays(number_array(bounds), number_array(ends), type=_SECTIONS)
+
+
 def _optional_strings(values: Sequence[str | None]) -> Any:
     if not any(values):
         return pa.nulls(len(values), pa.large_string())
@@ -185,7 +198,8 @@ def _optional_strings(values: Sequence[str | None]) -> Any:
 def _write_sketch(folder: Path, table: Any, sketch: dict[str, Array]) -> FileInfo:
     ids, files = table["id"].chunk(0), table["file"].chunk(0)
     keys = {"id_keys": name_keys(ids), "file_keys": name_keys(files), "source_keys": name_keys(files, True)}
-    return write_arrays(folder, "sketch", sketch | keys | {"sorted_id_keys": np.sort(keys["id_keys"])})
+    more = {"sorted_id_keys": np.sort(keys["id_keys"]), "partial": numbers_of(table["partial"].chunk(0))}
+    return write_arrays(folder, "sketch", sketch | keys | more)
 
 
 def _write_documents(folder: Path, table: Any) -> FileInfo:

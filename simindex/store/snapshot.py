@@ -19,18 +19,20 @@ BAND_ARRAYS = ("codes", "directory", "banded", "rows")
 
 
 class Snapshot(Collection):
-    def __init__(self, folder: Path, manifest: Manifest, known: Sequence[Segment] = ()) -> None:
+    """`folder` is the index's own. `storage` holds the files: the same, or a migrated copy of a read-only index."""
+
+    def __init__(self, folder: Path, storage: Path, manifest: Manifest, known: Sequence[Segment] = ()) -> None:
         """Segments that are `known` keep their mappings, and what was checked of them."""
         unchanged = {segment.info: segment for segment in known}
-        super().__init__([unchanged.get(info) or Segment(folder, info) for info in manifest.segments])
-        self.folder, self.manifest, self.recipe = folder, manifest, manifest.recipe
+        super().__init__([unchanged.get(info) or Segment(storage, info) for info in manifest.segments])
+        self.folder, self.storage, self.manifest, self.recipe = folder, storage, manifest, manifest.recipe
         self.files = {name: file for segment in self.segments for name, file in segment.files.items()}
-        self.files |= {each.name: MappedFile(folder, each) for each in manifest.files() if each.name not in self.files}
+        self.files |= {info.name: MappedFile(storage, info) for info in manifest.files() if info.name not in self.files}
 
     @classmethod
     def open(cls, folder: Path, known: Sequence[Segment] = ()) -> "Snapshot":
         while True:
-            snapshot = cls(folder, read_manifest(folder), known)
+            snapshot = cls(folder, folder, read_manifest(folder), known)
             # A writer may have committed, and cleared away files, between the two reads.
             if not any(file.missing for file in snapshot.files.values()) or read_manifest(folder) == snapshot.manifest:
                 return snapshot

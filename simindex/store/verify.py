@@ -58,8 +58,8 @@ def _disagreements(snapshot: Snapshot, table: TableInfo, segments: list[Segment]
     codes = [_stored_codes(segment) for segment in segments]
     wrong = [
         segment.info.sketch
-        for segment, own in zip(segments, codes, strict=True)
-        if not np.array_equal(segment.sketch.whole("codes").reshape(-1), own)
+        for segment, in_parquet in zip(segments, codes, strict=True)
+        if not np.array_equal(segment.sketch.whole("codes").reshape(-1), in_parquet)
     ]
     expected = HammingIndex.build(np.concatenate(codes).reshape(-1, snapshot.recipe.words))
     stored = Arrays(_remapped(snapshot.files[table.bands.name]))

@@ -51,9 +51,9 @@ def _reference_lists(text: str) -> Iterator[Span]:
                 yield start, stop
             start, stop, entries, headed = at, at, 0, heading
         if len(line) <= _LONGEST_ENTRY and (headed or _YEAR.search(line)):
-            own = _IN_TEXT.sub("", line)
+            entry = _IN_TEXT.sub("", line)
             year, number, sign = (
-                bool(each) for each in (_YEAR.search(own), _ENTRY_NUMBER.match(own), _ENTRY_SIGN.search(own))
+                bool(each) for each in (_YEAR.search(entry), _ENTRY_NUMBER.match(entry), _ENTRY_SIGN.search(entry))
             )
             if (sign or (year and (number or entries))) if headed else (sign and (number or len(line) < 250)):
                 start = start if entries or headed else at

@@ -1,147 +1,164 @@
 """`build`: read what changed in the sources, and commit it."""
 
+import math
 import os
 import time
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from simindex.errors import InputError
-from simindex.jobs.build.shards import Target, ingest_shard, ingest_shard_apart, plan_shards, shard_size
-from simindex.jobs.build.sources import (
-    SourceChanges,
-    find_changes,
-    name_sources,
-    read_options,
-    refuse_overlaps,
-)
+from simindex.jobs.build.changes import SourceChanges, find_changes
+from simindex.jobs.build.ingest import Target, ingest_shard, ingest_shard_apart
+from simindex.jobs.build.naming import refuse_clashes
+from simindex.jobs.build.shards import plan_shards, shard_size
 from simindex.jobs.runner import Runner, log
-from simindex.recipe import settle_recipe
+from simindex.messages import NO_FIELD, UNREADABLE
+from simindex.options import BuildOptions
+from simindex.recipe import Recipe
 from simindex.results import BuildSummary, Skip
 from simindex.sketch.keys import keys_of
-from simindex.sources.documents import EMPTY, NO_FIELD, PARTIAL, UNREADABLE
-from simindex.store.ledger import FileState, skips_in, write_ledger
+from simindex.sources.files import SourceFile
+from simindex.sources.formats import layers_of
+from simindex.store.files import NO_FILE
+from simindex.store.ledger import FileState, Version, failures_among
+from simindex.store.locking import open_writer
 from simindex.store.manifest import SourceEntry, encode_path
 from simindex.store.pending import Receipt
 from simindex.store.scratch import require_space
-from simindex.store.writer import Writer, open_writer
+from simindex.store.writer import Writer
 
 LARGE_JOB_BYTES = 1 << 30
 
 
-@dataclass(frozen=True)
-class BuildRequest:
-    """Options that are None leave the recipe, or a source's settings, as the index has them."""
+@dataclass
+class _Outcome:
+    """`outdated` files lose the documents that they had, and `rejected` ones those that were just read."""
 
-    paths: list[Path]
-    name: str | None
-    recipe: Mapping[str, Any]
-    settings: Mapping[str, Any]
-    passages: bool
-    strict: bool
-    prune: bool
+    indexed: int = 0
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+    outdated: list[str] = field(default_factory=list)
+    rejected: list[str] = field(default_factory=list)
 
 
-def build(folder: Path, request: BuildRequest, runner: Runner) -> BuildSummary:
+def build(
+    folder: Path,
+    named: Mapping[str, Path],
+    options: BuildOptions,
+    runner: Runner,
+    passages: bool,
+    default_recipe: Recipe | None = None,
+) -> BuildSummary:
     began = time.monotonic()
-    named = name_sources(request.paths, request.name)
     with open_writer(folder, runner, create=True) as writer:
-        stored = writer.stored
-        writer.recipe = settle_recipe(stored.recipe if stored else None, **request.recipe)
+        writer.recipe = options.recipe(writer.stored.recipe if writer.stored else None, default_recipe)
         runner.require_shared(folder, *named.values())
-        refuse_overlaps(writer, named)
-        sources = [find_changes(writer, name, path, request.settings, request.prune) for name, path in named.items()]
-        receipts = _read(writer, sources, request.passages, runner)
-        counts = _apply(writer, sources, receipts)
-        skipped = [skip for source in sources for skip in skips_in(source.ledger)]
-        _refuse_if_unusable(sources, skipped, request.strict)
+        refuse_clashes(writer, named)
+        sources = [find_changes(writer, name, path, options) for name, path in named.items()]
+        receipts = _read(writer, sources, passages, runner)
+        outcome = _enter_in_ledgers(sources, receipts)
+        skipped = [skip for source in sources for skip in source.ledger.skips()]
+        _refuse_if_unusable(sources, skipped, options.strict)
+        _swap_documents(writer, outcome, receipts)
         for source in sources:
             _record(writer, source)
-        manifest = writer.commit(request.passages)
+        manifest = writer.commit(passages)
     return BuildSummary(
-        **{name: counts[name] for name in ("indexed", "added", "changed", "removed")},
+        outcome.indexed,
+        outcome.added,
+        outcome.changed,
+        outcome.removed,
         unchanged=sum(source.unchanged for source in sources),
         skipped=tuple(skipped),
         documents=manifest.documents,
         seconds=time.monotonic() - began,
         index_bytes=manifest.size,
+        settings=manifest.settings(named),
     )
 
 
 def _read(writer: Writer, sources: Sequence[SourceChanges], passages: bool, runner: Runner) -> list[Receipt]:
-    total = sum(file.size for source in sources for file in source.to_read)
-    if total >= LARGE_JOB_BYTES:
-        needed = sum(_disk_estimate(file.path, file.size, passages) for source in sources for file in source.to_read)
+    files = [file for source in sources for file in source.to_read]
+    if (total := sum(file.size for file in files)) >= LARGE_JOB_BYTES:
+        needed = int(sum(map(_likely_text_bytes, files)) * (1.5 if passages else 1))
         log.info(f"The index will grow by about {needed / 1e9:.1f} GB.")
         require_space(writer.folder, needed - writer.uncommitted_bytes(), "the build")
     target, size = Target(writer.folder, writer.recipe, passages), shard_size(total, runner)
-    tasks = (
-        (weight, (target, shard))
-        for source in sources
-        for weight, shard in plan_shards(
-            source.to_read, read_options(source.settings, writer.recipe.html), size, runner
-        )
-    )
+    tasks = ((weight, (target, shard)) for source in sources for weight, shard in plan_shards(source, size, runner))
+    apart = writer.recipe.features == "keywords" and runner.is_local and runner.workers > 1 and total > size
     with runner.progress("Indexing", total, "B") as show:
-        apart = writer.recipe.features == "keywords" and runner.is_local and runner.workers > 1 and total > size
         return runner.run_weighted(ingest_shard_apart if apart else ingest_shard, tasks, show)
 
 
-def _disk_estimate(path: str, size: int, passages: bool) -> int:
-    """From the text that such a file usually holds for its size."""
-    text = {".gz": 2.5, ".zst": 2.5, ".xz": 3, ".bz2": 3, ".parquet": 1.5}
-    text |= dict.fromkeys((".pdf", ".docx", ".html", ".htm", ".warc", ".zip", ".tar"), 0.05)
-    name = path.lower()
-    ratio = 0.2 if ".warc." in name else text.get(os.path.splitext(name)[1], 1)
-    return int(size * ratio * (1.5 if passages else 1))
+def _likely_text_bytes(file: SourceFile) -> float:
+    return file.size * math.prod(format.text_ratio for format in layers_of(file.below))
 
 
-def _apply(writer: Writer, sources: Sequence[SourceChanges], receipts: Sequence[Receipt]) -> Counter[str]:
-    """Swap old documents for new ones, except where a file that was readable no longer is."""
+def _enter_in_ledgers(sources: Sequence[SourceChanges], receipts: Sequence[Receipt]) -> _Outcome:
+    outcome, states = _Outcome(), _states_as_read([file for source in sources for file in source.to_read], receipts)
+    for source in sources:
+        outcome.outdated += source.vanished
+        outcome.removed += sum(source.before.files[id].documents > 0 for id in source.vanished)
+        for file in source.to_read:
+            old = source.before.files.get(file.id)
+            source.ledger.files[file.id] = _next_state(file.id, states[file.id], old.documents if old else 0, outcome)
+    return outcome
+
+
+def _states_as_read(files: Sequence[SourceFile], receipts: Sequence[Receipt]) -> dict[str, FileState]:
+    ids = {file.id for file in files}
     documents: Counter[str] = Counter()
-    skipped = defaultdict(list)
-    read = {file.id for source in sources for file in source.to_read}
+    digests: dict[str, str] = {}
+    skipped: defaultdict[str, list[Skip]] = defaultdict(list)
+    readers: defaultdict[str, list[str]] = defaultdict(list)
     for receipt in receipts:
         documents.update(receipt.documents)
+        digests |= receipt.digests
+        for id, names in receipt.readers.items():
+            readers[id] += names
         for skip in receipt.skipped:
-            skipped[_file_of(skip.file, read)].append(skip)
-    counts: Counter[str] = Counter()
-    outdated, rejected = [], []
-    for source in sources:
-        outdated += source.vanished
-        counts["removed"] += sum(source.before[id].documents > 0 for id in source.vanished)
-        for file in source.to_read:
-            old, count, skips = source.before.get(file.id), documents[file.id], skipped.get(file.id, [])
-            failures = [skip for skip in skips if skip.kind not in (EMPTY, PARTIAL)]
-            broken = any(skip.file == file.id and skip.line is None for skip in failures)
-            if old and old.documents and failures and (broken or not count):
-                first = replace(failures[0], reason=f"{failures[0].reason} (its last good text stays in the index)")
-                log.warning(str(first))
-                source.ledger[file.id] = FileState(file.size, file.modified, old.documents, (first,), stale=True)
-                rejected.append(file.id)
-                continue
-            retry = not count and any(skip.kind == UNREADABLE for skip in failures)
-            source.ledger[file.id] = FileState(file.size, file.modified, count, tuple(skips), retry)
-            counts["indexed"] += count
-            if old and old.documents:
-                outdated.append(file.id)
-                counts["changed"] += 1
-            else:
-                counts["added"] += count > 0
-    new = [segment for receipt in receipts for segment in receipt.segments]
-    if outdated:
-        writer.delete("file_keys", keys_of(outdated))
-    writer.append(writer.without(new, "file_keys", keys_of(rejected)) if rejected else new)
-    return counts
+            skipped[_file_of(skip.file, ids)].append(skip)
+    return {
+        file.id: FileState(
+            Version(file.stamp, digests[file.id]),
+            ",".join(sorted(set(readers[file.id]))),
+            documents[file.id],
+            tuple(sorted(skipped.get(file.id, ()), key=lambda skip: (skip.file, skip.line or 0))),
+        )
+        for file in files
+    }
 
 
 def _file_of(id: str, files: set[str]) -> str:
-    """The file on disk that an id lies in."""
+    """The source's file that an id lies in."""
     while id not in files and (cut := max(id.rfind("/"), id.rfind("#"))) > 0:
         id = id[:cut]
     return id
+
+
+def _next_state(id: str, state: FileState, documents_before: int, outcome: _Outcome) -> FileState:
+    """New documents replace old ones, except where a file that was readable no longer is."""
+    failures = failures_among(state.skipped)
+    if state.documents and any(skip.kind == NO_FIELD and skip.file == id for skip in failures):
+        outcome.rejected.append(id)  # they have only some of the text fields
+        state.documents = 0
+    failed_whole = any(skip.file == id and skip.line is None for skip in failures)
+    if documents_before and failures and (failed_whole or not state.documents):
+        reason = failures[0].with_earlier_text()
+        log.warning(str(reason))
+        outcome.rejected.append(id)
+        return FileState(state.version, state.readers, documents_before, (reason,), stale=True)
+    state.stale = not state.documents and any(skip.kind == UNREADABLE for skip in failures)
+    outcome.indexed += state.documents
+    if documents_before:
+        outcome.outdated.append(id)
+        outcome.changed += 1
+    else:
+        outcome.added += state.documents > 0
+    return state
 
 
 def _refuse_if_unusable(sources: Sequence[SourceChanges], skipped: Sequence[Skip], strict: bool) -> None:
@@ -149,25 +166,32 @@ def _refuse_if_unusable(sources: Sequence[SourceChanges], skipped: Sequence[Skip
         more = f" ({len(skipped) - 1:,} more)" if len(skipped) > 1 else ""
         raise InputError(f"{skipped[0]}{more}; nothing was committed, because of --strict")
     for source in sources:
-        if not any(state.documents and not state.stale for state in source.ledger.values()):
-            for skip in skips_in(source.ledger):
-                if skip.kind == NO_FIELD or (skip.file == source.name and skip.kind == UNREADABLE and source.before):
-                    raise InputError(str(skip))
+        if any(state.documents and not state.stale for state in source.ledger.files.values()):
+            continue
+        for skip in source.ledger.skips():
+            is_the_source = skip.file == source.name and bool(source.before.files)
+            if skip.kind == NO_FIELD or (skip.kind == UNREADABLE and is_the_source):
+                raise InputError(str(skip))
+
+
+def _swap_documents(writer: Writer, outcome: _Outcome, receipts: Sequence[Receipt]) -> None:
+    new = [segment for receipt in receipts for segment in receipt.segments]
+    if outcome.outdated:
+        writer.delete("file_keys", keys_of(outcome.outdated))
+    writer.append_from_files(writer.without(new, "file_keys", keys_of(outcome.rejected)) if outcome.rejected else new)
 
 
 def _record(writer: Writer, source: SourceChanges) -> None:
-    known = writer.sources.get(source.name)
-    same = known and source.ledger == source.before
     try:
         relative = os.path.relpath(source.path, writer.folder)
     except ValueError:  # another drive
         relative = str(source.path)
-    writer.sources[source.name] = SourceEntry(
-        source.name,
-        encode_path(source.path),
-        encode_path(relative),
-        source.settings,
-        len(source.ledger),
-        sum(skip.kind not in (EMPTY, PARTIAL) for state in source.ledger.values() for skip in state.skipped),
-        known.ledger if known and same else write_ledger(writer.folder, source.ledger),
+    known = writer.sources.get(source.name)
+    ledger_info = (known.ledger, known.files, known.unreadable) if known else (NO_FILE, 0, 0)
+    entry = SourceEntry(
+        source.name, encode_path(source.path), encode_path(relative), source.settings, *ledger_info, source.has_links
     )
+    if known and source.ledger == source.before:
+        writer.sources[source.name] = entry
+    else:
+        writer.put_source(entry, source.ledger)

@@ -1,18 +1,23 @@
 """Texts that lie inside longer ones, in either direction, found through the passage marks."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from simindex.jobs.check.search import Found, Search, Shelf, align_with
-from simindex.jobs.dedup.field import Field
+from simindex.errors import require
+from simindex.jobs.check.search import Found, Search, Searchable, align_with
+from simindex.jobs.dedup.drops import Drops
+from simindex.jobs.dedup.participants import Participants
+from simindex.jobs.dedup.ranking import rank
 from simindex.jobs.runner import Runner, current_task
 from simindex.match.alignment import Aligner
 from simindex.match.jaccard import resemblance
 from simindex.native.kernel import I64, U64, Mask
 from simindex.native.ragged import distinct
+from simindex.options import DedupOptions
 from simindex.sketch.marks import GUARANTEED_RUN
 from simindex.store.collection import Collection
 from simindex.store.segment import Segment
@@ -25,48 +30,73 @@ _BATCH = 256
 Pair = tuple[int, int, float]  # two documents, and how much of one lies in the other
 
 
-def find_contained(field: Field, share: float, runner: Runner) -> dict[int, list[tuple[int, float]]]:
-    """For each of our documents, the other index's that contain it or lie in it."""
-    taking_part = np.zeros(len(field), np.bool_)
-    for _, base, rows in field.members():
-        taking_part[rows + base] = True
-    theirs, ours = np.split(np.flatnonzero(taking_part), [int(taking_part[: field.first_own].sum())])
-    sizes = [int(field.gather("bytes", side).sum(dtype=np.int64)) for side in (theirs, ours)]
+def find_contained(participants: Participants, share: float, options: DedupOptions, runner: Runner) -> Drops:
+    """Each document goes for the archive's that it shares most with, and among equals for the first in keep order."""
+    require(runner.is_local, "--contained runs on one machine: leave out --scheduler")
+    found = _find_pairs(participants, share, runner)
+    documents = np.array(sorted({*found, *(other for pairs in found.values() for other, _ in pairs)}), np.int32)
+    ranking = rank(participants, documents, options)
+    rank_of = dict(zip(ranking.in_order().tolist(), range(len(documents)), strict=True))
+    best = {judged: min(pairs, key=lambda pair: (-pair[1], rank_of[pair[0]])) for judged, pairs in found.items()}
+    dropped = sorted(best, key=lambda judged: (rank_of[best[judged][0]], rank_of[judged]))
+    kept = [best[judged][0] for judged in dropped]
+    return Drops(
+        participants,
+        documents,
+        ranking.ids,
+        dropped=documents.searchsorted(dropped).astype(np.int32),
+        kept=documents.searchsorted(kept).astype(np.int32),
+        jaccards=np.array([_pair_jaccard(participants, *pair) for pair in zip(dropped, kept, strict=True)]),
+        comparisons=sum(map(len, found.values())),
+        contained=np.array([best[judged][1] for judged in dropped]),
+    )
+
+
+def _find_pairs(participants: Participants, share: float, runner: Runner) -> dict[int, list[tuple[int, float]]]:
+    """For each of our documents, the archive's that contain it or lie in it."""
+    taking_part = np.zeros(len(participants), np.bool_)
+    for segment, base, rows in participants.members():
+        taking_part[rows + base] = base < participants.first_judged or segment.gather("partial", rows) == 0
+    theirs, ours = np.split(np.flatnonzero(taking_part), [int(taking_part[: participants.first_judged].sum())])
+    sizes = [int(participants.gather("bytes", side).sum(dtype=np.int64)) for side in (theirs, ours)]
     asking, asked = (ours, theirs) if sizes[1] <= sizes[0] else (theirs, ours)
     pairs: list[Pair] = []
     if len(asking) and len(asked):
-        shelf = _shelf(field, asked, taking_part)
-        tasks = [(field, shelf, asking[at : at + _BATCH], share) for at in range(0, len(asking), _BATCH)]
+        searchable = _searchable(participants, asked, taking_part)
+        tasks = [(participants, searchable, asking[at : at + _BATCH], share) for at in range(0, len(asking), _BATCH)]
         pairs += [pair for found in runner.run("Searching", _search, tasks) for pair in found]
         for short, hosts in ((ours, theirs), (theirs, ours)):
-            pairs += _find_short(field, short, hosts, share, runner)
+            pairs += _find_short(participants, short, hosts, share, runner)
     found = defaultdict(list)
     for one, other, inside in pairs:
         found[max(one, other)].append((min(one, other), inside))
     return found
 
 
-def pair_jaccard(field: Field, one: int, other: int) -> float:
-    tokens = tokenize(field.texts(np.array([one, other])))
-    left, right = (shingles_of(tokens[row], field.recipe.shingle) for row in (0, 1))
+def _pair_jaccard(participants: Participants, one: int, other: int) -> float:
+    tokens = tokenize(participants.texts(np.array([one, other])))
+    left, right = (shingles_of(tokens[row], participants.recipe.shingle) for row in (0, 1))
     return resemblance(left, right)[1]
 
 
-def _shelf(field: Field, asked: I64, taking_part: Mask) -> Shelf:
-    first, last = field.bases.searchsorted([asked[0], asked[-1]], "right") - 1
-    side = Shelf.of_index(Collection(field.segments[first : last + 1]))
-    postings = [(base + int(field.bases[first]), each) for base, each in side.postings]
-    return replace(side, postings=postings, texts=field.texts, usable=taking_part.__getitem__)
+def _searchable(participants: Participants, asked: I64, taking_part: Mask) -> Searchable:
+    first, last = participants.bases.searchsorted([asked[0], asked[-1]], "right") - 1
+    side = Searchable.of_index(Collection(participants.segments[first : last + 1]))
+    postings = [(base + int(participants.bases[first]), each) for base, each in side.postings]
+    return replace(side, postings=postings, texts=participants.texts, usable=taking_part.__getitem__)
 
 
-def _search(field: Field, shelf: Shelf, documents: I64, share: float) -> list[Pair]:
+def _search(participants: Participants, searchable: Searchable, documents: I64, share: float) -> list[Pair]:
     pairs: list[Pair] = []
-    tokens = tokenize(field.texts(documents))
+    tokens = tokenize(participants.texts(documents))
     for row, document in enumerate(documents.tolist()):
         current_task().advance()
-        # One source is reason enough to drop a document of ours; but each of ours must be found.
-        search = Search(shelf, tokens[row], exhaustive=document < field.first_own)
-        pairs += _containing(document, len(tokens[row]), search, share)
+        search = Search(searchable, tokens[row], exhaustive=document < participants.first_judged)
+        containing = list(_containing(document, len(tokens[row]), search, share))
+        if search.cut_short and not containing:  # one is reason enough to drop a document of ours, but it must be found
+            search = Search(searchable, tokens[row], exhaustive=True)
+            containing = list(itertools.islice(_containing(document, len(tokens[row]), search, share), 1))
+        pairs += containing
     return pairs
 
 
@@ -78,23 +108,23 @@ def _containing(document: int, length: int, alignments: Iterable[Found], share: 
             yield document, found.document, inside
 
 
-def _find_short(field: Field, documents: I64, hosts: I64, share: float, runner: Runner) -> list[Pair]:
+def _find_short(participants: Participants, documents: I64, hosts: I64, share: float, runner: Runner) -> list[Pair]:
     """Texts too short to be sure of holding a mark are looked for by reading the other side through."""
-    small = documents[field.gather("shingles", documents) < GUARANTEED_RUN]
-    tokens = tokenize(field.texts(small))
+    small = documents[participants.gather("shingles", documents) < GUARANTEED_RUN]
+    tokens = tokenize(participants.texts(small))
     short = np.flatnonzero((tokens.lengths >= SHORTEST_CONTAINED) & (tokens.lengths < GUARANTEED_RUN))
     if not len(short):
         return []
     openings = gram_hashes(tokens.values, SHORTEST_CONTAINED)[tokens.bounds[short]]
     wanted = distinct(openings)
-    tasks = [(segment, rows, hosts[place], wanted) for segment, rows, place in field.by_segment(hosts)]
+    tasks = [(segment, rows, hosts[place], wanted) for segment, rows, place in participants.by_segment(hosts)]
     holders = defaultdict(set)
     for hits in runner.run("Looking for short texts", _scan, tasks):
         for opening, host in hits:
             holders[opening].add(host)
     pairs: list[Pair] = []
     for row, opening in zip(short.tolist(), openings.tolist(), strict=True):
-        alignments = align_with(Aligner(tokens[row]), field.texts, np.array(sorted(holders[opening]), np.int64))
+        alignments = align_with(Aligner(tokens[row]), participants.texts, np.array(sorted(holders[opening]), np.int64))
         pairs += _containing(int(small[row]), len(tokens[row]), alignments, share)
     return pairs
 

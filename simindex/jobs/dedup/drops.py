@@ -1,18 +1,17 @@
 """The outcome of a dedup, held as arrays and read out a batch at a time."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from simindex.jobs.dedup.field import Field
+from simindex.jobs.dedup.participants import Participants
 from simindex.native.kernel import F64, I32, I64, U8, Array
 from simindex.native.ragged import number_array, run_bounds
 from simindex.results import Cluster
-from simindex.store.snapshot import Snapshot
 
 _BATCH_ROWS = 1 << 16
 
@@ -24,23 +23,22 @@ class Drops:
     `dropped` and `kept` are positions in `documents` and in `ids`.
     """
 
-    index: Snapshot
-    sources: Sequence[str] | None
-    field: Field
+    participants: Participants
     documents: I32
     ids: Any
     dropped: I32
     kept: I32
     jaccards: F64
+    comparisons: int
     contained: F64 | None = None
 
     @functools.cached_property
     def bytes(self) -> Array:
-        return self.field.gather("bytes", self.documents)[self.dropped]
+        return self.participants.gather("bytes", self.documents)[self.dropped]
 
     @functools.cached_property
     def distances(self) -> U8:
-        codes, distances = self.field.gather("codes", self.documents), np.zeros(len(self.dropped), np.uint8)
+        codes, distances = self.participants.gather("codes", self.documents), np.zeros(len(self.dropped), np.uint8)
         for start in range(0, len(distances), _BATCH_ROWS):
             rows = slice(start, start + _BATCH_ROWS)
             distances[rows] = np.bitwise_count(codes[self.dropped[rows]] ^ codes[self.kept[rows]]).sum(axis=1)
@@ -49,9 +47,6 @@ class Drops:
     @functools.cached_property
     def cluster_bounds(self) -> I64:
         return run_bounds(self.kept)
-
-    def names(self, positions: Array) -> list[str]:
-        return list(self.ids.take(number_array(positions)).to_pylist())
 
     def tables(self) -> Iterator[Any]:
         """At least one table, with the columns of `Duplicate`."""

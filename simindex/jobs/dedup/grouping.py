@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from simindex.jobs.dedup.field import Field, Rule
+from simindex.jobs.dedup.criterion import Criterion
+from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.runner import Runner, current_task
 from simindex.match.groups import Groups, link_buckets
 from simindex.native.kernel import I32, I64, Array, Mask
@@ -21,23 +22,23 @@ _BYTES_PER_SKETCH = 512
 KeyFile = tuple[Path, int]  # and how many documents it holds
 
 
-def find_twins(field: Field, runner: Runner) -> I32:
+def find_twins(participants: Participants, runner: Runner) -> I32:
     """For each document, the first with the same shingles and fingerprint; -1 if it takes no part."""
-    twins = np.full(len(field), -1, np.int32)
-    partitions = max(1, math.ceil(len(field) * _BYTES_PER_KEY / runner.task_memory))
+    twins = np.full(len(participants), -1, np.int32)
+    partitions = max(1, math.ceil(len(participants) * _BYTES_PER_KEY / runner.task_memory))
     with runner.progress("Finding identical texts", partitions) as show:
-        for partition in range(partitions if len(field) else 0):
+        for partition in range(partitions if len(participants) else 0):
             parts = []
-            for segment, base, rows in field.members():
-                digests = segment.gather("digests", rows)
-                own = digests % np.uint64(partitions) == partition
-                parts.append((digests[own], (rows[own] + base).astype(np.int32)))
+            for segment, base, rows in participants.members():
+                digests = segment.gather("digests", rows) + segment.gather("partial", rows).view(np.uint64)
+                in_partition = digests % np.uint64(partitions) == partition
+                parts.append((digests[in_partition], (rows[in_partition] + base).astype(np.int32)))
             digests, documents = map(np.concatenate, zip(*parts, strict=True))
             twins[documents] = documents
             order = np.argsort(digests)
             repeated = order[_has_an_equal(digests[order])]
             # The digest has 64 bits; with the fingerprint no two of billions of texts agree by chance.
-            codes = field.gather("codes", documents[repeated])
+            codes = participants.gather("codes", documents[repeated])
             order = np.lexsort((documents[repeated], *codes.T, digests[repeated]))
             repeated, codes = repeated[order], codes[order]
             begins = run_starts(digests[repeated])
@@ -47,28 +48,29 @@ def find_twins(field: Field, runner: Runner) -> I32:
     return twins
 
 
-def find_groups(field: Field, standing: Mask, rule: Rule, scratch: Path, runner: Runner) -> I32:
-    """A group label for each document. Only the `standing` ones, one for each text, are joined."""
+def find_groups(participants: Participants, twins: I32, criterion: Criterion, scratch: Path, runner: Runner) -> I32:
+    """A group label for each document. Of identical texts only the first is joined to others."""
+    standing = twins == np.arange(len(twins), dtype=np.int32)
     tasks = [
         (
             segment,
             base,
             np.packbits(standing[base : base + segment.info.rows]),
-            rule,
+            criterion,
             scratch / f"keys-{base}",
         )
-        for segment, base in zip(field.segments, field.bases.tolist(), strict=False)
+        for segment, base in zip(participants.segments, participants.bases.tolist(), strict=False)
     ]
     files = runner.run("Writing band keys", write_keys, tasks)
     partitions = max(1, math.ceil(int(standing.sum()) * _BYTES_PER_KEY / runner.task_memory))
-    joins = [(band, partition) for band in range(rule.bands) for partition in range(partitions)]
-    groups, documents = Groups(len(field)), Collection(field.segments)
+    joins = [(band, partition) for band in range(criterion.bands) for partition in range(partitions)]
+    groups, documents = Groups(len(participants)), Collection(participants.segments)
     with runner.progress("Joining bands", len(joins)) as show:
         # In rounds, so that later bands skip the buckets whose members earlier ones have joined.
         for start in range(0, len(joins), runner.workers):
             groups.labels().tofile(labels := scratch / f"labels-{start}")
             round_tasks = [
-                (1, (documents, files, labels, rule, band, partition, partitions, runner.task_memory))
+                (1, (documents, files, labels, criterion, band, partition, partitions, runner.task_memory))
                 for band, partition in joins[start : start + runner.workers]
             ]
             for left, right in runner.run_weighted(join_band, round_tasks, show):
@@ -79,10 +81,11 @@ def find_groups(field: Field, standing: Mask, rule: Rule, scratch: Path, runner:
     return groups.labels()
 
 
-def write_keys(segment: Segment, base: int, standing: Array, rule: Rule, path: Path) -> KeyFile:
-    """The documents' numbers, then their keys band by band."""
-    rows = np.flatnonzero(np.unpackbits(standing))
-    keys = rule.band_keys(segment.transient().gather(rule.sketch, rows))
+def write_keys(segment: Segment, base: int, standing: Array, criterion: Criterion, path: Path) -> KeyFile:
+    """The documents' numbers, then their keys band by band. One that was read in part is near no other."""
+    segment, rows = segment.transient(), np.flatnonzero(np.unpackbits(standing))
+    rows = rows[segment.gather("partial", rows) == 0]
+    keys = criterion.band_keys(segment.gather(criterion.sketch, rows))
     write_scratch(path, (rows + base).astype(np.uint32), keys.reshape(-1))
     return path, len(rows)
 
@@ -91,7 +94,7 @@ def join_band(
     documents: Collection,
     files: Sequence[KeyFile],
     labels: Path,
-    rule: Rule,
+    criterion: Criterion,
     band: int,
     partition: int,
     partitions: int,
@@ -104,20 +107,22 @@ def join_band(
     known = np.memmap(labels, np.int32, "r")[members]
     undecided = np.minimum.reduceat(known, bounds[:-1]) != np.maximum.reduceat(known, bounds[:-1])
     sizes = np.diff(bounds)
-    large = np.flatnonzero(undecided & (sizes > rule.largest_screened))
+    large = np.flatnonzero(undecided & (sizes > criterion.largest_screened))
     left, right = (
         [np.repeat(members[bounds[large]], sizes[large])],
         [members[spread(bounds[large], sizes[large])]],
     )
-    small = np.flatnonzero(undecided & (sizes <= rule.largest_screened))
+    small = np.flatnonzero(undecided & (sizes <= criterion.largest_screened))
     for start, stop in slices(bounds_of(sizes[small]), memory // _BYTES_PER_SKETCH, len(small)):
         current_task().advance()
         buckets = small[start:stop]
-        own = members[spread(bounds[buckets], sizes[buckets])]
-        sketches = documents.gather(rule.sketch, own)
-        linked = own[link_buckets(bounds_of(sizes[buckets]), sketches, rule.distance is None, rule.most_differing)]
-        left.append(linked[linked != own])
-        right.append(own[linked != own])
+        screened = members[spread(bounds[buckets], sizes[buckets])]
+        sketches = documents.gather(criterion.sketch, screened)
+        linked = screened[
+            link_buckets(bounds_of(sizes[buckets]), sketches, criterion.distance is None, criterion.most_differing)
+        ]
+        left.append(linked[linked != screened])
+        right.append(screened[linked != screened])
     return np.concatenate(left), np.concatenate(right)
 
 

@@ -1,37 +1,67 @@
 """Keep order."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from simindex.jobs.dedup.field import Field
-from simindex.native.kernel import I32
-from simindex.native.ragged import number_array, string_array
+from simindex.jobs.dedup.participants import Participants
+from simindex.native.kernel import I32, U8
+from simindex.native.ragged import number_array, numbers_of, string_array
+from simindex.options import DedupOptions
+from simindex.sketch.keys import keys_of
 
 _SORT_KEYS = {
     "longest": [("characters", "descending")],
     "first": [("part", "ascending"), ("row", "ascending")],
     "newest": [("modified", "descending")],
 }
-KEEP_RULES = tuple(_SORT_KEYS)
+_ARCHIVED, _SOUND, _DAMAGED, _UNWRITABLE = range(4)
 
 
-def keep_order(field: Field, rising: I32, keep: str) -> tuple[I32, Any]:
-    """The positions of these documents in keep order, the other index's first; and their ids, as they came."""
-    if not len(rising):
-        return rising, string_array([])
-    columns, ids = [name for name, _ in _SORT_KEYS[keep]], []
-    keys: list[Any] = []
-    for segment, rows, _ in field.by_segment(rising):
-        table = segment.documents(rows, ["id", *columns])
-        ids += table["id"].chunks
-        keys.append(table.select(columns))
-    table, joined = pa.concat_tables(keys), pa.concat_arrays(ids)
-    del keys, ids
+@dataclass(frozen=True)
+class Ranking:
+    """Some documents in rising order, and their ids. `order` has their positions in keep order."""
+
+    documents: I32
+    ids: Any
+    order: I32
+
+    def in_order(self) -> I32:
+        return self.documents[self.order]
+
+
+def rank(participants: Participants, documents: I32, options: DedupOptions) -> Ranking:
+    if not len(documents):
+        return Ranking(documents, string_array([]), documents)
+    sort_keys = _SORT_KEYS[options.keep]
+    table, ids = _columns(participants, documents, [name for name, _ in sort_keys])
+    table = table.append_column("id", ids).append_column("tier", number_array(_tiers(participants, documents, options)))
+    order = pc.sort_indices(table, [("tier", "ascending"), *sort_keys, ("id", "ascending")])
+    return Ranking(documents, ids, numbers_of(order).astype(np.int32))
+
+
+def _columns(participants: Participants, documents: I32, names: list[str]) -> tuple[Any, Any]:
+    tables, id_chunks = [], []
+    for segment, rows, _ in participants.by_segment(documents):
+        table = segment.documents(rows, ["id", *names])
+        id_chunks += table["id"].chunks
+        tables.append(table.select(names))
+    table, ids = pa.concat_tables(tables).combine_chunks(), pa.concat_arrays(id_chunks)
+    del tables, id_chunks
     pa.default_memory_pool().release_unused()
-    own = number_array((rising >= field.first_own).view(np.uint8))
-    table = table.combine_chunks().append_column("id", joined).append_column("own", own)
-    order = pc.sort_indices(table, [("own", "ascending"), *_SORT_KEYS[keep], ("id", "ascending")])
-    return np.frombuffer(order.buffers()[1], np.uint64, len(order)).astype(np.int32), joined
+    return table, ids
+
+
+def _tiers(participants: Participants, documents: I32, options: DedupOptions) -> U8:
+    """What comes before any keep rule. A text without a file cannot stand for its copies in a cleaned corpus."""
+    tiers = np.full(len(documents), _SOUND, np.uint8)
+    if len(participants.damaged_keys) or options.output:
+        files = participants.gather("file_keys", documents)
+        tiers[np.isin(files, participants.damaged_keys)] = _DAMAGED
+        if options.output:
+            tiers[files == keys_of([""])] = _UNWRITABLE
+    tiers[documents < participants.first_judged] = _ARCHIVED
+    return tiers

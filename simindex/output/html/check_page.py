@@ -112,7 +112,7 @@ def overview_page(batch: CheckBatch, pages: Sequence[Path], words: Wording) -> s
         tag("p.quiet", _searched(batch[0].searched, words), " ", words("no_verdict")),
         list_controls(words, ["copied", "name"]),
         tag("table", tag("thead", tag("tr", headings)), tag("tbody", rows, id="items")),
-        skipped_list(batch.skipped, words),
+        skipped_list("skipped", batch.skipped, words),
     )
 
 
@@ -123,6 +123,7 @@ def _searched(searched: Searched, words: Wording) -> str:
         searched.papers,
         searched.unreadable_sources,
         searched.unreadable_papers,
+        " ".join(searched.settings),
     )
 
 
@@ -171,17 +172,17 @@ def _paper(text: str, passages: Sequence[Numbered]) -> Html:
 
 
 def _sources(result: CheckResult, words: Wording) -> Content:
-    own: list[Html] = []
+    particular: list[Html] = []
     common: list[Html] = []
     number = 0
     for rank, source in enumerate(result.sources, 1):
         boilerplate = all(passage.boilerplate for passage in source.passages)
         badge = tag(f"a.badge.{_colour(rank, boilerplate)}", str(rank), href=f"#at{number}", data_passage=number)
-        (common if boilerplate else own).append(_source(badge, source, words))
+        (common if boilerplate else particular).append(_source(badge, source, words))
         number += len(source.passages)
     parts: list[Content] = [
         tag("h2", words("sources")),
-        tag("ol.sources", own),
+        tag("ol.sources", particular),
         None if number else tag("p", words("no_sources")),
     ]
     if common:

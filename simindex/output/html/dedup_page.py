@@ -31,7 +31,7 @@ _LARGEST_CLUSTERS, _OF_EACH = 500, 10
 _BATCH_BYTES, _BATCH_ROWS = 4 << 20, 512
 
 
-def duplicates_page(result: DedupResult, words: Wording) -> str:
+def duplicates_page(result: DedupResult, drops: Drops, subject: str, words: Wording) -> str:
     totals = [
         (words("documents"), f"{result.documents:,}"),
         (words("clusters"), f"{result.clusters:,}"),
@@ -40,15 +40,14 @@ def duplicates_page(result: DedupResult, words: Wording) -> str:
     ]
     return page(
         words("dedup_title"),
-        ", ".join(result.drops.sources or ()) or None,
+        subject or None,
         words,
         figures(totals),
-        [_histogram(result.drops, words), _clusters(result.drops, words)]
-        if result.dropped
-        else tag("p", words("no_duplicates")),
+        [_histogram(drops, words), _clusters(drops, words)] if result.dropped else tag("p", words("no_duplicates")),
         tag("h2", words("settings")),
         tag("p", tag("code", " ".join(result.settings))),
-        skipped_list(result.skipped, words),
+        skipped_list("uncleaned", result.uncleaned, words),
+        skipped_list("skipped", result.skipped, words),
     )
 
 
@@ -86,18 +85,18 @@ def _clusters(drops: Drops, words: Wording) -> Content:
     for at in np.argsort(drops.jaccards[rows], kind="stable").tolist():
         listed[int(drops.cluster_bounds.searchsorted(rows[at], "right")) - 1].append(at)
     items: list[Html] = []
-    for cluster, own in listed.items():
+    for cluster, places in listed.items():
         count, weakest = (
             int(np.diff(drops.cluster_bounds[cluster : cluster + 2])[0]),
-            drops.jaccards[rows[own[0]]],
+            drops.jaccards[rows[places[0]]],
         )
-        pairs = [_pair(drops, int(rows[at]), names[0][at], texts.get(at), words) for at in own]
+        pairs = [_pair(drops, int(rows[at]), names[0][at], texts.get(at), words) for at in places]
         heading = tag(
             "summary",
-            tag("span.name", names[1][own[0]]),
+            tag("span.name", names[1][places[0]]),
             tag("span.quiet", words("cluster_facts", count, similarity(weakest))),
         )
-        more = tag("p.quiet", words("more", count - len(own))) if count > len(own) else None
+        more = tag("p.quiet", words("more", count - len(places))) if count > len(places) else None
         items.append(
             tag(
                 "details.cluster",
@@ -139,7 +138,7 @@ def _rows_to_list(drops: Drops) -> I64:
 
 
 def _names(drops: Drops, positions: I32) -> list[Html]:
-    return [document_name(id, url) for id, url in drops.field.transient().names(drops.documents[positions])]
+    return [document_name(id, url) for id, url in drops.participants.transient().names(drops.documents[positions])]
 
 
 def _texts(drops: Drops, rows: I64, words: Wording) -> dict[int, Html]:
@@ -147,8 +146,8 @@ def _texts(drops: Drops, rows: I64, words: Wording) -> dict[int, Html]:
     shown: dict[int, Html] = {}
     written = read = 0
     for start, stop in slices(bounds_of(drops.bytes[rows]), _BATCH_BYTES, _BATCH_ROWS):
-        own, field = rows[start:stop], drops.field.transient()
-        sides = [field.texts(drops.documents[each[own]]).to_pylist() for each in (drops.kept, drops.dropped)]
+        batch, participants = rows[start:stop], drops.participants.transient()
+        sides = [participants.texts(drops.documents[each[batch]]).to_pylist() for each in (drops.kept, drops.dropped)]
         for at, (kept, dropped) in enumerate(zip(*sides, strict=True), start):
             if marked := marked_pair(kept, dropped):
                 view = side_by_side(words("kept"), marked[0], words("dropped"), marked[1])

@@ -9,7 +9,7 @@ from pathlib import Path
 from simindex.output.html.wording import Wording
 from simindex.output.terminal import harmless
 from simindex.results import Skip, Span
-from simindex.sources.documents import REPORT_MARK
+from simindex.sources.own_reports import HTML_TAG
 
 _SKIPS_SHOWN = 500
 _LONGEST_NAME = 300
@@ -92,14 +92,12 @@ def list_controls(words: Wording, orders: Sequence[str], *extra: Content) -> Htm
     )
 
 
-def skipped_list(skipped: Sequence[Skip], words: Wording) -> Content:
+def skipped_list(heading: str, skipped: Sequence[Skip], words: Wording) -> Content:
     if not skipped:
         return None
-    items = [
-        tag("li", words.kind(skip.kind), harmless(str(skip))[: 2 * _LONGEST_NAME]) for skip in skipped[:_SKIPS_SHOWN]
-    ]
+    items = [tag("li", harmless(words.skip(skip))[: 2 * _LONGEST_NAME]) for skip in skipped[:_SKIPS_SHOWN]]
     more = tag("li", words("more", len(skipped) - _SKIPS_SHOWN)) if len(skipped) > _SKIPS_SHOWN else None
-    return [tag("h2", words("skipped", len(skipped))), tag("ul.quiet", items, more)]
+    return [tag("h2", words(heading, len(skipped))), tag("ul.quiet", items, more)]
 
 
 def page(title: str, subject: str | None, words: Wording, *body: Content) -> str:
@@ -108,7 +106,7 @@ def page(title: str, subject: str | None, words: Wording, *body: Content) -> str
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     heading = tag("header", tag("h1", title), subject and tag("p.subject", document_name(subject)))
     return (
-        f'<!doctype html>\n<html lang="{words.language}"><head><meta charset="utf-8">{REPORT_MARK.decode()}'
+        f'<!doctype html>\n<html lang="{words.language}"><head><meta charset="utf-8">{HTML_TAG}'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         f'<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"{tag('title', title, subject and f': {harmless(subject)}')}<style>{style}</style></head>"

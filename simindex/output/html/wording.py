@@ -2,9 +2,9 @@
 
 import locale
 import os
-import re
 
-LANGUAGES = ("en", "zh")
+from simindex.messages import LANGUAGES, Note
+from simindex.results import Skip
 
 _WORDS = {
     "dedup_title": ("Duplicates", "重复文档报告"),
@@ -44,6 +44,7 @@ _WORDS = {
     ),
     "settings": ("Settings", "设置"),
     "skipped": ("Not read ({0})", "未能读取（{0}）"),
+    "uncleaned": ("Carried over with their duplicates ({0})", "未能去重，已原样复制（{0}）"),
     "check_title": ("Paper check", "论文查重报告"),
     "copied": ("Copied", "总文字复制比"),
     "largest": ("Largest single source", "单篇最大"),
@@ -57,8 +58,9 @@ _WORDS = {
         "本报告只列出相同的文字，引用是否得当请由读者判断。",
     ),
     "searched": (
-        "Searched {0} documents and {1} other papers of the batch. Could not be read: {2} sources, {3} papers.",
-        "比对范围：{0} 篇文档，同批次其他论文 {1} 篇。未能读取：来源 {2} 个，论文 {3} 篇。",
+        "Searched {0} documents and {1} other papers of the batch. Could not be read: {2} sources, {3} papers. "
+        "The index was built with {4}.",
+        "比对范围：{0} 篇文档，同批次其他论文 {1} 篇。未能读取：来源 {2} 个，论文 {3} 篇。索引设置：{4}。",
     ),
     "disguises": (
         "Seen through: {0} invisible characters inside words, and {1} words with look-alike letters.",
@@ -85,26 +87,6 @@ _WORDS = {
 }
 
 
-# Notes and reasons are made in English. Chinese gets the notes whole, and each reason's kind before it.
-_NOTES_IN_CHINESE = {
-    r"some passages are in so many documents.*": "部分段落见于大量文档，这些文档未全部列出。",
-    r"scanned pages were not read \((.*)\).*": r"第 \1 页是扫描图片，未能读取，请先进行文字识别（OCR）。",
-    r"nothing is left of it but.*": "除去模板后没有其他文字。",
-}
-_KINDS_IN_CHINESE = {
-    "empty": "没有文字",
-    "binary": "二进制文件",
-    "unreadable": "无法读取",
-    "unsupported": "不支持的格式",
-    "bad record": "记录有误",
-    "no text field": "缺少正文字段",
-    "password": "有密码保护",
-    "scanned": "扫描件",
-    "too large": "超出限制",
-    "partial": "部分未读取",
-}
-
-
 class Wording:
     """Call it with a key, and the values for the phrase's blanks."""
 
@@ -117,10 +99,8 @@ class Wording:
         blanks = (f"{value:,}" if isinstance(value, int) else value for value in values)
         return _WORDS[key][LANGUAGES.index(self.language)].format(*blanks)
 
-    def note(self, note: str) -> str:
-        for pattern, chinese in _NOTES_IN_CHINESE.items() if self.language == "zh" else ():
-            note = re.sub(pattern, chinese, note)
-        return note
+    def note(self, note: Note) -> str:
+        return note.in_language(self.language)
 
-    def kind(self, kind: str) -> str:
-        return f"［{_KINDS_IN_CHINESE.get(kind, kind)}］" if self.language == "zh" else ""
+    def skip(self, skip: Skip) -> str:
+        return f"{skip.place}: {skip.reason_in(self.language)}"

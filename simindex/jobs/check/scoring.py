@@ -9,8 +9,9 @@ from itertools import pairwise
 import numpy as np
 
 from simindex.match.alignment import Alignment
-from simindex.match.attribution import Credit, credit_sources
+from simindex.match.attribution import Credit, credit_originals
 from simindex.match.jaccard import resemblance
+from simindex.messages import Note
 from simindex.native.kernel import I64, Array, Mask
 from simindex.native.ragged import Ragged
 from simindex.results import CheckResult, Evidence, Passage, Remainder, Searched, Source, Span
@@ -33,7 +34,7 @@ class Candidate:
     digest: int = 0
 
 
-class Findings:
+class Scorer:
     """`counted` marks the paper's tokens that stand on both sides of each share."""
 
     def __init__(self, paper: PlacedTokens, counted: Mask, shingle: int) -> None:
@@ -48,7 +49,7 @@ class Findings:
         candidates: Sequence[Candidate],
         min_shared: int,
         searched: Searched,
-        notes: Sequence[str],
+        notes: Sequence[Note],
     ) -> CheckResult:
         paper = self._paper
         if min_shared:
@@ -61,7 +62,7 @@ class Findings:
             holders[candidate.alignment.matched] += 1
         self._boilerplate = holders >= _BOILERPLATE_SOURCES
         for credit in (credits := self._credits(candidates)):
-            copied[candidates[credit.source].alignment.matched[credit.own]] = True
+            copied[candidates[credit.original].alignment.matched[credit.credited]] = True
         uncited = copied.copy()
         for start, end in cited_spans(paper.text) if candidates else ():
             uncited[paper.starts.searchsorted(start) : paper.starts.searchsorted(end)] = False
@@ -88,7 +89,7 @@ class Findings:
         )
 
     def _credits(self, candidates: Sequence[Candidate]) -> list[Credit]:
-        return credit_sources([each.alignment for each in candidates], self._counted, self._boilerplate)
+        return credit_originals([each.alignment for each in candidates], self._counted, self._boilerplate)
 
     def _share(self, tokens: Array) -> float:
         return int(self._counted[tokens].sum()) / self._total
@@ -97,34 +98,34 @@ class Findings:
     def _shingles(self) -> Ragged:
         return shingles_of(self._paper.tokens, self._shingle)
 
-    def _shared(self, source: PlacedTokens) -> int:
-        return resemblance(shingles_of(source.tokens, self._shingle), self._shingles)[0]
+    def _shared(self, original: PlacedTokens) -> int:
+        return resemblance(shingles_of(original.tokens, self._shingle), self._shingles)[0]
 
     def _sources(self, candidates: Sequence[Candidate], credits: Sequence[Credit]) -> tuple[Source, ...]:
         sources = []
         for credit in credits:
-            candidate = candidates[credit.source]
-            source, matched = place_tokens(candidate.text()), candidate.alignment.matched
+            candidate = candidates[credit.original]
+            original, matched = place_tokens(candidate.text()), candidate.alignment.matched
             sources.append(
                 Source(
                     id=candidate.id,
-                    copied=self._share(matched[credit.own]),
+                    copied=self._share(matched[credit.credited]),
                     overlap=self._share(matched),
-                    shared_shingles=self._shared(source),
-                    passages=self._passages(candidate.alignment, credit, source),
+                    shared_shingles=self._shared(original),
+                    passages=self._passages(candidate.alignment, credit, original),
                     alternatives=tuple(candidates[each].id for each in credit.alternatives),
                     url=candidate.url,
                 )
             )
         return tuple(sources)
 
-    def _passages(self, alignment: Alignment, credit: Credit, source: PlacedTokens) -> tuple[Passage, ...]:
+    def _passages(self, alignment: Alignment, credit: Credit, original: PlacedTokens) -> tuple[Passage, ...]:
         """The source's passages, cut down to the stretches that it is credited with."""
-        paper, source_pages, passages = self._paper, _page_breaks(source.text), []
-        for start, stop in _credited_stretches(alignment.bounds, credit.own):
+        paper, source_pages, passages = self._paper, _page_breaks(original.text), []
+        for start, stop in _credited_stretches(alignment.bounds, credit.credited):
             matched, counterparts = alignment.matched[start:stop], np.sort(alignment.counterparts[start:stop])
             span = int(paper.starts[matched[0]]), int(paper.ends[matched[-1]])
-            source_span = int(source.starts[counterparts[0]]), int(source.ends[counterparts[-1]])
+            source_span = int(original.starts[counterparts[0]]), int(original.ends[counterparts[-1]])
             passages.append(
                 Passage(
                     *span,
@@ -134,16 +135,16 @@ class Findings:
                     source_page=_page(source_pages, source_span[0]),
                     boilerplate=bool(2 * self._boilerplate[matched].sum() > len(matched)),
                     evidence=Evidence(
-                        source.text[slice(*source_span)], _gaps(paper, matched), _gaps(source, counterparts)
+                        original.text[slice(*source_span)], _gaps(paper, matched), _gaps(original, counterparts)
                     ),
                 )
             )
         return tuple(passages)
 
 
-def _credited_stretches(bounds: I64, own: Mask) -> list[Span]:
+def _credited_stretches(bounds: I64, credited: Mask) -> list[Span]:
     """Ranges of an alignment's entries. One ends with its passage, or where a long run is another source's."""
-    entries = np.flatnonzero(own)
+    entries = np.flatnonzero(credited)
     breaks = (np.diff(bounds.searchsorted(entries, "right")) > 0) | (np.diff(entries) > 24)
     cuts = [0, *(np.flatnonzero(breaks) + 1).tolist(), len(entries)]
     return [(int(entries[start]), int(entries[stop - 1]) + 1) for start, stop in pairwise(cuts)]

@@ -1,0 +1,1 @@
+"""The corpus without its duplicates, in its own layout and formats."""

@@ -1,0 +1,119 @@
+"""Which file goes where, and with which edits."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from simindex.errors import InputError, OutputError
+from simindex.jobs.dedup.drops import Drops
+from simindex.jobs.dedup.presence import is_at_hand
+from simindex.jobs.runner import log
+from simindex.native.kernel import I32
+from simindex.results import Skip
+from simindex.sources.edits import WHOLE, FileEdits
+from simindex.sources.entries import ReadSettings
+from simindex.sources.files import SourceFile
+from simindex.sources.own_reports import holds_report
+from simindex.sources.walk import printable, walk
+from simindex.store.files import checksum
+from simindex.store.ledger import FileState, Ledger
+from simindex.store.manifest import SourceEntry
+from simindex.store.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Copy:
+    """`target` is below the output folder. A file with `damage` cannot be rewritten without loss."""
+
+    file: SourceFile
+    target: Path
+    settings: ReadSettings
+    edits: FileEdits
+    damage: Skip | None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`compared` has the files on which a drop rests, and the checksum that each had when it was read."""
+
+    copies: list[Copy]
+    compared: list[tuple[SourceFile, str]]
+
+    def checksum(self) -> str:
+        return checksum(b"".join(checksum(_describe(copy)).encode() for copy in self.copies))
+
+
+def plan_cleaning(index: Snapshot, names: Sequence[str] | None, drops: Drops) -> Plan:
+    """One source is mirrored in the output folder itself; several each get a folder of their name."""
+    sources = _sources_at_hand(index, names)
+    edits, keeping = _edits_by_file(drops), _files_of(drops, drops.kept)
+    plan = Plan([], [])
+    for source in sources:
+        root, ledger = source.location(index.folder), index.ledger(source)
+        base = Path(source.name if len(sources) > 1 and (root.is_dir() or source.name != root.name) else "")
+        for file, state in _indexed_files(root, source, ledger):
+            if file.id in edits or file.id in keeping:
+                plan.compared.append((file, state.version.digest))
+            file_edits = edits.get(file.id, FileEdits())
+            if removal := ledger.removal_from(file):
+                removal.apply_to(file_edits)
+            if not ((whole := file_edits.of(file.id)) and whole.drops(WHOLE)):
+                below = root.name if file.id == source.name else os.path.relpath(file.content.path, root)
+                damage = state.damage if state.documents else None
+                plan.copies.append(Copy(file, base / below, source.settings, file_edits, damage))
+    return plan
+
+
+def has_changed(id: str) -> InputError:
+    return InputError(f"{id} has changed since it was indexed: run `simindex build` on its source")
+
+
+def _sources_at_hand(index: Snapshot, names: Sequence[str] | None) -> list[SourceEntry]:
+    sources = index.manifest.sources_named(names)
+    if index.manifest.documents and not sources:
+        raise OutputError("documents that were added without files cannot be written to --output: use a --report")
+    at_hand = [source for source in sources if is_at_hand(index, source)]
+    if sources and not at_hand:
+        raise InputError(f"{printable(sources[0].location(index.folder))} does not exist, and --output needs it")
+    return at_hand
+
+
+def _edits_by_file(drops: Drops) -> Mapping[str, FileEdits]:
+    edits: defaultdict[str, FileEdits] = defaultdict(FileEdits)
+    last_part = None
+    for segment, rows, _ in drops.participants.by_segment(np.sort(drops.documents[drops.dropped])):
+        for file, part, row in zip(*segment.documents(rows, ["file", "part", "row"]).to_pydict().values(), strict=True):
+            if part != last_part:
+                last_part, part_edits = part, edits[file].to_change(file, part)
+            if file:
+                part_edits.drop(row)
+    return dict(edits)
+
+
+def _files_of(drops: Drops, positions: I32) -> set[str]:
+    documents = drops.documents[np.unique(positions)]
+    segments = drops.participants.by_segment(documents[documents >= drops.participants.first_judged])
+    return {file for segment, rows, _ in segments for file in segment.documents(rows, ["file"])[0].unique().to_pylist()}
+
+
+def _indexed_files(root: Path, source: SourceEntry, ledger: Ledger) -> Iterator[tuple[SourceFile, FileState]]:
+    """A file that is new, or changed, was not compared, so no corpus with it can be called clean."""
+    for found in walk(root, source.name, source.settings.include, source.settings.exclude):
+        if isinstance(found, Skip):
+            log.warning(f"Not carried over: {found}")
+            continue
+        state, removal = ledger.files.get(found.id), ledger.removal_from(found)
+        if (removal and not removal.rows) or (not (state and state.documents) and holds_report(found.content)):
+            continue
+        if state is None or not state.version.is_still(found):
+            raise has_changed(found.id)
+        yield found, state
+
+
+def _describe(copy: Copy) -> bytes:
+    parts = [(key, checksum(edits.dropped), edits.changed) for key, edits in sorted(copy.edits.parts.items())]
+    return ascii((copy.file.id, copy.file.size, copy.file.stamp.modified, copy.target, parts)).encode()

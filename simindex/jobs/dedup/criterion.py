@@ -1,0 +1,66 @@
+"""How near two documents must be, and the band keys that propose such pairs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from simindex.native.hashing import GOLDEN
+from simindex.native.kernel import U32, Array
+from simindex.native.vectors import PERMUTATIONS
+from simindex.options import DedupOptions
+from simindex.sketch.minhash import choose_bands, least_agreeing
+
+DEFAULT_THRESHOLD = 0.7
+_MOST_CODE_BANDS = 16
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """Jaccard at least `threshold`, or else fingerprints within `distance`. Either way bands propose."""
+
+    threshold: float
+    distance: int | None
+
+    @classmethod
+    def of(cls, options: DedupOptions) -> "Criterion":
+        return cls(options.threshold or DEFAULT_THRESHOLD, options.distance)
+
+    def __str__(self) -> str:
+        return f"--threshold {self.threshold}" if self.distance is None else f"--distance {self.distance}"
+
+    @property
+    def sketch(self) -> str:
+        return "signatures" if self.distance is None else "codes"
+
+    @property
+    def most_differing(self) -> int:
+        """In bytes of two signatures, or bits of two codes."""
+        return PERMUTATIONS - least_agreeing(self.threshold) if self.distance is None else min(self.distance, 128)
+
+    @property
+    def largest_screened(self) -> int:
+        """Larger buckets become one group unscreened, because screening is quadratic."""
+        return 64 if self.distance is None else 512
+
+    @property
+    def bands(self) -> int:
+        if self.distance is None:
+            return choose_bands(self.threshold)[0]
+        return self.distance + 1 if self.distance < _MOST_CODE_BANDS else 1
+
+    def band_keys(self, sketches: Array) -> U32:
+        """Shape (bands, n). Codes within a distance K agree on one of K + 1 bands."""
+        keys = np.zeros((self.bands, len(sketches)), np.uint32)
+        if self.distance is None:
+            rows = choose_bands(self.threshold)[1]
+            weights = np.multiply.accumulate(np.full(rows, GOLDEN))
+            for band in range(self.bands):
+                keys[band] = sketches[:, band * rows : (band + 1) * rows] @ weights >> np.uint64(32)
+        elif self.distance < _MOST_CODE_BANDS:
+            words = sketches.shape[1]
+            owners = np.arange(64 * words).reshape(words, 64) % self.bands
+            weights = np.multiply.accumulate(np.full(words, GOLDEN))
+            for band in range(self.bands):
+                bits = sketches & np.packbits(owners == band, axis=1).view(np.uint64).reshape(-1)
+                keys[band] = (bits ^ bits >> np.uint64(31)) @ weights >> np.uint64(32)
+        return keys

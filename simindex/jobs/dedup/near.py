@@ -1,0 +1,94 @@
+"""Finding the documents that are near one that is kept."""
+
+from pathlib import Path
+
+import numpy as np
+
+from simindex.jobs.build.sync import LARGE_JOB_BYTES
+from simindex.jobs.dedup.confirming import Confirmed, confirm
+from simindex.jobs.dedup.criterion import Criterion
+from simindex.jobs.dedup.drops import Drops
+from simindex.jobs.dedup.grouping import find_groups, find_twins
+from simindex.jobs.dedup.participants import Participants
+from simindex.jobs.dedup.ranking import Ranking, rank
+from simindex.jobs.runner import Runner, log
+from simindex.native.kernel import F64, I32
+from simindex.options import DedupOptions
+from simindex.store.scratch import require_space, scratch_folder
+
+
+def find_near_duplicates(participants: Participants, storage: Path, options: DedupOptions, runner: Runner) -> Drops:
+    """From `rank` on, a document goes by its rank in keep order. The first of identical texts is their leader."""
+    criterion = Criterion.of(options)
+    with scratch_folder(storage) as scratch:
+        runner.require_shared(scratch)
+        _require_scratch_space(participants, criterion, scratch)
+        documents, twins, groups = _contested_documents(participants, criterion, scratch, runner)
+        ranking = rank(participants, documents, options)
+        leader_of, groups = _leaders_of(twins[ranking.order], len(participants)), groups[ranking.order]
+        rivals = _leaders_with_a_rival(leader_of, groups)
+        confirmed = confirm(participants, ranking.in_order()[rivals], groups[rivals], criterion, scratch, runner)
+    kept_for, jaccards = _follow_the_leaders(leader_of, rivals, confirmed)
+    dropped = _dropped_by_cluster(participants, ranking, kept_for)
+    positions = ranking.order[dropped], ranking.order[kept_for[dropped]]
+    return Drops(participants, ranking.documents, ranking.ids, *positions, jaccards[dropped], confirmed.comparisons)
+
+
+def _require_scratch_space(participants: Participants, criterion: Criterion, scratch: Path) -> None:
+    needed = 4 * (criterion.bands + 2) * len(participants)
+    if needed >= LARGE_JOB_BYTES // 4:
+        sizes = (segment.gather("shingles", rows).sum(dtype=np.int64) for segment, _, rows in participants.members())
+        most = 8 * int(sum(sizes))
+        log.info(f"Scratch files need {needed / 1e9:.1f} GB, and up to {most / 1e9:.1f} GB if all are duplicates.")
+    require_space(scratch, needed, "dedup")
+
+
+def _contested_documents(
+    participants: Participants, criterion: Criterion, scratch: Path, runner: Runner
+) -> tuple[I32, I32, I32]:
+    """The documents whose group holds another, which with an archive must be of the other side; their twins; groups."""
+    twins = find_twins(participants, runner)
+    groups = find_groups(participants, twins, criterion, scratch, runner)
+    documents = np.flatnonzero(twins >= 0).astype(np.int32)
+    labels = groups[twins[documents]]  # a label is its group's lowest document
+    if participants.has_archive:
+        contests = (labels < participants.first_judged) & (documents >= participants.first_judged)
+    else:
+        contests = labels != documents
+    is_contested = np.zeros(len(groups), np.bool_)
+    is_contested[labels[contests]] = True
+    documents = documents[is_contested[labels]]
+    return documents, twins[documents], groups[twins[documents]]
+
+
+def _leaders_of(twins: I32, most: int) -> I32:
+    """For each rank, the least rank that has the same twin."""
+    least_rank = np.full(most, len(twins), np.int32)
+    np.minimum.at(least_rank, twins, np.arange(len(twins), dtype=np.int32))
+    return least_rank[twins]
+
+
+def _leaders_with_a_rival(leader_of: I32, groups: I32) -> I32:
+    """Only a leader whose group has another needs comparing."""
+    leaders = np.flatnonzero(leader_of == np.arange(len(leader_of), dtype=np.int32)).astype(np.int32)
+    leaders_in_group = np.bincount(groups[leaders], minlength=1)
+    return leaders[leaders_in_group[groups[leaders]] > 1]
+
+
+def _follow_the_leaders(leader_of: I32, rivals: I32, confirmed: Confirmed) -> tuple[I32, F64]:
+    """For each rank, the one kept for it, which may be itself, and their Jaccard. Twins share their leader's fate."""
+    kept_for, jaccards = np.arange(len(leader_of), dtype=np.int32), np.ones(len(leader_of))
+    beaten = confirmed.kept_for >= 0
+    kept_for[rivals[beaten]] = rivals[confirmed.kept_for[beaten]]
+    jaccards[rivals[beaten]] = confirmed.jaccards[beaten]
+    return kept_for[leader_of], jaccards[leader_of]
+
+
+def _dropped_by_cluster(participants: Participants, ranking: Ranking, kept_for: I32) -> I32:
+    goes = kept_for != np.arange(len(kept_for), dtype=np.int32)
+    if participants.has_archive:
+        judged = ranking.in_order() >= participants.first_judged
+        goes &= judged & ~judged[kept_for]
+    kept_then_dropped = kept_for[goes].astype(np.int64) << 32 | np.flatnonzero(goes)
+    dropped: I32 = (np.sort(kept_then_dropped) & 0xFFFFFFFF).astype(np.int32)
+    return dropped

@@ -1,0 +1,57 @@
+"""Opening an index of any released format."""
+
+import shutil
+import tempfile
+import weakref
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from simindex.errors import IndexDamagedError, IndexLockedError
+from simindex.jobs.runner import Runner, log
+from simindex.store.manifest import Manifest, read_manifest
+from simindex.store.segment import Segment
+from simindex.store.snapshot import Snapshot
+
+
+def open_snapshot(folder: Path, known: Sequence[Segment] = ()) -> Snapshot:
+    while not (snapshot := Snapshot.open(folder, known)).manifest.is_current:
+        with Runner() as runner:
+            if _migrate_in_place(folder, runner):
+                continue
+            try:
+                return _migrated_copy(folder, snapshot.manifest, runner)
+            except IndexDamagedError:
+                if read_manifest(folder) == snapshot.manifest:  # otherwise another writer has just replaced its files
+                    raise
+    return snapshot
+
+
+def _migrate_in_place(folder: Path, runner: Runner) -> bool:
+    from simindex.store.locking import open_writer
+
+    log.info("The index is of an earlier format: migrating it from its stored text.")
+    try:
+        with open_writer(folder, runner):
+            return True
+    except (IndexLockedError, OSError):
+        log.info("It cannot be written now, so a temporary copy serves this run.")
+        return False
+
+
+def _migrated_copy(folder: Path, manifest: Manifest, runner: Runner) -> Snapshot:
+    from simindex.store.locking import open_writer
+    from simindex.store.migration import migrate
+
+    storage = Path(tempfile.mkdtemp(prefix="simindex-"))
+    try:
+        with open_writer(storage, runner, create=True) as writer:
+            migrate(folder, manifest, writer)
+        migrated = msgspec.structs.replace(read_manifest(storage), format_version=manifest.format_version)
+        snapshot = Snapshot(folder, storage, migrated)  # `info` shows the version that the index itself has
+    except BaseException:
+        shutil.rmtree(storage, ignore_errors=True)
+        raise
+    weakref.finalize(snapshot, shutil.rmtree, storage, ignore_errors=True)
+    return snapshot

@@ -1,0 +1,287 @@
+"""Every option of the library, declared once. Making a record checks its values, before any work is done."""
+
+import functools
+import numbers
+import os
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Annotated, Any, cast, get_args, get_origin, get_type_hints
+
+import msgspec
+
+from simindex.errors import InputError, OptionError, RecipeError, require
+from simindex.messages import LANGUAGES
+from simindex.recipe import Recipe
+from simindex.sources.decoding import check_encoding, decode
+from simindex.sources.entries import ReadSettings
+from simindex.sources.refusals import RefusedError
+from simindex.sources.walk import local_path, printable
+
+KEEP_RULES = ("longest", "first", "newest")
+LEAST_MEMORY = 64_000_000
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def several(values: Any) -> tuple[Any, ...]:
+    """One value, or each of several."""
+    return tuple(values) if isinstance(values, Iterable) and not isinstance(values, str | bytes) else (values,)
+
+
+def local_paths(values: Any) -> tuple[Path, ...]:
+    return tuple(map(local_path, several(values)))
+
+
+def dictionary_lines(dictionary: Any) -> tuple[str, ...]:
+    """From a jieba user dictionary's path, or from its lines."""
+    if isinstance(dictionary, str | os.PathLike):
+        try:
+            dictionary = decode(local_path(dictionary).read_bytes()).splitlines()
+        except OSError as error:
+            raise InputError(f"the dictionary {printable(dictionary)} cannot be read: {error.strerror}") from None
+        except RefusedError:
+            raise InputError(f"the dictionary {printable(dictionary)} cannot be read: save it as UTF-8") from None
+    return tuple(filter(None, map(str.strip, _strings(dictionary or ()))))
+
+
+def _string(value: Any) -> str:
+    require(isinstance(value, str) and not _SURROGATE.search(value), "must be a string")
+    return str(value)
+
+
+def _strings(values: Any) -> tuple[str, ...]:
+    return tuple(_string(os.fspath(value) if isinstance(value, os.PathLike) else value) for value in several(values))
+
+
+def _integer(value: Any) -> int:
+    require(isinstance(value, numbers.Integral), "must be a whole number")
+    return int(value)
+
+
+def _number(value: Any) -> float:
+    require(isinstance(value, numbers.Real), "must be a number")
+    return float(value)
+
+
+_CONVERTERS: dict[Any, Callable[[Any], Any]] = {
+    str: _string,
+    int: _integer,
+    float: _number,
+    bool: bool,
+    Path: local_path,
+}
+Strings = Annotated[tuple[str, ...], _strings]
+
+
+@functools.cache
+def _converters(record: type) -> dict[str, Callable[[Any], Any]]:
+    converters = {}
+    for name, hint in get_type_hints(record, include_extras=True).items():
+        if type(None) in get_args(hint):
+            hint = get_args(hint)[0]
+        converters[name] = get_args(hint)[1] if get_origin(hint) is Annotated else _CONVERTERS.get(hint, lambda x: x)
+    return converters
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Brings each value to its declared type. None stands for the default."""
+
+    def __post_init__(self) -> None:
+        converters = _converters(cast(Any, type(self)))
+        for option in fields(self):
+            value = getattr(self, option.name)
+            if value is option.default:
+                continue
+            try:
+                value = option.default if value is None else converters[option.name](value)
+            except OptionError as error:
+                if not str(error).startswith("must"):
+                    raise
+                raise OptionError(f"{option.name} {error}, not {value!a:.60}") from None
+            object.__setattr__(self, option.name, value)
+
+    def values_of(self, record: "type[Options]") -> dict[str, Any]:
+        """The values of one of its parts that are not None."""
+        values = {option.name: getattr(self, option.name) for option in fields(record)}
+        return {name: value for name, value in values.items() if value is not None}
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecipeOptions(Options):
+    """See `Recipe`. One that is left out keeps the value that an index has."""
+
+    bits: int | None = None
+    features: str | None = None
+    shingle: int | None = None
+    dictionary: Annotated[tuple[str, ...], dictionary_lines] | None = None
+    html: str | None = None
+
+    def recipe(self, stored: Recipe | None = None, default: Recipe | None = None) -> Recipe:
+        """A stored recipe, which the options must agree with; or else `default` with the options applied."""
+        given = self.values_of(RecipeOptions)
+        if stored is None:
+            return replace(default or Recipe(), **given)
+        for name, value in given.items():
+            if (built := getattr(stored, name)) != value:
+                how = "another --dictionary" if name == "dictionary" else f"--{name} {built}, not {value}"
+                raise RecipeError(
+                    f"the index was built with {how}: leave the option out, or build a new index with --index"
+                )
+        return stored
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadingOptions(Options):
+    """The fields of records, which may be dotted paths, and an encoding to use instead of detection."""
+
+    text_field: Strings | None = None
+    id_field: str | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.text_field is None or (bool(self.text_field) and all(self.text_field)), "text_field is empty")
+        check_encoding(self.encoding)
+
+    def read_settings(self, recipe: Recipe, earlier: ReadSettings | None = None) -> ReadSettings:
+        earlier = earlier or ReadSettings()
+        return msgspec.structs.replace(
+            earlier,
+            text_fields=tuple(dict.fromkeys(self.text_field or earlier.text_fields)),
+            id_field=self.id_field or earlier.id_field,
+            encoding=self.encoding or earlier.encoding,
+            html=recipe.html,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ThreadOptions(Options):
+    """How many threads and parser processes work, and whether a terminal gets progress bars."""
+
+    jobs: int | None = None
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.jobs is None or self.jobs >= 1, "jobs must be 1 or more")
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkOptions(ThreadOptions):
+    """For large jobs: bytes of memory, and a Dask address or `Client`."""
+
+    memory: int | None = None
+    scheduler: Any = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.memory is None or self.memory >= LEAST_MEMORY, "memory must be 64 MB or more, in bytes")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReportOptions(Options):
+    report: Annotated[tuple[Path, ...], local_paths] = ()
+    lang: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.lang is None or self.lang in LANGUAGES, "lang must be 'en' or 'zh'")
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuildOptions(RecipeOptions, ReadingOptions, WorkOptions):
+    """A filter or a reading option that is left out keeps the value that the source has."""
+
+    include: Strings | None = None
+    exclude: Strings | None = None
+    name: str | None = None
+    strict: bool = False
+    prune: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        is_one_name = self.name is None or (self.name != "" and "/" not in self.name)
+        require(is_one_name, "--name must be a single name, without a slash")
+
+    def read_settings(self, recipe: Recipe, earlier: ReadSettings | None = None) -> ReadSettings:
+        settings = super().read_settings(recipe, earlier)
+        return msgspec.structs.replace(
+            settings,
+            include=settings.include if self.include is None else self.include,
+            exclude=settings.exclude if self.exclude is None else self.exclude,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class QueryOptions(Options):
+    distance: int | None = None
+    min_jaccard: float | None = None
+    top: int | None = None
+    explain: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.distance is None or self.distance >= 0, "distance must be 0 or more")
+        require(self.min_jaccard is None or 0 <= self.min_jaccard <= 1, "min_jaccard must be from 0 to 1")
+        require(self.top is None or self.top >= 1, "top must be 1 or more")
+
+
+@dataclass(frozen=True, kw_only=True)
+class QueryFilesOptions(QueryOptions, ReadingOptions, ThreadOptions):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class DedupOptions(WorkOptions, ReportOptions):
+    """`against` is an `Index`, or its folder."""
+
+    threshold: float | None = None
+    distance: int | None = None
+    keep: str = "longest"
+    against: Any = None
+    contained: float | None = None
+    output: Path | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.threshold is None or self.distance is None, "give --threshold or --distance, not both")
+        require(self.threshold is None or 0 < self.threshold <= 1, "threshold must be above 0 and at most 1")
+        require(self.distance is None or self.distance >= 0, "distance must be 0 or more")
+        require(self.keep in KEEP_RULES, f"keep must be one of {', '.join(KEEP_RULES)}")
+        require(self.contained is None or self.against is not None, "--contained needs --against")
+        require(self.contained is None or 0 < self.contained <= 1, "contained must be above 0 and at most 1")
+
+
+@dataclass(frozen=True, kw_only=True)
+class DedupSourcesOptions(BuildOptions, DedupOptions):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckOptions(ReadingOptions, ThreadOptions, ReportOptions):
+    """`ignore` takes templates: strings are texts, and path objects files."""
+
+    ignore: Annotated[tuple[Any, ...], several] = ()
+    exclude_source: Strings = ()
+    index_only: bool = False
+    min_shared: int = 0
+    anonymize: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.min_shared >= 0, "min_shared must be 0 or more")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompareOptions(RecipeOptions, ReadingOptions, ReportOptions):
+    threshold: float | None = None
+    min_shared: int | None = None
+    answer: Path | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.threshold is None or self.min_shared is None, "give --threshold or --min-shared, not both")
+        require(self.threshold is None or 0 <= self.threshold <= 1, "threshold must be from 0 to 1")
+        require(self.min_shared is None or self.min_shared >= 0, "min_shared must be 0 or more")

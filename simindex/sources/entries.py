@@ -1,0 +1,83 @@
+"""What readers take: an open file, and how to read it."""
+
+import sys
+from dataclasses import dataclass
+from typing import IO
+
+import msgspec
+
+from simindex.sources import limits
+from simindex.sources.documents import Document
+from simindex.sources.files import SourceFile
+from simindex.sources.refusals import RefusedError
+
+
+class ReadSettings(msgspec.Struct, frozen=True):
+    """Which of a source's files are read, and how. An index remembers them for each source."""
+
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    text_fields: tuple[str, ...] = ("text",)
+    id_field: str = "id"
+    encoding: str | None = None
+    html: str = "quality"
+
+    def as_options(self) -> tuple[str, ...]:
+        """The fields, and whatever else is not the default."""
+        return (
+            *(f"--text-field {field}" for field in self.text_fields),
+            *([f"--id-field {self.id_field}"] if self.id_field != "id" else []),
+            *([f"--encoding {self.encoding}"] if self.encoding else []),
+            *(f"--include {pattern}" for pattern in self.include),
+            *(f"--exclude {pattern}" for pattern in self.exclude),
+        )
+
+
+@dataclass
+class Allowance:
+    """The bytes that a source's file may still unpack to."""
+
+    bytes: int
+
+    def spend(self, count: int) -> None:
+        self.bytes -= count
+        if self.bytes < 0:
+            raise RefusedError("unpacks_too_far", limits.UNPACKED_RATIO)
+
+
+class Entry(msgspec.Struct):
+    """An open file, of a source or inside another.
+
+    Attributes:
+        name: What its format is told by. It loses endings such as .gz.
+        below: Its path within the source, which filters match.
+        readers: Gathers the readers that the source's file has needed.
+        first_line: With `size`, for some lines out of a file.
+    """
+
+    id: str
+    name: str
+    below: str
+    stream: IO[bytes]
+    file: SourceFile
+    settings: ReadSettings
+    allowance: Allowance
+    readers: set[str]
+    depth: int = 0
+    first_line: int = 1
+    size: int = sys.maxsize
+
+    @classmethod
+    def of(cls, file: SourceFile, stream: IO[bytes], settings: ReadSettings) -> "Entry":
+        allowance = Allowance(max(limits.UNPACKED_BYTES, limits.UNPACKED_RATIO * file.size))
+        return cls(file.id, file.below, file.below, stream, file, settings, allowance, set())
+
+    def inner(self, id: str, name: str, stream: IO[bytes]) -> "Entry":
+        below = self.below + id[len(self.id) :]
+        return msgspec.structs.replace(self, id=id, name=name, below=below, stream=stream, depth=self.depth + 1)
+
+    def document(self) -> Document:
+        return Document(self.id, "", self.file.id, self.id, 0, None, self.file.stamp.modified)
+
+    def record(self, key: object, row: int, text: str, url: str | None = None) -> Document:
+        return Document(f"{self.id}#{key}", text, self.file.id, self.id, row, url, self.file.stamp.modified)

@@ -1,0 +1,152 @@
+"""Text files as lines of bytes, which a writer can keep exactly as they are."""
+
+import codecs
+import contextlib
+import functools
+import io
+from collections.abc import Iterator
+from typing import IO
+
+from simindex.sources import limits
+from simindex.sources.decoding import decode, detect
+from simindex.sources.entries import Entry
+from simindex.sources.refusals import RefusedError
+
+_BLOCK_BYTES = limits.MIB
+
+
+class Block:
+    """Some whole lines. Lines of one file may differ in encoding, as when files were joined."""
+
+    def __init__(self, data: bytes, encoding: str | None) -> None:
+        self.data, self._declared = data, encoding
+        # `readlines` is several times faster, but knows only the newline.
+        self.lines = data.splitlines(keepends=True) if b"\r" in data else io.BytesIO(data).readlines()
+
+    def text(self, line: bytes) -> str:
+        encoding = self.encoding_of(line)
+        try:
+            return line.decode(encoding, "replace" if self._declared or encoding == "utf-8" else "strict")
+        except UnicodeError:
+            raise RefusedError("unknown_encoding") from None
+
+    def encoding_of(self, line: bytes) -> str:
+        if self._declared:
+            return self._declared
+        foreign, mostly_foreign = self._foreign
+        if not mostly_foreign and line not in foreign:
+            return "utf-8"
+        if self._detected is None and not line.isascii():
+            raise RefusedError("unknown_encoding")
+        return self._detected or "utf-8"
+
+    @functools.cached_property
+    def _foreign(self) -> tuple[set[bytes], bool]:
+        """The lines that are not UTF-8, and whether they are so many that the others are so only by chance."""
+        if _is_utf8(self.data):
+            return set(), False
+        beyond_ascii = [line for line in self.lines if not line.isascii()]
+        foreign = [line for line in beyond_ascii if not _is_utf8(line)]
+        return set(foreign), len(foreign) > 0.8 * len(beyond_ascii)
+
+    @functools.cached_property
+    def _detected(self) -> str | None:
+        foreign, mostly_foreign = self._foreign
+        with contextlib.suppress(RefusedError):
+            return detect(self.data if mostly_foreign else b"".join(line for line in self.lines if line in foreign))
+        return None
+
+
+class LineFile:
+    """Iterate over it, once, for its blocks. They lack the byte order mark.
+
+    In UTF-16 and UTF-32 a line does not end at a newline byte, so such a file's blocks are converted to UTF-8.
+    """
+
+    def __init__(self, entry: Entry) -> None:
+        self._stream, self._left, self._declared = entry.stream, entry.size, entry.settings.encoding
+        self._failure: RefusedError | None = None
+        self.head = self._read()
+        self.wide_encoding = _wide_encoding(self.head, self._declared) if entry.first_line == 1 else None
+        self._decoder = None
+        if self.wide_encoding:
+            self._decoder, self._declared = codecs.getincrementaldecoder(self.wide_encoding)("surrogatepass"), "utf-8"
+            self.head = self._converted(self.head)
+        self._has_order_mark = self.head.startswith(codecs.BOM_UTF8)
+        self.head = self.head.removeprefix(codecs.BOM_UTF8)
+        if self._declared and codecs.lookup(self._declared).name == "utf-8-sig":
+            self._declared = "utf-8"
+        self.may_be_utf8 = self._declared is None or codecs.lookup(self._declared).name == "utf-8"
+
+    def __iter__(self) -> Iterator[Block]:
+        waiting: list[bytes] = []
+        size = 0
+        for data in self._pieces():
+            if end := data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1:
+                yield Block(b"".join([*waiting, memoryview(data)[:end]]), self._declared)
+                waiting, size = [], 0
+            waiting.append(data[end:])
+            if (size := size + len(data) - end) > limits.TEXT_BYTES:
+                raise RefusedError("long_line", limits.TEXT_BYTES // limits.MIB)
+        if rest := b"".join(waiting):
+            yield Block(rest, self._declared)
+
+    def whole_text(self) -> str:
+        """Instead of the blocks, for what is not made of lines."""
+        data = bytearray()
+        for piece in self._pieces():
+            data += piece
+            if len(data) > limits.FILE_BYTES:
+                raise RefusedError("too_large", limits.FILE_BYTES // limits.MIB)
+        return decode(bytes(data), self._declared)
+
+    def begin_copy(self, target: IO[bytes]) -> None:
+        if self._has_order_mark:
+            self.write(target, codecs.BOM_UTF8)
+
+    def write(self, target: IO[bytes], lines: bytes) -> None:
+        """Write lines of the blocks as the file had them."""
+        wide = self.wide_encoding
+        target.write(lines.decode("utf-8", "surrogatepass").encode(wide, "surrogatepass") if wide else lines)
+
+    def _pieces(self) -> Iterator[bytes]:
+        yield self.head
+        while data := self._read():
+            yield self._converted(data)
+        if self._failure:
+            raise self._failure
+        if self._decoder:
+            self._decoder.decode(b"", final=True)
+
+    def _read(self) -> bytes:
+        """What comes before damage is still given, and the failure waits."""
+        parts, wanted = [], min(_BLOCK_BYTES, self._left)
+        try:
+            while wanted and (data := self._stream.read1(wanted)):  # type: ignore[attr-defined]
+                parts.append(data)
+                wanted, self._left = wanted - len(data), self._left - len(data)
+        except RefusedError as error:
+            self._failure = error
+        return b"".join(parts)
+
+    def _converted(self, data: bytes) -> bytes:
+        return self._decoder.decode(data).encode("utf-8", "surrogatepass") if self._decoder else data
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        return data.isascii() or bool(data.decode())
+    except UnicodeError:
+        return False
+
+
+def _wide_encoding(head: bytes, declared: str | None) -> str | None:
+    """The file's encoding with its byte order, if that is UTF-16 or UTF-32. Their lines always hold a zero byte."""
+    name = declared
+    if name is None and b"\0" in head:
+        with contextlib.suppress(RefusedError):
+            name = detect(head[: len(head) // 4 * 4])
+    name = codecs.lookup(name or "utf-8").name
+    if name in ("utf-16", "utf-32"):
+        return f"{name}-be" if head.startswith("\ufeff".encode(f"{name}-be")) else f"{name}-le"
+    return name if name.startswith(("utf-16", "utf-32")) else None

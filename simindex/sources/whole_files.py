@@ -1,0 +1,50 @@
+"""Files that are one document each."""
+
+import re
+
+import xxhash
+
+from simindex.messages import Note
+from simindex.results import Skip
+from simindex.sources.decoding import decode
+from simindex.sources.documents import Deferred, Document
+from simindex.sources.entries import Entry
+from simindex.sources.formats import HEAD_BYTES, HTML, OLD_OFFICE, TEXT, Format, Role
+from simindex.sources.refusals import RefusedError, check_size
+
+_ENCRYPTED_OFFICE = "EncryptedPackage".encode("utf-16-le")
+_PAGE_START = re.compile(r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:(?:!doctype\s+html|html|body)[\s>]|head>)", re.I | re.S)
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+
+
+def read_document(entry: Entry, document: Document, format: Format, data: bytes) -> Document | Deferred:
+    """Fill in a document's text, or say which parser will."""
+    if format is OLD_OFFICE and _ENCRYPTED_OFFICE in data:
+        raise RefusedError("password")
+    if format.role is Role.REFUSED:
+        raise RefusedError(format.reader)
+    if not data:
+        return document
+    if format is TEXT or format is HTML:
+        text = plain_text(data, entry.settings.encoding)
+        if format is TEXT and not _PAGE_START.match(text, 0, HEAD_BYTES):
+            document.text = text
+            return document
+        entry.readers.add(HTML.versioned_name)
+        check_size(len(data), HTML.most_bytes)
+        return Deferred(document, HTML, data, (text, entry.settings.html))
+    return Deferred(document, format, data, (data,))
+
+
+def plain_text(data: bytes, encoding: str | None) -> str:
+    text = decode(data, encoding)
+    head = text[:HEAD_BYTES].rstrip("\0") if len(text) <= HEAD_BYTES else text[:HEAD_BYTES]
+    if len(_CONTROLS.findall(head)) > max(1, len(head) // 20) or (text and not head):
+        raise RefusedError("binary")
+    return text
+
+
+def read_in_part(document: Document, content: bytes, left_out: Note) -> Skip:
+    """Record that some of a document is missing from its text. It is then a duplicate only of the same bytes."""
+    document.partial = xxhash.xxh3_64_intdigest(content) >> 1 | 1
+    return Skip.of(document.id, document.row or None, left_out.code, left_out.details)
