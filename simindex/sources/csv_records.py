@@ -3,9 +3,10 @@
 import csv
 import io
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import IO, NamedTuple
+from typing import IO
 
 from simindex.sources import limits
 from simindex.sources.documents import Item
@@ -18,19 +19,8 @@ from simindex.sources.refusals import RefusedError
 _HEADER_WITHIN = 30  # lines
 
 
-class _Line(NamedTuple):
-    text: str
-    data: bytes
-    block: Block
-
-
-class _Row(NamedTuple):
-    """`number` is 0 for a blank row. `cells` is the error of a row that cannot be read."""
-
-    number: int
-    first_line: int
-    lines: list[_Line]
-    cells: list[str] | RefusedError
+# Its number, which is 0 if it is blank; its first and last line; and its cells, or the reason why it has none.
+_Row = tuple[int, int, int, list[str] | RefusedError]
 
 
 @dataclass(frozen=True)
@@ -41,7 +31,7 @@ class _Header:
 
 
 def read(entry: Entry) -> Iterator[Item]:
-    table = _Table(entry)
+    table = _Table(entry, LineFile(entry))
     names = table.header.names
     rows = (
         (number, line, dict(zip(names, cells, strict=False)) if isinstance(cells, list) else cells)
@@ -52,40 +42,63 @@ def read(entry: Entry) -> Iterator[Item]:
 
 
 def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
-    table = _Table(entry)
-    file, header = table.file, table.header
+    file = LineFile(entry)
+    written = _WrittenLines(file)
+    table = _Table(entry, written.blocks())
+    header = table.header
     added = [name for name in edits.new_fields if name not in header.names]
     file.begin_copy(target)
-    file.write(target, b"".join(line.data for line in table.above[:-1]))
-    file.write(target, _with_more_cells(table.above[-1:], added, header))
-    for row in table.rows():
-        if row.number and edits.drops(row.number):
+    file.write(target, written.take(header.line - 1))
+    file.write(target, _with_more_cells(written.take(1), added, header, written.encoding()))
+    for number, first_line, last_line, cells in table.rows():
+        data = written.take(last_line - first_line + 1)
+        if number and edits.drops(number):
             continue
-        if row.number and isinstance(row.cells, list) and (added or row.number in edits.changed):
-            file.write(target, _edited(row.lines, row.cells, edits.changed.get(row.number, {}), added, header))
-        else:
-            file.write(target, b"".join([line.data for line in row.lines]))
+        if number and isinstance(cells, list) and (added or number in edits.changed):
+            data = _edited(data, cells, edits.changed.get(number, {}), added, header, written.encoding())
+        file.write(target, data)
+
+
+class _WrittenLines:
+    """The lines that a table has read, as bytes, until they are taken."""
+
+    def __init__(self, file: LineFile) -> None:
+        self._file = file
+        self._lines: deque[tuple[Block, bytes]] = deque()
+        self._taken: list[tuple[Block, bytes]] = []
+
+    def blocks(self) -> Iterator[Block]:
+        for block in self._file:
+            self._lines += zip(itertools.repeat(block), block.lines)
+            yield block
+
+    def take(self, count: int) -> bytes:
+        self._taken = [self._lines.popleft() for _ in range(count)]
+        return b"".join([line for _, line in self._taken])
+
+    def encoding(self) -> str:
+        """Of the lines that were taken last."""
+        block, line = self._taken[0]
+        return block.encoding_of(line)
 
 
 class _Table:
-    """`above` holds the lines down to the header."""
-
-    def __init__(self, entry: Entry) -> None:
+    def __init__(self, entry: Entry, blocks: Iterable[Block]) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_BYTES))
-        self.file = LineFile(entry)
-        lines = (_Line(block.text(line), line, block) for block in self.file for line in block.lines)
+        lines = itertools.chain.from_iterable(block.texts() for block in blocks)
         head = list(itertools.islice(lines, _HEADER_WITHIN))
-        if not any(line.text.strip() for line in head):
+        if not any(map(str.strip, head)):
             raise RefusedError("empty")
-        self.header = _find_header(entry, [line.text for line in head])
-        self.above, self._lines = head[: self.header.line], itertools.chain(head[self.header.line :], lines)
-        self._taken: list[_Line] = []
+        self.header = _find_header(entry, head)
+        self._lines = itertools.chain(head[self.header.line :], lines)
+        self._row_begins = 0  # after so many lines below the header
 
     def rows(self) -> Iterator[_Row]:
         header, number = self.header, 0
-        reader = csv.reader(self._texts(), delimiter=header.delimiter, strict=True, skipinitialspace=True)
+        lines = self._requoted_lines() if header.delimiter == "\t" else self._lines
+        reader = csv.reader(lines, delimiter=header.delimiter, strict=True, skipinitialspace=True)
         while True:
-            first_line, self._taken = header.line + reader.line_num + 1, []
+            self._row_begins = reader.line_num
             cells: list[str] | RefusedError
             try:
                 cells = self._fitted(next(reader))
@@ -94,7 +107,7 @@ class _Table:
             except csv.Error as error:
                 cells = RefusedError("stray_quote", header.line + reader.line_num, error)
             number += bool(cells)
-            yield _Row(number if cells else 0, first_line, self._taken, cells)
+            yield number if cells else 0, header.line + self._row_begins + 1, header.line + reader.line_num, cells
 
     def _fitted(self, cells: list[str]) -> list[str] | RefusedError:
         """No cells for a blank row, and none beyond the header's."""
@@ -105,32 +118,21 @@ class _Table:
             return [self.header.delimiter.join(cells)]
         return RefusedError("extra_cells", len(cells), width) if any(cells[width:]) else cells
 
-    def _texts(self) -> Iterator[str]:
-        if self.header.delimiter != "\t":
-            for line in self._lines:
-                self._taken.append(line)
-                yield line.text
-            return
-        # Much TSV is never quoted, and there a quotation mark is just text.
-        for line, following in itertools.zip_longest(*_and_the_next(self._lines)):
-            text, begins_a_row = line.text, not self._taken
-            self._taken.append(line)
-            if begins_a_row and '"' in text and _is_unquoted(text, following, len(self.header.names) - 1):
-                text = "\t".join('"' + cell.replace('"', '""') + '"' for cell in text.rstrip("\r\n").split("\t"))
-            yield text
+    def _requoted_lines(self) -> Iterator[str]:
+        """Much TSV is never quoted, and there a quotation mark is just text."""
+        tabs = len(self.header.names) - 1
+        for done, (line, following) in enumerate(itertools.pairwise(itertools.chain(self._lines, [""]))):
+            if done == self._row_begins and '"' in line and _is_unquoted(line, following, tabs):
+                line = "\t".join('"' + cell.replace('"', '""') + '"' for cell in line.rstrip("\r\n").split("\t"))
+            yield line
 
 
-def _and_the_next(lines: Iterator[_Line]) -> tuple[Iterator[_Line], Iterator[_Line]]:
-    current, following = itertools.tee(lines)
-    return current, itertools.islice(following, 1, None)
-
-
-def _is_unquoted(line: str, following: _Line | None, tabs: int) -> bool:
+def _is_unquoted(line: str, following: str, tabs: int) -> bool:
     """Whether a full row breaks the rules of quoting, other than by a cell that goes on in the next line."""
     try:
         next(csv.reader([line], delimiter="\t", strict=True))
     except csv.Error as error:
-        goes_on = "end of data" in str(error) and following and not (tabs and following.text.count("\t") == tabs)
+        goes_on = "end of data" in str(error) and following and not (tabs and following.count("\t") == tabs)
         return line.count("\t") == tabs and not goes_on
     return False
 
@@ -168,29 +170,28 @@ def _filled(row: _Header) -> int:
 
 
 def _edited(
-    lines: list[_Line], cells: list[str], fields: Mapping[str, str], added: Sequence[str], header: _Header
+    data: bytes, cells: list[str], fields: Mapping[str, str], added: Sequence[str], header: _Header, encoding: str
 ) -> bytes:
     """A row that only gains cells keeps its bytes."""
     new_cells, width = [fields.get(name, "") for name in added], len(header.names)
     cells_are_as_written = len(cells) <= width and (width > 1 or header.delimiter not in cells[0])
     if cells_are_as_written and all(name in added for name in fields):
-        return _with_more_cells(lines, [""] * (width - len(cells)) + new_cells, header)
+        return _with_more_cells(data, [""] * (width - len(cells)) + new_cells, header, encoding)
     padded = itertools.zip_longest(header.names, cells[:width], fillvalue="")
     changed = [fields.get(name, cell) for name, cell in padded]
-    return _encoded(changed + new_cells, lines, header) + _line_end(lines[-1].data)
+    return _joined(changed + new_cells, header).encode(encoding) + _line_end(data)
 
 
-def _with_more_cells(lines: list[_Line], cells: Sequence[str], header: _Header) -> bytes:
-    data = b"".join(line.data for line in lines)
+def _with_more_cells(data: bytes, cells: Sequence[str], header: _Header, encoding: str) -> bytes:
     if not cells:
         return data
-    return data.rstrip(b"\r\n") + _encoded(["", *cells], lines, header) + _line_end(data)
+    return data.rstrip(b"\r\n") + _joined(["", *cells], header).encode(encoding) + _line_end(data)
 
 
-def _encoded(cells: Sequence[str], lines: list[_Line], header: _Header) -> bytes:
+def _joined(cells: Sequence[str], header: _Header) -> str:
     text = io.StringIO()
     csv.writer(text, delimiter=header.delimiter).writerow(cells)
-    return text.getvalue().removesuffix("\r\n").encode(lines[0].block.encoding_of(lines[0].data))
+    return text.getvalue().removesuffix("\r\n")
 
 
 def _line_end(data: bytes) -> bytes:

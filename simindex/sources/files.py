@@ -7,7 +7,7 @@ from typing import IO, Protocol
 import msgspec
 import xxhash
 
-_BLOCK = 1 << 18
+_BLOCK, _BUFFER_BYTES = 1 << 18, 1 << 16
 
 
 class Content(Protocol):
@@ -23,7 +23,7 @@ class OnDisk(msgspec.Struct, frozen=True, gc=False):
     path: str
 
     def open(self) -> IO[bytes]:
-        return open(self.path, "rb", buffering=1 << 16)
+        return open(self.path, "rb", buffering=_BUFFER_BYTES)
 
 
 class InMemory(msgspec.Struct, frozen=True, gc=False):
@@ -58,6 +58,14 @@ class SourceFile(msgspec.Struct, frozen=True, gc=False):
     @property
     def size(self) -> int:
         return self.stamp.size
+
+    def open(self) -> IO[bytes]:
+        """A small file is fetched in one go, since every system call hands the GIL to another thread."""
+        stream = self.content.open()
+        if self.size >= _BUFFER_BYTES:
+            return stream
+        with stream:
+            return InMemory(self.content.path, stream.read()).open()
 
 
 def digest_of(stream: IO[bytes]) -> str:

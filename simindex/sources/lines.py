@@ -23,6 +23,12 @@ class Block:
         # `readlines` is several times faster, but knows only the newline.
         self.lines = data.splitlines(keepends=True) if b"\r" in data else io.BytesIO(data).readlines()
 
+    def texts(self) -> list[str]:
+        if self._declared is None:
+            with contextlib.suppress(UnicodeError):
+                return list(map(bytes.decode, self.lines))
+        return list(map(self.text, self.lines))
+
     def text(self, line: bytes) -> str:
         encoding = self.encoding_of(line)
         try:

@@ -46,7 +46,7 @@ class FileReading:
 
     def __iter__(self) -> Iterator[Item]:
         try:
-            with self.file.content.open() as stream:
+            with self.file.open() as stream:
                 entry = Entry.of(self.file, stream, self.settings)
                 entry.readers = self.readers
                 for count, item in enumerate(self._items(entry)):

@@ -43,8 +43,9 @@ def name_of(path: str | os.PathLike[str]) -> str:
 
 def identity_of(path: str, status: os.stat_result | None = None) -> Identity:
     """The same for every name of one file. Some file systems have no inode numbers."""
-    with contextlib.suppress(OSError):
-        status = status or os.stat(path)
+    if status is None:
+        with contextlib.suppress(OSError):
+            status = os.stat(path)
     return (status.st_dev, status.st_ino) if status and status.st_ino else os.path.realpath(path)
 
 
@@ -93,6 +94,8 @@ class _Walk:
         waiting = [(root, root_id)]
         while waiting:
             folder, folder_id = waiting.pop()
+            if folder_id != self._name and self._wanted.excludes(self._below(folder_id)):
+                continue
             try:
                 entries = self._listing(folder)
             except OSError as error:
@@ -100,7 +103,7 @@ class _Walk:
                 continue
             for entry in entries:
                 id = f"{folder_id}/{entry.name if entry.name.isascii() else printable(entry.name)}"
-                if is_passed_over(entry.name) or self._wanted.excludes(self._below(id)):
+                if is_passed_over(entry.name):
                     continue
                 if entry.is_symlink():
                     self._links.append((entry, id))

@@ -14,7 +14,7 @@ from simindex.sources.refusals import RefusedError, check_size
 
 _ENCRYPTED_OFFICE = "EncryptedPackage".encode("utf-16-le")
 _PAGE_START = re.compile(r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:(?:!doctype\s+html|html|body)[\s>]|head>)", re.I | re.S)
-_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_CONTROLS = bytes([*range(0x09), *range(0x0E, 0x1A), *range(0x1C, 0x20)])
 
 
 def read_document(entry: Entry, document: Document, format: Format, data: bytes) -> Document | Deferred:
@@ -39,7 +39,8 @@ def read_document(entry: Entry, document: Document, format: Format, data: bytes)
 def plain_text(data: bytes, encoding: str | None) -> str:
     text = decode(data, encoding)
     head = text[:HEAD_BYTES].rstrip("\0") if len(text) <= HEAD_BYTES else text[:HEAD_BYTES]
-    if len(_CONTROLS.findall(head)) > max(1, len(head) // 20) or (text and not head):
+    utf8 = head.encode("utf-8", "replace")
+    if len(utf8) - len(utf8.translate(None, _CONTROLS)) > max(1, len(head) // 20) or (text and not head):
         raise RefusedError("binary")
     return text
 

@@ -1,5 +1,6 @@
 """What is known of a source's files, so that a build reads only those that changed."""
 
+import functools
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -23,8 +24,9 @@ class Version(msgspec.Struct, frozen=True, array_like=True, gc=False):
     digest: str = ""
 
     def is_still(self, file: SourceFile) -> bool:
-        same_time = file.stamp.modified == self.stamp.modified
-        return same_time and self.may_be_the_content_of(file)
+        if file.stamp == self.stamp:
+            return True
+        return file.stamp.modified == self.stamp.modified and self.may_be_the_content_of(file)
 
     def may_be_the_content_of(self, file: SourceFile) -> bool:
         if file.stamp == self.stamp:
@@ -51,7 +53,7 @@ class FileState(msgspec.Struct, array_like=True, gc=False):
 
     @property
     def has_a_better_reader(self) -> bool:
-        return bool(self.readers) and not CURRENT_READERS.issuperset(self.readers.split(","))
+        return not _are_current(self.readers, CURRENT_READERS)
 
     @property
     def damage(self) -> Skip | None:
@@ -127,6 +129,11 @@ def decode_ledger(folder: Path, info: FileInfo, data: bytes) -> Ledger:
 
 def write_ledger(folder: Path, ledger: Ledger) -> FileInfo:
     return write_file(folder, "ledger", [msgspec.json.encode(ledger)])
+
+
+@functools.cache
+def _are_current(readers: str, current: frozenset[str]) -> bool:
+    return not readers or current.issuperset(readers.split(","))
 
 
 def _checked(folder: Path, info: FileInfo, data: bytes) -> bytes:

@@ -16,13 +16,13 @@ class Receipt(msgspec.Struct):
 
     segments: list[SegmentInfo] = []
     documents: dict[str, int] = {}
-    readers: dict[str, list[str]] = {}
+    readers: dict[str, str] = {}
     digests: dict[str, str] = {}
     skipped: list[Skip] = []
 
 
 def receipt_key(*everything_that_decides_it: object) -> str:
-    return checksum(repr(everything_that_decides_it).encode())
+    return checksum(msgspec.json.encode(everything_that_decides_it))
 
 
 def save_receipt(folder: Path, key: str, receipt: Receipt) -> None:

@@ -33,7 +33,8 @@ class Target:
 
 
 def ingest_shard(target: Target, shard: Shard) -> Receipt:
-    place = shard.files, shard.lines, shard.first_item, len(shard.items or ()), shard.digest
+    files = [(file.id, file.stamp) for file in shard.files]
+    place = files, shard.lines, shard.first_item, len(shard.items or ()), shard.digest
     key = receipt_key(target.recipe, sorted(CURRENT_READERS), shard.settings, shard.removals, place)
     if receipt := load_receipt(target.folder, key):
         return receipt
@@ -42,7 +43,7 @@ def ingest_shard(target: Target, shard: Shard) -> Receipt:
     ]
     items = parsed(_read(readings), current_task().processes) if shard.items is None else shard.items
     receipt = ingest(target, _without_removed(items, shard.removals) if shard.removals else items)
-    receipt.readers = {reading.file.id: sorted(reading.readers) for reading in readings}
+    receipt.readers = {reading.file.id: ",".join(sorted(reading.readers)) for reading in readings}
     receipt.digests = {reading.file.id: reading.digest for reading in readings}
     if not any(skip.code in _MAY_PASS for skip in receipt.skipped):
         save_receipt(target.folder, key, receipt)

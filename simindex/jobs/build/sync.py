@@ -113,23 +113,27 @@ def _states_as_read(files: Sequence[SourceFile], receipts: Sequence[Receipt]) ->
     documents: Counter[str] = Counter()
     digests: dict[str, str] = {}
     skipped: defaultdict[str, list[Skip]] = defaultdict(list)
-    readers: defaultdict[str, list[str]] = defaultdict(list)
+    readers: dict[str, str] = {}
     for receipt in receipts:
         documents.update(receipt.documents)
         digests |= receipt.digests
-        for id, names in receipt.readers.items():
-            readers[id] += names
+        readers |= receipt.readers  # a file's last shard knows them all
         for skip in receipt.skipped:
             skipped[_file_of(skip.file, ids)].append(skip)
     return {
         file.id: FileState(
             Version(file.stamp, digests[file.id]),
-            ",".join(sorted(set(readers[file.id]))),
+            readers[file.id],
             documents[file.id],
-            tuple(sorted(skipped.get(file.id, ()), key=lambda skip: (skip.file, skip.line or 0))),
+            _in_order(skipped[file.id]) if file.id in skipped else (),
         )
         for file in files
     }
+
+
+def _in_order(skipped: list[Skip]) -> tuple[Skip, ...]:
+    """The same, however the file was split."""
+    return tuple(sorted(skipped, key=lambda skip: (skip.file, skip.line or 0)))
 
 
 def _file_of(id: str, files: set[str]) -> str:
