@@ -1,0 +1,191 @@
+"""Tokens to terms. A term is a token with its traits, except that a whole figure, such as -1,250.5, is one term."""
+
+import numpy as np
+
+from simindex.native.hashing import GOLDEN, mix
+from simindex.native.kernel import I32, I64, U8, U32, U64, Out, inlined, kernel, signed
+from simindex.text.cutting import _read as read_character
+from simindex.text.folding import BLANK, CODE_MASK, KIND_SHIFT, OPERATOR
+from simindex.text.lexicon import look_up
+from simindex.text.traits import (
+    AFTER_BRACKET,
+    ALTERNATIVES_SHIFT,
+    ARTICLE,
+    BEFORE_COLON,
+    BEFORE_PAUSE,
+    CAPITAL,
+    COMMON,
+    ENDS_QUESTION,
+    FIGURE,
+    FILLER,
+    FOREIGN,
+    HAN,
+    NAME,
+    NEGATION,
+    NUMBERS,
+    OPENS_LINE,
+    OPENS_SENTENCE,
+    QUOTED,
+    SIGN,
+)
+
+_SPACE, _MINUS, _PERIOD, _TILDE, _AMPERSAND = b" -.~&"
+_DIGIT_0, _DIGIT_9, _UPPER_A, _UPPER_Z, _LOWER_A, _LOWER_T = b"09AZat"
+_FIRST_HAN, _LAST_HAN = 0x3400, 0x9FFF
+_NUMBER = NUMBERS << ALTERNATIVES_SHIFT
+
+# What the gap between two tokens holds.
+_BLANK, _BREAK, _STOP, _QUESTION, _COLON, _COMMA, _BRACKET, _QUOTING, _APOSTROPHE = (1 << bit for bit in range(9))
+_PUNCTUATION = {
+    _BREAK: "\n",
+    _STOP: ".!?。؟।",
+    _QUESTION: "?؟",
+    _COLON: ":",
+    _COMMA: ",;、",
+    _BRACKET: "()[]【】",
+    _QUOTING: ">:»",
+    _APOSTROPHE: "'’",
+}
+_GAP_BITS = np.zeros(ord("】") + 2, np.int16)
+for _bit, _signs in _PUNCTUATION.items():
+    _GAP_BITS[list(map(ord, _signs))] |= _bit
+
+
+@inlined
+def _read_gap(utf8: U8, at: int, stop: int, folding: U32) -> tuple[int, int]:
+    """What the gap holds, and its character if it has just one."""
+    if stop == at + 1 and utf8[at] == _SPACE:
+        return _BLANK, signed(_SPACE)
+    gap = code = characters = 0
+    while at < stop:
+        unit, at = read_character(utf8, at, stop, folding)
+        code, characters = unit & CODE_MASK, characters + 1
+        bits = signed(_GAP_BITS[min(code, len(_GAP_BITS) - 1)])
+        gap = gap & ~_QUOTING if bits & _BREAK else gap
+        gap |= bits | (_BLANK if unit >> KIND_SHIFT == BLANK else 0)
+    return gap, code if characters == 1 else 0
+
+
+@inlined
+def _read_token(utf8: U8, at: int, stop: int, folding: U32) -> tuple[int, int]:
+    """The traits that its characters give a token, and the last of them."""
+    traits = CAPITAL if _UPPER_A <= utf8[at] <= _UPPER_Z else 0
+    code = 0
+    while at < stop:
+        if utf8[at] >= _LOWER_A and utf8[at] < _LOWER_A + 26:
+            code, at = signed(utf8[at]), at + 1
+            continue
+        unit, at = read_character(utf8, at, stop, folding)
+        code = unit & CODE_MASK
+        if _DIGIT_0 <= code <= _DIGIT_9:
+            traits |= FIGURE
+        elif unit >> KIND_SHIFT == OPERATOR:
+            traits |= SIGN
+        elif code >= 128:
+            traits |= HAN if _FIRST_HAN <= code <= _LAST_HAN else FOREIGN
+    return traits, code
+
+
+@inlined
+def is_digit(utf8: U8, at: int) -> bool:
+    return bool(0 <= at < len(utf8) and _DIGIT_0 <= utf8[at] <= _DIGIT_9)
+
+
+@inlined
+def _continues_figure(before: int, traits: int, gap: int, separator: int) -> bool:
+    if before >> ALTERNATIVES_SHIFT != NUMBERS or traits >> ALTERNATIVES_SHIFT != NUMBERS:
+        return False
+    if before & traits & FIGURE and not (before | traits) & SIGN:
+        return separator != 0 and not gap & (_BLANK | _BRACKET)
+    return gap & ~(_BLANK if traits & (FIGURE | CAPITAL | HAN) else _BLANK | _BREAK) == 0
+
+
+@inlined
+def _traits_before(gap: int) -> int:
+    traits = BEFORE_PAUSE if gap & (_STOP | _COLON | _COMMA) else 0
+    return traits | (BEFORE_COLON if gap & _COLON else 0) | (ENDS_QUESTION if gap & _QUESTION else 0)
+
+
+@inlined
+def _traits_after(gap: int, before: int, in_lower_case: bool) -> int:
+    """A line that starts in lower case goes on with the sentence of a wrapped text."""
+    traits = (AFTER_BRACKET if gap & _BRACKET else 0) | (OPENS_SENTENCE if gap & _STOP else 0)
+    if not gap & _BREAK:
+        return traits | before & QUOTED
+    return traits | OPENS_LINE | (QUOTED if gap & _QUOTING else 0) | (0 if in_lower_case else OPENS_SENTENCE)
+
+
+@inlined
+def _describe_section(
+    utf8: U8, offset: int, tokens: U64, spans: I64, folding: U32, words: U64, hashes: U64, traits: I32, places: I32
+) -> int:
+    count = end = before = length_before = 0  # `before` has the traits of the token before
+    for token in range(len(tokens)):
+        start, stop, value = spans[2 * token] - offset, spans[2 * token + 1] - offset, tokens[token]
+        found, code = _read_token(utf8, start, stop, folding)
+        found |= look_up(words, value)
+        opens_filler = code == _AMPERSAND and token + 1 < len(tokens) and look_up(words, tokens[token + 1]) & FILLER
+        if (found & FILLER or opens_filler) and len(tokens) > 1 and not (code == _TILDE and is_digit(utf8, stop)):
+            continue
+        gap, separator = _read_gap(utf8, end, start, folding)
+        if found & FIGURE or (found & SIGN and (code == _MINUS or (is_digit(utf8, start - 1) and is_digit(utf8, stop)))):
+            found = found & ~CAPITAL | FIGURE | _NUMBER
+        if gap == _APOSTROPHE and code == _LOWER_T and stop == start + 1:
+            found |= NEGATION
+        is_short_form = before & CAPITAL and length_before <= 3 and not gap & _BREAK and utf8[end] == _PERIOD  # Dr.
+        if is_short_form or (separator and not (before | found) & HAN):
+            gap &= ~(_STOP | _QUESTION)
+
+        if _continues_figure(before, found, gap, separator):
+            joint = np.uint64(0 if gap & _BLANK else separator)
+            hashes[count - 1] = mix(hashes[count - 1] * GOLDEN + joint) + value
+            traits[count - 1] = traits[count - 1] & ~(SIGN | CAPITAL | NAME) | FIGURE
+            found |= before & QUOTED
+        else:
+            if found & FIGURE and start and utf8[start - 1] == _PERIOD and (start == 1 or utf8[start - 2] == _SPACE):
+                value, start = mix(value), start - 1  # .5
+            in_lower_case = count > 0 and _LOWER_A <= utf8[start] < _LOWER_A + 26
+            found |= _traits_after(gap if count else gap | _BREAK, before, in_lower_case)
+            is_explained = found & (OPENS_SENTENCE | COMMON) or gap & _COLON
+            if found & CAPITAL and not is_explained and stop > start + 1:
+                found |= NAME
+            if count:
+                traits[count - 1] |= _traits_before(gap)
+                if found & ARTICLE and before & OPENS_SENTENCE and gap == _BLANK:
+                    traits[count - 1] &= ~CAPITAL  # a verb or a preposition: "Write a"
+            hashes[count], traits[count], places[2 * count] = value, found, start
+            count += 1
+        places[2 * count - 1], before, length_before, end = stop, found, stop - start, stop
+    if count:
+        traits[count - 1] |= _traits_before(_read_gap(utf8, end, len(utf8), folding)[0])
+    return count
+
+
+@kernel
+def describe(
+    utf8: U8,
+    utf8_bounds: I64,
+    tokens: U64,
+    token_bounds: I64,
+    spans: I64,
+    folding: U32,
+    words: U64,
+    hashes: Out[U64],
+    traits: Out[I32],
+    places: Out[I32],
+    bounds: Out[I64],
+) -> None:
+    """Write each section's terms from `bounds[0]` on. `places` gets their first byte and end within the section."""
+    for section in range(len(utf8_bounds) - 1):
+        offset, first, stop, done = utf8_bounds[section], token_bounds[section], token_bounds[section + 1], bounds[section]
+        bounds[section + 1] = done + _describe_section(
+            utf8[offset : utf8_bounds[section + 1]],
+            offset,
+            tokens[first:stop],
+            spans[2 * first : 2 * stop],
+            folding,
+            words,
+            hashes[done:],
+            traits[done:],
+            places[2 * done :],
+        )

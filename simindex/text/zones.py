@@ -1,0 +1,229 @@
+"""The parts of a section that the copy rule treats apart: its frame, and what has to stay word for word.
+
+A frame is known by positive signs only. The last line of a chat looks much like a footer, and is all that it says.
+"""
+
+from simindex.native.kernel import I32, I64, U8, U64, Out, inlined, kernel
+from simindex.text.describing import is_digit
+from simindex.text.lexicon import ATTRIBUTION, CALENDAR, DATELINE, LABEL, NOTICE, ROLE, cues_at
+from simindex.text.traits import (
+    AFTER_BRACKET,
+    BEFORE_COLON,
+    BEFORE_PAUSE,
+    CAPITAL,
+    COMMON,
+    CREDIT,
+    ENDS_QUESTION,
+    ENGLISH,
+    FIGURE,
+    FOREIGN,
+    HAN,
+    HEADLINE,
+    INTRODUCES_QUOTE,
+    NAME,
+    OPENS_LINE,
+    OPENS_SENTENCE,
+    SIGN,
+    UNFAMILIAR,
+    VERBATIM,
+)
+
+# In terms.
+_TINY_SECTION = 10
+_LONGEST_CREDIT, _LONGEST_DATELINE = 40, 16
+_LONGEST_VALUE = 4  # and label, of a line such as "Status: paid"
+_CLOSING = 40
+# In bytes, which make 20 words and 45 Han characters about as long.
+_SHORTEST_HEADLINE, _LONGEST_HEADLINE = 15, 140
+
+_OPENS_PIECE = OPENS_LINE | OPENS_SENTENCE | AFTER_BRACKET
+_COLON, _SLASH, _MINUS, _PERIOD, _DIGIT_0 = b":/-.0"
+
+
+@inlined
+def _add(traits: I32, start: int, stop: int, trait: int) -> None:
+    for at in range(start, stop):
+        traits[at] |= trait
+
+
+@inlined
+def _count(traits: I32, start: int, stop: int, trait: int) -> int:
+    count = 0
+    for at in range(start, stop):
+        count += traits[at] & trait != 0
+    return count
+
+
+@inlined
+def _next_with(traits: I32, at: int, stop: int, trait: int) -> int:
+    """The first term after `at` that has the trait, or `stop`."""
+    at += 1
+    while at < stop and not traits[at] & trait:
+        at += 1
+    return at
+
+
+@inlined
+def _last_with(traits: I32, start: int, at: int, trait: int) -> int:
+    """The last term before `at` that has the trait, or `start`."""
+    at -= 1
+    while at > start and not traits[at] & trait:
+        at -= 1
+    return at
+
+
+@inlined
+def _is_familiar(traits: I32) -> bool:
+    size = len(traits)
+    english, han = _count(traits, 0, size, ENGLISH), _count(traits, 0, size, HAN)
+    is_english = 50 * english >= size and 14 * _count(traits, 0, size, COMMON) >= size
+    return (is_english or 3 * han >= size) and _count(traits, 0, size, FOREIGN) < english + han / 20
+
+
+@inlined
+def _is_time(utf8: U8, hashes: U64, starts: I32, cues: U64, at: int) -> bool:
+    """Is the figure a year, a date or a time of day, by its shape or by the word beside it?"""
+    place, digits, number, separators = starts[at] + 0, 0, 0, 0
+    while is_digit(utf8, place) or (digits and is_digit(utf8, place + 1)):
+        if is_digit(utf8, place):
+            digits, number = digits + 1, 10 * number + utf8[place] - _DIGIT_0
+        elif utf8[place] == _COLON:
+            return True
+        elif utf8[place] == _SLASH or utf8[place] == _MINUS or utf8[place] == _PERIOD:
+            separators += 1
+        else:
+            break
+        place += 1
+    if (separators == 2 and digits <= 8) or (separators == 0 and digits == 4 and 1900 <= number < 2100):
+        return True
+    beside = 0
+    for near in range(max(at - 2, 0), min(at + 2, len(hashes))):
+        beside |= cues_at(cues, hashes, near)
+    return beside & CALENDAR != 0
+
+
+@inlined
+def _take_credit(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64, start: int, stop: int) -> bool:
+    """Flag these terms if they are a byline, a dateline, a timestamp or a notice."""
+    if stop - start > min(_LONGEST_CREDIT, len(traits) // 3) or _count(traits, start, stop, ENDS_QUESTION | VERBATIM):
+        return False
+    anywhere = opening = times = others = 0  # `times` has a bit for each term
+    for at in range(start, stop):
+        found = cues_at(cues, hashes, at)
+        anywhere |= found
+        opening |= found if at == start or (traits[at] & HAN and at < start + 5) else 0
+        if traits[at] & FIGURE and _is_time(utf8, hashes, starts, cues, at):
+            times |= 1 << at - start
+        elif not (found & CALENDAR or traits[at] & (COMMON | SIGN)):
+            others += 1
+    is_labelled = opening & LABEL and not traits[stop - 1] & BEFORE_PAUSE
+    is_dateline = cues_at(cues, hashes, max(stop - 2, start)) & DATELINE and stop - start <= _LONGEST_DATELINE
+    if not (anywhere & NOTICE or is_labelled or is_dateline or (times and others <= (opening & LABEL != 0))):
+        return False
+    for at in range(start, stop):
+        traits[at] = traits[at] & ~(NAME | (FIGURE if times >> at - start & 1 else 0)) | CREDIT
+    return True
+
+
+@inlined
+def _take_headline(traits: I32, starts: I32, start: int, stop: int) -> bool:
+    """Flag this line if it is short and no sentence. Capitals tell no name in one that is in title case."""
+    if stop - start < 3 or 4 * (stop - start) > len(traits) or not traits[stop] & OPENS_SENTENCE:
+        return False
+    if traits[stop - 1] & BEFORE_PAUSE or _count(traits, start, stop, VERBATIM):
+        return False
+    if not _SHORTEST_HEADLINE <= starts[stop] - starts[start] <= _LONGEST_HEADLINE:
+        return False
+    in_title_case = stop - start > 3 and _count(traits, start, stop, CAPITAL | COMMON | FIGURE) >= stop - start - 1
+    for at in range(start, stop):
+        traits[at] = traits[at] & ~(NAME if in_title_case else 0) | HEADLINE
+    return True
+
+
+@inlined
+def _end_of_opening_piece(hashes: U64, traits: I32, cues: U64, start: int, stop: int) -> int:
+    stop = _next_with(traits, start, min(stop, start + _LONGEST_CREDIT + 1), _OPENS_PIECE)
+    for at in range(start, stop - 1):
+        if cues_at(cues, hashes, at) & DATELINE:
+            return at + 2
+        if traits[at] & BEFORE_PAUSE:
+            break
+    return stop
+
+
+@inlined
+def _flag_frame(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64) -> tuple[int, int]:
+    """Peel lines, or else pieces of lines, off both ends. Returns the body, which is at least half."""
+    first, last, has_headline = 0, len(traits), False
+    attempt = 0  # the first line, the first piece, the last line, the last piece
+    while attempt < 4:
+        start, stop = first, last
+        if attempt == 0:
+            stop = _next_with(traits, first, min(last, first + _LONGEST_HEADLINE), OPENS_LINE)
+        elif attempt == 1:
+            stop = _end_of_opening_piece(hashes, traits, cues, first, last)
+        else:
+            nearest = max(first, last - _LONGEST_CREDIT - 1)
+            start = _last_with(traits, nearest, last, OPENS_LINE if attempt == 2 else _OPENS_PIECE)
+        is_taken = False
+        if 2 * (last - first - (stop - start)) >= len(traits):
+            is_taken = _take_credit(utf8, hashes, traits, starts, cues, start, stop)
+            if not is_taken and attempt == 0 and not has_headline and traits[start] & traits[stop] & OPENS_LINE:
+                is_taken = has_headline = _take_headline(traits, starts, start, stop)
+        if not is_taken:
+            attempt += 1
+        elif attempt < 2:
+            first, attempt = stop, 0
+        else:
+            last, attempt = start, 2
+    return first, last
+
+
+@inlined
+def _flag_labelled(hashes: U64, traits: I32, cues: U64) -> None:
+    """Flag a chat from its first role label on, the value in a short line of a form, and the "wrote:" of a reply."""
+    size, line = len(traits), 0
+    for at in range(size):
+        line = at if traits[at] & OPENS_LINE else line
+        if not (traits[at] & BEFORE_COLON or line == at):
+            continue
+        found = cues_at(cues, hashes, at)
+        if traits[at] & BEFORE_COLON and traits[at] & HAN and at > line:
+            found |= cues_at(cues, hashes, at - 1)
+        if found & ATTRIBUTION:
+            traits[at] |= INTRODUCES_QUOTE
+        if not traits[at] & BEFORE_COLON:
+            continue
+        if found & ROLE and not traits[size - 1] & VERBATIM and (traits[at] & (CAPITAL | HAN) or line == at):
+            _add(traits, at, size, VERBATIM)
+        elif at - line < _LONGEST_VALUE:
+            stop = _next_with(traits, at, min(size, at + _LONGEST_VALUE + 2), OPENS_LINE)
+            if stop - at - 1 <= _LONGEST_VALUE and not (found | cues_at(cues, hashes, line)) & (LABEL | NOTICE):
+                _add(traits, at + 1, stop, VERBATIM)
+
+
+@inlined
+def _flag_questions(traits: I32, first: int, last: int) -> None:
+    """Flag a question that opens the body or stands near its end."""
+    sentence = first
+    for at in range(first, last):
+        sentence = at if traits[at] & OPENS_SENTENCE else sentence
+        if traits[at] & ENDS_QUESTION and (sentence == first or at >= last - _CLOSING):
+            _add(traits, max(sentence, at - _CLOSING), at + 1, VERBATIM)
+
+
+@kernel
+def flag_zones(
+    utf8: U8, utf8_bounds: I64, hashes: U64, starts: I32, bounds: I64, cues: U64, traits: Out[I32]
+) -> None:
+    for section in range(len(bounds) - 1):
+        start, stop = bounds[section], bounds[section + 1]
+        if stop - start < _TINY_SECTION:
+            _add(traits, start, stop, VERBATIM)
+            continue
+        if not _is_familiar(traits[start:stop]):
+            _add(traits, start, stop, UNFAMILIAR)
+        _flag_labelled(hashes[start:stop], traits[start:stop], cues)
+        text = utf8[utf8_bounds[section] : utf8_bounds[section + 1]]
+        first, last = _flag_frame(text, hashes[start:stop], traits[start:stop], starts[start:stop], cues)
+        _flag_questions(traits[start:stop], first, last)
