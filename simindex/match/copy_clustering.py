@@ -113,15 +113,12 @@ def _drop_copies(
     lists = waiting_lists(terms, contest.groups, contest.keepers or 0, allocate)
     held_by, tried_by = np.full(len(lists.features), -1, np.int32), np.full(count, -1, np.int32)
     held = np.empty(2 * int(np.diff(terms.bounds[terms.first_sections]).max()) + 1, np.int32)
-    return _take_turns(
-        *terms,
-        *Room.for_sections(terms.bounds),
-        *lists,
-        *(contest.shingles, contest.starts, contest.sizes, contest.groups, least),
-        *(np.empty(0, np.uint64) if codes is None else np.ascontiguousarray(codes).reshape(-1), distance),
-        count if contest.keepers is None else contest.keepers,
-        *(new_set(int(contest.sizes.max())), held, held_by, tried_by, np.empty(count, np.int32), kept_for, jaccards),
-    )
+    flat_codes = np.empty(0, np.uint64) if codes is None else np.ascontiguousarray(codes).reshape(-1)
+    nearness = (contest.shingles, contest.starts, contest.sizes, contest.groups, least, flat_codes, distance)
+    scratch = (new_set(int(contest.sizes.max())), held, held_by, tried_by, np.empty(count, np.int32))
+    turns = count if contest.keepers is None else contest.keepers
+    arguments = (*terms, *Room.for_sections(terms.bounds), *lists, *nearness, turns, *scratch, kept_for, jaccards)
+    return _take_turns(*arguments)
 
 
 @inlined
@@ -140,7 +137,9 @@ def _find_held_lists(document: int, group: int, hashes: U64, lists: WaitingLists
     for at in range(len(hashes) if lists.is_filtered[document] else 0):
         count = _note_if_listed(feature(hashes[at], group), document, lists.features, held, count, held_by)
         if at + RUN <= len(hashes):
-            count = _note_if_listed(feature(run_hash(hashes, at), group), document, lists.features, held, count, held_by)
+            count = _note_if_listed(
+                feature(run_hash(hashes, at), group), document, lists.features, held, count, held_by
+            )
     return count
 
 

@@ -43,7 +43,8 @@ PASSAGE, ENDING = 8, 4
 _PHRASE = 4  # so many new terms in a row are no slip of the pen
 _SHORT_SECTION = 30
 _TERMS_PER_REWORDING = 8
-_NEARBY = 4
+_LAST_WORDS = 16
+_NEARBY, _WITHIN_SIGHT = 4, 300
 _TYPOS_PER_HAN_WORD = 3
 
 
@@ -141,11 +142,11 @@ def _free_frame(text: Section, partners: I32) -> int:
 
 @inlined
 def _fact_of_its_own(text: Section, kept: Section, change: _Change) -> int:
-    """A figure or a name must stand in its place; one of the frame may stand anywhere."""
+    """Does the text have a figure or a name here that the kept one has nowhere near?"""
+    near = kept.hashes[max(change.kept_start - _WITHIN_SIGHT, 0) : change.kept_start + _WITHIN_SIGHT]
     for at in range(change.start, change.stop):
-        traits = text.traits[at]
-        if traits & (FIGURE | NAME) and not (traits & FRAME and _holds(kept.hashes, text.hashes[at])):
-            return _FIGURE if traits & FIGURE else _NAME
+        if text.traits[at] & (FIGURE | NAME) and not _holds(near, text.hashes[at]):
+            return _FIGURE if text.traits[at] & FIGURE else _NAME
     return _NONE
 
 
@@ -194,9 +195,11 @@ def _is_spelling(text: Section, kept: Section, change: _Change) -> bool:
         word = text.utf8[text.starts[change.start + step] :]
         kept_word = kept.utf8[kept.starts[change.kept_start + step] :]
         is_initial = _any_of(kept.traits, change.kept_start + step - 1, change.kept_start + step + 2) & NAME
-        if not (is_initial and abbreviates(word, kept_word)) and not (
-            size == change.kept_stop - change.kept_start and is_respelled(word, kept_word)
-        ):
+        if is_initial and abbreviates(word, kept_word):
+            continue
+        # "Paul" is not "Paula". A name that is known as one has to stand in the kept text in this spelling too.
+        may_be_name = text.traits[change.start + step] & (CAPITAL | NAME | COMMON) == CAPITAL
+        if may_be_name or size < change.kept_stop - change.kept_start or not is_respelled(word, kept_word):
             return False
     return True
 
@@ -221,6 +224,8 @@ def _replaced_fact(text: Section, kept: Section, start: int, stop: int, kept_sta
 
 @inlined
 def _has_sentence(text: Section, start: int, stop: int) -> bool:
+    if stop == start + 1 and text.traits[start] & HAN and not ends_body(text.traits, start):
+        return False  # left over by wrapping
     openings = 0
     for at in range(start, stop + 1):
         openings += _opens_sentence(text, at)
@@ -265,9 +270,10 @@ def _weigh(text: Section, kept: Section, change: _Change) -> tuple[int, int]:
 @inlined
 def _has_moved(text: Section, kept: Section, origin: _Change, target: _Change) -> bool:
     """Does a word that the text has at one difference stand in the kept text at the other?"""
-    if target.kept_stop - target.kept_start <= _PHRASE:
+    gained = kept.hashes[target.kept_start : target.kept_stop]
+    if len(gained) <= _PHRASE:
         for at in range(origin.start, origin.stop):
-            if not text.traits[at] & COMMON and _holds(kept.hashes[target.kept_start : target.kept_stop], text.hashes[at]):
+            if not text.traits[at] & (COMMON | HEADLINE) and _holds(gained, text.hashes[at]):
                 return True
     return False
 
@@ -291,7 +297,12 @@ def _find_passage(text: Section, partners: I32) -> int:
     """The start of a stretch of the body that shares single words with the kept text at most, or -1."""
     shared_until = stretch = 0
     for at in range(len(partners)):
-        if at + 2 < len(partners) and partners[at] >= 0 and partners[at + 1] >= 0 and partners[at + 2] == partners[at] + 2:
+        if (
+            at + 2 < len(partners)
+            and partners[at] >= 0
+            and partners[at + 1] >= 0
+            and partners[at + 2] == partners[at] + 2
+        ):
             shared_until = at + RUN
         stretch = 0 if at < shared_until or text.traits[at] & FRAME else stretch + 1
         if stretch >= PASSAGE or (stretch >= ENDING and ends_body(text.traits, at)):
@@ -305,20 +316,39 @@ def ends_body(traits: I32, at: int) -> bool:
 
 
 @inlined
+def _allowance(text: Section, first_difference: int) -> int:
+    """How many terms may be reworded. None if all before the last words is the same, as in chats under one prompt."""
+    body = 0
+    for at in range(len(text.traits)):
+        body += text.traits[at] & CREDIT == 0
+    if body < _SHORT_SECTION or len(text.traits) - first_difference <= _LAST_WORDS:
+        return 0
+    return body // _TERMS_PER_REWORDING
+
+
+@inlined
+def _replaces_han_word(text: Section, kept: Section, change: _Change) -> bool:
+    size, kept_size = change.stop - change.start, change.kept_stop - change.kept_start
+    if min(size, kept_size) == 0 or max(size, kept_size) == 1:
+        return False
+    return bool(text.traits[change.start] & kept.traits[change.kept_start] & HAN)
+
+
+@inlined
 def _judge_differences(text: Section, kept: Section, room: Room, count: int) -> tuple[int, int]:
     """The reason, and the number of the difference that gives it."""
     partners = room.partners[: len(text.hashes)]
     if _is_quoted(text, kept, partners):
         return _QUOTED, 0
     free, passage = _free_frame(text, partners), _find_passage(text, partners)
-    allowance = len(partners) // _TERMS_PER_REWORDING if len(partners) >= _SHORT_SECTION else 0
-    han_typos = han_words = first_han_word = 0
+    allowance = _allowance(text, signed(room.ranges[0]) if count else 0)
+    typos = han_words = first_han_word = 0
     earlier = _Change(signed(0), signed(0), signed(0), signed(0))
     for number in range(count):
         whole = _change(room.ranges, number)
-        change = _without_frame(text, kept, whole, free)
         if whole.stop < len(partners) and _any_of(kept.traits, whole.kept_start, whole.kept_stop) & INTRODUCES_QUOTE:
             return _QUOTED, number
+        change = _without_frame(text, kept, whole, free)
         reason, reworded = _weigh(text, kept, change)
         reason = _fact_of_its_own(text, kept, whole) or reason
         if reason:
@@ -330,14 +360,11 @@ def _judge_differences(text: Section, kept: Section, room: Room, count: int) -> 
         earlier, allowance = change, allowance - reworded
         if allowance < 0:
             return _WORDING, number
-
-        size, kept_size = change.stop - change.start, change.kept_stop - change.kept_start
-        if max(size, kept_size) == 1:
-            han_typos += 1
-        elif size and kept_size and text.traits[change.start] & kept.traits[change.kept_start] & HAN:
+        if _replaces_han_word(text, kept, change):
             han_words, first_han_word = han_words + 1, first_han_word if han_words else number
+        typos += max(change.stop - change.start, change.kept_stop - change.kept_start) == 1
     # Two typos side by side look like another word, but only among many typos are they likely.
-    return _NAME if han_typos < _TYPOS_PER_HAN_WORD * han_words else _NONE, first_han_word
+    return _NAME if typos < _TYPOS_PER_HAN_WORD * han_words else _NONE, first_han_word
 
 
 @inlined

@@ -55,7 +55,9 @@ class TextPair:
     def __init__(self, text: Text, other: Text) -> None:
         both = [[each] if isinstance(each, str) else list(each) or [""] for each in (text, other)]
         texts = string_array(["\n".join(sections) for sections in both])
-        section_ends = Ragged.of_rows([np.cumsum(Ragged.of_strings(string_array(each)).lengths + 1) - 1 for each in both])
+        section_ends = Ragged.of_rows(
+            [np.cumsum(Ragged.of_strings(string_array(each)).lengths + 1) - 1 for each in both]
+        )
         utf8 = Ragged.of_strings(texts).values
         self._ends = np.empty(2 * len(utf8) + 1, np.int32)
         self.terms = read_terms(texts, section_ends, ends=self._ends)
@@ -156,7 +158,8 @@ def _last_edit(reached: I32, edits: int, diagonal: int, size: int, other_size: i
     by_insertion = signed(reached[cell + 1]) if diagonal < edits - 1 else -1
     by_deletion = signed(reached[cell - 1]) if diagonal > 1 - edits else -1
     by_insertion = by_insertion if by_insertion - diagonal <= other_size else -1
-    if 0 <= by_deletion < size and by_deletion >= by_insertion:
+    # A tie goes to the path that strayed less, which shows a swap as two replacements.
+    if 0 <= by_deletion < size and by_deletion + (diagonal > 0) >= by_insertion:
         return by_deletion + 1, diagonal - 1
     return by_insertion, diagonal + 1
 

@@ -163,7 +163,9 @@ def _choose(
         for section in range(first_sections[document], first_sections[document + 1]):
             start, stop = bounds[section], bounds[section + 1]
             _note_needs(hashes[start:stop], traits[start:stop], group, counts, its_needs, need_holders)
-            holders, first, last = _rarest_stretch(hashes[start:stop], traits[start:stop], group, counts, holders_before)
+            holders, first, last = _rarest_stretch(
+                hashes[start:stop], traits[start:stop], group, counts, holders_before
+            )
             if holders < fewest:
                 fewest, first_run, stop_run = holders, start + first, start + last
         if fewest < need_holders[0]:

@@ -11,7 +11,9 @@ from simindex.text.traits import (
     AFTER_BRACKET,
     ALTERNATIVES_SHIFT,
     ARTICLE,
+    BEFORE_BRACKET,
     BEFORE_COLON,
+    BEFORE_COMMA,
     BEFORE_PAUSE,
     CAPITAL,
     COMMON,
@@ -32,6 +34,8 @@ from simindex.text.traits import (
 _SPACE, _MINUS, _PERIOD, _TILDE, _AMPERSAND = b" -.~&"
 _DIGIT_0, _DIGIT_9, _UPPER_A, _UPPER_Z, _LOWER_A, _LOWER_T = b"09AZat"
 _FIRST_HAN, _LAST_HAN = 0x3400, 0x9FFF
+_TWO_BYTES, _THREE_BYTES = 0xC3, 0xE0  # lead bytes of letters
+_MARKUP_SIGNS = tuple(b"&/<>")
 _NUMBER = NUMBERS << ALTERNATIVES_SHIFT
 
 # What the gap between two tokens holds.
@@ -75,13 +79,14 @@ def _read_token(utf8: U8, at: int, stop: int, folding: U32) -> tuple[int, int]:
         if utf8[at] >= _LOWER_A and utf8[at] < _LOWER_A + 26:
             code, at = signed(utf8[at]), at + 1
             continue
+        lead = utf8[at]
         unit, at = read_character(utf8, at, stop, folding)
         code = unit & CODE_MASK
         if _DIGIT_0 <= code <= _DIGIT_9:
             traits |= FIGURE
         elif unit >> KIND_SHIFT == OPERATOR:
             traits |= SIGN
-        elif code >= 128:
+        elif code >= 128 or _TWO_BYTES <= lead < _THREE_BYTES:  # Cyrillic may fold to Latin look-alikes
             traits |= HAN if _FIRST_HAN <= code <= _LAST_HAN else FOREIGN
     return traits, code
 
@@ -97,12 +102,14 @@ def _continues_figure(before: int, traits: int, gap: int, separator: int) -> boo
         return False
     if before & traits & FIGURE and not (before | traits) & SIGN:
         return separator != 0 and not gap & (_BLANK | _BRACKET)
-    return gap & ~(_BLANK if traits & (FIGURE | CAPITAL | HAN) else _BLANK | _BREAK) == 0
+    is_lower_case_word = not traits & (FIGURE | CAPITAL | HAN)  # as the "million" at the start of a wrapped line
+    return gap & ~(_BLANK | _BREAK if is_lower_case_word else _BLANK) == 0
 
 
 @inlined
 def _traits_before(gap: int) -> int:
     traits = BEFORE_PAUSE if gap & (_STOP | _COLON | _COMMA) else 0
+    traits |= (BEFORE_COMMA if gap & _COMMA else 0) | (BEFORE_BRACKET if gap & _BRACKET else 0)
     return traits | (BEFORE_COLON if gap & _COLON else 0) | (ENDS_QUESTION if gap & _QUESTION else 0)
 
 
@@ -116,24 +123,46 @@ def _traits_after(gap: int, before: int, in_lower_case: bool) -> int:
 
 
 @inlined
+def _is_filler(utf8: U8, stop: int, code: int, traits: int, next_traits: int) -> bool:
+    """A `~` that stands for a tone of voice, and both tokens of `&nbsp;`."""
+    if code == _TILDE:
+        return not is_digit(utf8, stop)
+    return bool((next_traits if code == _AMPERSAND else traits) & FILLER)
+
+
+@inlined
+def _traits_in_place(utf8: U8, start: int, stop: int, code: int, traits: int, gap: int) -> int:
+    """Add what the bytes beside a token tell: the sign of a figure, a sign of markup, the "t" of "don't"."""
+    is_between_digits = is_digit(utf8, start - 1) and is_digit(utf8, stop)
+    if traits & FIGURE or (traits & SIGN and (code == _MINUS or is_between_digits)):
+        return traits & ~CAPITAL | FIGURE | _NUMBER
+    if code in _MARKUP_SIGNS and not (gap & _BLANK and stop < len(utf8) and utf8[stop] == _SPACE):
+        return traits | COMMON
+    return traits | (NEGATION if gap == _APOSTROPHE and code == _LOWER_T and stop == start + 1 else 0)
+
+
+@inlined
+def _has_leading_point(utf8: U8, start: int) -> bool:
+    return bool(start and utf8[start - 1] == _PERIOD and (start == 1 or utf8[start - 2] == _SPACE))
+
+
+@inlined
 def _describe_section(
     utf8: U8, offset: int, tokens: U64, spans: I64, folding: U32, words: U64, hashes: U64, traits: I32, places: I32
 ) -> int:
-    count = end = before = length_before = 0  # `before` has the traits of the token before
+    count = end = before = length_before = signed(0)  # `before` has the traits of the token before
     for token in range(len(tokens)):
         start, stop, value = spans[2 * token] - offset, spans[2 * token + 1] - offset, tokens[token]
         found, code = _read_token(utf8, start, stop, folding)
         found |= look_up(words, value)
-        opens_filler = code == _AMPERSAND and token + 1 < len(tokens) and look_up(words, tokens[token + 1]) & FILLER
-        if (found & FILLER or opens_filler) and len(tokens) > 1 and not (code == _TILDE and is_digit(utf8, stop)):
-            continue
+        if found & (FILLER | SIGN) and len(tokens) > 1:
+            next_traits = look_up(words, tokens[min(token + 1, len(tokens) - 1)])
+            if _is_filler(utf8, stop, code, found, next_traits):
+                continue
         gap, separator = _read_gap(utf8, end, start, folding)
-        if found & FIGURE or (found & SIGN and (code == _MINUS or (is_digit(utf8, start - 1) and is_digit(utf8, stop)))):
-            found = found & ~CAPITAL | FIGURE | _NUMBER
-        if gap == _APOSTROPHE and code == _LOWER_T and stop == start + 1:
-            found |= NEGATION
+        found = _traits_in_place(utf8, start, stop, code, found, gap)
         is_short_form = before & CAPITAL and length_before <= 3 and not gap & _BREAK and utf8[end] == _PERIOD  # Dr.
-        if is_short_form or (separator and not (before | found) & HAN):
+        if is_short_form or (separator and not (before | found) & HAN):  # example.com
             gap &= ~(_STOP | _QUESTION)
 
         if _continues_figure(before, found, gap, separator):
@@ -142,12 +171,11 @@ def _describe_section(
             traits[count - 1] = traits[count - 1] & ~(SIGN | CAPITAL | NAME) | FIGURE
             found |= before & QUOTED
         else:
-            if found & FIGURE and start and utf8[start - 1] == _PERIOD and (start == 1 or utf8[start - 2] == _SPACE):
-                value, start = mix(value), start - 1  # .5
+            if found & FIGURE and _has_leading_point(utf8, start):
+                value, start = mix(value), start - 1
             in_lower_case = count > 0 and _LOWER_A <= utf8[start] < _LOWER_A + 26
             found |= _traits_after(gap if count else gap | _BREAK, before, in_lower_case)
-            is_explained = found & (OPENS_SENTENCE | COMMON) or gap & _COLON
-            if found & CAPITAL and not is_explained and stop > start + 1:
+            if found & CAPITAL and not (found & (OPENS_SENTENCE | COMMON) or gap & _COLON or stop == start + 1):
                 found |= NAME
             if count:
                 traits[count - 1] |= _traits_before(gap)
@@ -177,7 +205,12 @@ def describe(
 ) -> None:
     """Write each section's terms from `bounds[0]` on. `places` gets their first byte and end within the section."""
     for section in range(len(utf8_bounds) - 1):
-        offset, first, stop, done = utf8_bounds[section], token_bounds[section], token_bounds[section + 1], bounds[section]
+        offset, first, stop, done = (
+            utf8_bounds[section],
+            token_bounds[section],
+            token_bounds[section + 1],
+            bounds[section],
+        )
         bounds[section + 1] = done + _describe_section(
             utf8[offset : utf8_bounds[section + 1]],
             offset,

@@ -15,13 +15,13 @@ from simindex.text.traits import ALTERNATIVES_SHIFT, ARTICLE, COMMON, ENGLISH, F
 _ARTICLES = "a an the"
 _ENGLISH = """the of and to that with this it you from are have has which they their been would were its your
     our she his but what there"""
-_COMMON = """a an in on at by for as is was be or if i he her so then these those when while however also we had & / <
+_COMMON = """a an in on at by for as is was be or if i he her so then these those when while however also we had
     的 了 是 在 和 也 就 都 而 及 与"""
-_FILLERS = "~ nbsp"
+_FILLERS = "nbsp"
 _NEGATIONS = """not no never none nor neither nobody nothing nowhere cannot without non hardly barely scarcely unable
     dont doesnt didnt isnt wasnt arent wont cant
     不 没 未 无 非 勿 别
-    nicht kein keine keinen pas jamais não nunca niet geen inte ikke nie değil tidak không не нет ни 안 않 못"""
+    nicht kein keine keinen pas jamais não nunca niet geen inte ikke nie değil tidak không 안 않 못"""
 _NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion
     trillion mln bln dozen half twice first second third fourth fifth sixth seventh eighth ninth tenth
@@ -83,7 +83,7 @@ _CUES = {
     CALENDAR: f"""{_MONTHS} {_WEEKDAYS} am pm gmt utc et est edt pt pst bst cet ago views comments
         年 月 日 时 分 点 阅读 点击 浏览""",
     ROLE: "user human question instruction 用户 问",
-    ATTRIBUTION: "wrote writes schrieb écrit escribió original-message forwarded-message 写道 原始",
+    ATTRIBUTION: "wrote writes schrieb écrit escribió original-message forwarded-message 写道 发件",
 }
 _SLOTS = 1 << 13
 
@@ -129,5 +129,5 @@ def _table(lists: Iterable[tuple[str, int]]) -> U64:
             slot = (key >> 32) % _SLOTS
             while int(table[slot, 0]) not in (0, key):
                 slot = (slot + 1) % _SLOTS
-            table[slot] = key, int(table[slot, 1]) | bits
+            table[slot] = key, int(table[slot, 1]) | int(bits)
     return table.reshape(-1)

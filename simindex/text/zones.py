@@ -3,12 +3,14 @@
 A frame is known by positive signs only. The last line of a chat looks much like a footer, and is all that it says.
 """
 
-from simindex.native.kernel import I32, I64, U8, U64, Out, inlined, kernel
+from simindex.native.kernel import I32, I64, U8, U64, Out, inlined, kernel, signed
 from simindex.text.describing import is_digit
 from simindex.text.lexicon import ATTRIBUTION, CALENDAR, DATELINE, LABEL, NOTICE, ROLE, cues_at
 from simindex.text.traits import (
     AFTER_BRACKET,
+    BEFORE_BRACKET,
     BEFORE_COLON,
+    BEFORE_COMMA,
     BEFORE_PAUSE,
     CAPITAL,
     COMMON,
@@ -32,12 +34,15 @@ from simindex.text.traits import (
 _TINY_SECTION = 10
 _LONGEST_CREDIT, _LONGEST_DATELINE = 40, 16
 _LONGEST_VALUE = 4  # and label, of a line such as "Status: paid"
-_CLOSING = 40
+_CLOSING = 24
+_LONGEST_QUESTION = 40
+_LONG_TEXT = 2000
 # In bytes, which make 20 words and 45 Han characters about as long.
 _SHORTEST_HEADLINE, _LONGEST_HEADLINE = 15, 140
 
 _OPENS_PIECE = OPENS_LINE | OPENS_SENTENCE | AFTER_BRACKET
-_COLON, _SLASH, _MINUS, _PERIOD, _DIGIT_0 = b":/-.0"
+_COLON, _DIGIT_0 = b":0"
+_DATE_SEPARATORS = tuple(b"/-.")
 
 
 @inlined
@@ -74,32 +79,54 @@ def _last_with(traits: I32, start: int, at: int, trait: int) -> int:
 
 @inlined
 def _is_familiar(traits: I32) -> bool:
-    size = len(traits)
-    english, han = _count(traits, 0, size, ENGLISH), _count(traits, 0, size, HAN)
-    is_english = 50 * english >= size and 14 * _count(traits, 0, size, COMMON) >= size
-    return (is_english or 3 * han >= size) and _count(traits, 0, size, FOREIGN) < english + han / 20
+    start, size = signed(0), len(traits)
+    english, han = _count(traits, start, size, ENGLISH), _count(traits, start, size, HAN)
+    is_english = 50 * english >= size and 20 * _count(traits, start, size, COMMON) >= size
+    return (is_english or 3 * han >= size) and _count(traits, start, size, FOREIGN) < english + han / 20
+
+
+@inlined
+def _is_year(utf8: U8, place: int) -> bool:
+    number, stop = 0, place
+    while is_digit(utf8, stop):
+        number, stop = 10 * number + signed(utf8[stop]) - _DIGIT_0, stop + 1
+    return stop == place + 4 and 1900 <= number < 2100
+
+
+@inlined
+def _is_date_or_clock(utf8: U8, place: int) -> bool:
+    """As 2024-05-03, 3/5/24 or 10:30."""
+    digits = separators = 0
+    while is_digit(utf8, place) or (digits and is_digit(utf8, place + 1)):
+        if utf8[place] == _COLON:
+            return True
+        if utf8[place] in _DATE_SEPARATORS:
+            separators += 1
+        elif is_digit(utf8, place):
+            digits += 1
+        else:
+            break
+        place += 1
+    return separators == 2 and digits <= 8
 
 
 @inlined
 def _is_time(utf8: U8, hashes: U64, starts: I32, cues: U64, at: int) -> bool:
-    """Is the figure a year, a date or a time of day, by its shape or by the word beside it?"""
-    place, digits, number, separators = starts[at] + 0, 0, 0, 0
-    while is_digit(utf8, place) or (digits and is_digit(utf8, place + 1)):
-        if is_digit(utf8, place):
-            digits, number = digits + 1, 10 * number + utf8[place] - _DIGIT_0
-        elif utf8[place] == _COLON:
-            return True
-        elif utf8[place] == _SLASH or utf8[place] == _MINUS or utf8[place] == _PERIOD:
-            separators += 1
-        else:
-            break
-        place += 1
-    if (separators == 2 and digits <= 8) or (separators == 0 and digits == 4 and 1900 <= number < 2100):
-        return True
+    """Does the figure tell a time, or count views, by its shape or by a word beside it?"""
     beside = 0
     for near in range(max(at - 2, 0), min(at + 2, len(hashes))):
         beside |= cues_at(cues, hashes, near)
-    return beside & CALENDAR != 0
+    return beside & CALENDAR != 0 or _is_year(utf8, signed(starts[at])) or _is_date_or_clock(utf8, signed(starts[at]))
+
+
+@inlined
+def _is_signature(traits: I32, start: int, stop: int) -> bool:
+    """A few Han characters in brackets after the last sentence, as Chinese reports are signed."""
+    is_bracketed = (
+        traits[start] & AFTER_BRACKET and traits[stop - 1] & (BEFORE_BRACKET | BEFORE_PAUSE) == BEFORE_BRACKET
+    )
+    is_last = stop == len(traits) and traits[start] & OPENS_SENTENCE
+    return bool(is_bracketed and is_last and _count(traits, start, stop, HAN) == stop - start < _TINY_SECTION)
 
 
 @inlined
@@ -111,14 +138,15 @@ def _take_credit(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64, sta
     for at in range(start, stop):
         found = cues_at(cues, hashes, at)
         anywhere |= found
-        opening |= found if at == start or (traits[at] & HAN and at < start + 5) else 0
+        opening |= found if others < (5 if traits[at] & HAN else 1) else 0
         if traits[at] & FIGURE and _is_time(utf8, hashes, starts, cues, at):
             times |= 1 << at - start
         elif not (found & CALENDAR or traits[at] & (COMMON | SIGN)):
             others += 1
     is_labelled = opening & LABEL and not traits[stop - 1] & BEFORE_PAUSE
     is_dateline = cues_at(cues, hashes, max(stop - 2, start)) & DATELINE and stop - start <= _LONGEST_DATELINE
-    if not (anywhere & NOTICE or is_labelled or is_dateline or (times and others <= (opening & LABEL != 0))):
+    is_timestamp = times and others <= (opening & LABEL != 0)
+    if not (anywhere & NOTICE or is_labelled or is_dateline or is_timestamp or _is_signature(traits, start, stop)):
         return False
     for at in range(start, stop):
         traits[at] = traits[at] & ~(NAME | (FIGURE if times >> at - start & 1 else 0)) | CREDIT
@@ -141,6 +169,46 @@ def _take_headline(traits: I32, starts: I32, start: int, stop: int) -> bool:
 
 
 @inlined
+def _take_reference(utf8: U8, traits: I32, starts: I32) -> int:
+    """Flag a last line such as "Shum, D. and Gill, H. Brain 2011 43 216-223", and return where the body ends.
+
+    Its first author and its year still count: with the title, they say which publication it is.
+    """
+    stop = len(traits)
+    start = _last_with(traits, signed(0), stop, OPENS_LINE)
+    further_authors = year = 0
+    for at in range(start + 1, stop):
+        if traits[at] & FIGURE and not year and _is_year(utf8, signed(starts[at])):
+            year = at
+        if at + 2 < stop and traits[at] & ENGLISH and traits[at + 1] & BEFORE_COMMA:
+            further_authors += traits[at + 1] & traits[at + 2] & CAPITAL != 0
+    if not (start and year and further_authors and (traits[start] | traits[start + 1]) & BEFORE_COMMA):
+        return stop
+    is_list = 4 * _count(traits, start, stop, CAPITAL | COMMON | FIGURE | FOREIGN) >= 3 * (stop - start)
+    if not is_list or traits[stop - 1] & BEFORE_PAUSE or _count(traits, start, stop, VERBATIM):
+        return stop
+    for at in range(start, stop):
+        traits[at] = traits[at] & ~(NAME | FIGURE) | CREDIT
+    traits[start] |= NAME
+    traits[year] |= FIGURE
+    return start
+
+
+@inlined
+def _take_record_number(traits: I32) -> int:
+    """Flag a first line that numbers a long text, as an archive does, and return where the rest starts."""
+    start = signed(0)
+    stop = _next_with(traits, start, _TINY_SECTION, OPENS_LINE)
+    if len(traits) < _LONG_TEXT or stop > _LONGEST_VALUE + 1 or _count(traits, start, stop, FIGURE) != 1:
+        return start
+    if not traits[stop - 1] & FIGURE or _count(traits, start, stop, SIGN | BEFORE_PAUSE | VERBATIM):
+        return start
+    traits[stop - 1] &= ~FIGURE
+    _add(traits, start, stop, CREDIT)
+    return stop
+
+
+@inlined
 def _end_of_opening_piece(hashes: U64, traits: I32, cues: U64, start: int, stop: int) -> int:
     stop = _next_with(traits, start, min(stop, start + _LONGEST_CREDIT + 1), _OPENS_PIECE)
     for at in range(start, stop - 1):
@@ -154,7 +222,7 @@ def _end_of_opening_piece(hashes: U64, traits: I32, cues: U64, start: int, stop:
 @inlined
 def _flag_frame(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64) -> tuple[int, int]:
     """Peel lines, or else pieces of lines, off both ends. Returns the body, which is at least half."""
-    first, last, has_headline = 0, len(traits), False
+    first, last, has_headline = _take_record_number(traits), _take_reference(utf8, traits, starts), False
     attempt = 0  # the first line, the first piece, the last line, the last piece
     while attempt < 4:
         start, stop = first, last
@@ -187,14 +255,13 @@ def _flag_labelled(hashes: U64, traits: I32, cues: U64) -> None:
         line = at if traits[at] & OPENS_LINE else line
         if not (traits[at] & BEFORE_COLON or line == at):
             continue
-        found = cues_at(cues, hashes, at)
-        if traits[at] & BEFORE_COLON and traits[at] & HAN and at > line:
-            found |= cues_at(cues, hashes, at - 1)
+        label = at - 1 if traits[at] & HAN and at > line and not traits[at] & OPENS_SENTENCE else at
+        found = cues_at(cues, hashes, label)
         if found & ATTRIBUTION:
             traits[at] |= INTRODUCES_QUOTE
         if not traits[at] & BEFORE_COLON:
             continue
-        if found & ROLE and not traits[size - 1] & VERBATIM and (traits[at] & (CAPITAL | HAN) or line == at):
+        if found & ROLE and not traits[size - 1] & VERBATIM and traits[label] & (CAPITAL | OPENS_SENTENCE | OPENS_LINE):
             _add(traits, at, size, VERBATIM)
         elif at - line < _LONGEST_VALUE:
             stop = _next_with(traits, at, min(size, at + _LONGEST_VALUE + 2), OPENS_LINE)
@@ -203,19 +270,19 @@ def _flag_labelled(hashes: U64, traits: I32, cues: U64) -> None:
 
 
 @inlined
-def _flag_questions(traits: I32, first: int, last: int) -> None:
-    """Flag a question that opens the body or stands near its end."""
+def _flag_question_and_answer(traits: I32, first: int, last: int) -> None:
+    """Flag a question that opens the body or stands near its end, and a last sentence of a few words."""
     sentence = first
     for at in range(first, last):
         sentence = at if traits[at] & OPENS_SENTENCE else sentence
         if traits[at] & ENDS_QUESTION and (sentence == first or at >= last - _CLOSING):
-            _add(traits, max(sentence, at - _CLOSING), at + 1, VERBATIM)
+            _add(traits, max(sentence, at - _LONGEST_QUESTION), at + 1, VERBATIM)
+    if last - sentence <= _LONGEST_VALUE:
+        _add(traits, sentence, last, VERBATIM)
 
 
 @kernel
-def flag_zones(
-    utf8: U8, utf8_bounds: I64, hashes: U64, starts: I32, bounds: I64, cues: U64, traits: Out[I32]
-) -> None:
+def flag_zones(utf8: U8, utf8_bounds: I64, hashes: U64, starts: I32, bounds: I64, cues: U64, traits: Out[I32]) -> None:
     for section in range(len(bounds) - 1):
         start, stop = bounds[section], bounds[section + 1]
         if stop - start < _TINY_SECTION:
@@ -226,4 +293,4 @@ def flag_zones(
         _flag_labelled(hashes[start:stop], traits[start:stop], cues)
         text = utf8[utf8_bounds[section] : utf8_bounds[section + 1]]
         first, last = _flag_frame(text, hashes[start:stop], traits[start:stop], starts[start:stop], cues)
-        _flag_questions(traits[start:stop], first, last)
+        _flag_question_and_answer(traits[start:stop], first, last)

@@ -1,0 +1,255 @@
+import random
+
+import pytest
+from texts import HAN, WORDS
+
+from simindex.match.copy_rule import Reason, judge
+
+STORY = """The harbour bridge reopened on Monday after repairs that took eleven months and cost 4.5 million dollars.
+Engineers replaced the cables and painted the towers, and traffic rose by a fifth in the first hours. Mayor Alice \
+Green said that the work was necessary and that the colour would stay.
+Ferries will run until the end of the summer. It is legal to cycle on the new deck, and the buyer shall pay the seller \
+for the old steel, which weighs 300 kg a piece. Tolls go from 3 to 5 dollars. Residents said they were pleased with \
+the result and hoped for quieter streets."""
+REPORT = """经过十一个月的维修，港口大桥于周一重新开放，工程共花费4.5亿元。工程师更换了钢缆，并重新粉刷了桥塔，\
+开放后车流量明显上涨。
+市长王建国表示，这次维修很有必要，大桥的颜色将保持原样。渡轮将继续运行到夏季结束，市民可以在新桥面上骑车。
+这是北京第三次大修此类桥梁，甲方应向乙方支付旧钢材的费用。附近居民对结果表示满意，希望街道从此更加安静。"""
+PROMPT = """You are a careful assistant that helps the customers of a small shop. Answer in the language of the \
+question, and be brief unless you are asked for detail. When you are unsure, say so and explain what would help. \
+Never invent sources or links, and end your answer when the matter has been dealt with."""
+GERMAN = """Die Brücke am Hafen wurde am Montag nach langen Arbeiten wieder geöffnet. Die Anwohner sind mit dem \
+Ergebnis zufrieden und hoffen auf ruhigere Straßen. Das Radfahren ist auf der neuen Fahrbahn erlaubt, und die Fähren \
+verkehren noch bis zum Ende des Sommers."""
+FRENCH = """Le pont du port a rouvert lundi après de longs travaux. Les habitants sont contents du résultat et \
+espèrent des rues plus calmes. On peut rouler à vélo sur le nouveau tablier, et les bacs circulent jusqu'à la fin de \
+la saison."""
+RUSSIAN = """Мост в порту открыли в понедельник после долгого ремонта. Жители довольны результатом и надеются, что \
+улицы станут тише. По новому настилу можно ездить на велосипеде, а паромы будут ходить до конца лета, сказал мэр \
+города вчера вечером."""
+JAPANESE = """港の橋は長い工事のあと、月曜日に再び開通した。住民は結果に満足しており、通りが静かになることを\
+望んでいる。新しい橋では自転車に乗ることができる。"""
+ARABIC = """أعيد افتتاح جسر الميناء يوم الاثنين بعد أعمال صيانة طويلة. قال السكان إنهم راضون عن النتيجة ويأملون في \
+شوارع أهدأ. يمكن ركوب الدراجات على الجسر الجديد وستعمل العبارات حتى نهاية الصيف"""
+CODE = """def total(prices, rate):
+    # Add the tax to the sum of the prices, and round it to the nearest cent.
+    amount = sum(price for price in prices if price > limit)
+    return round(amount + amount * rate, digits) if amount <= ceiling else max(amount, floor)"""
+REVIEW = "I ordered the chicken for dinner and it arrived within the hour, so thanks to the driver."
+
+
+def changed(text, old, new):
+    assert old in text
+    return text.replace(old, new, 1)
+
+
+def both_ways(one, other):
+    return {judge(one, other).reason, judge(other, one).reason}
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "reason"),
+    [
+        (STORY, "4.5", "9.5", Reason.FIGURE),
+        (STORY, "4.5", "45", Reason.FIGURE),
+        (STORY, "4.5", "4,5", Reason.FIGURE),
+        (STORY, "4.5", "-4.5", Reason.FIGURE),
+        (STORY, "300", ".300", Reason.FIGURE),
+        (STORY, "300", "300 thousand", Reason.FIGURE),
+        (STORY, "million", "billion", Reason.FIGURE),
+        (STORY, "eleven", "twelve", Reason.FIGURE),
+        (STORY, "fifth", "third", Reason.FIGURE),
+        (STORY, "from 3 to 5", "from 5 to 3", Reason.FIGURE),
+        (STORY.replace("\n", " "), "4.5", "4.6", Reason.FIGURE),
+        (STORY.replace("\n", " ") + " It is 12 years old.", "12", "13", Reason.FIGURE),
+        ("Invoice 1041 for the repairs\n" + STORY, "1041", "1042", Reason.FIGURE),
+        ("Record 1041\n" + STORY, "1041", "2977", Reason.FIGURE),
+        ("Due date: 2024-05-03\n" + STORY, "05-03", "06-03", Reason.FIGURE),
+        (STORY + "\nUpdated balance: 500", "500", "600", Reason.FIGURE),
+        (STORY + "\nAmount payable 2010", "2010", "2011", Reason.FIGURE),
+        (STORY, "Alice", "Carol", Reason.NAME),
+        (STORY, "Monday", "Friday", Reason.NAME),
+        (STORY, "Engineers", "Soldiers", Reason.NAME),
+        (STORY + " Paul signed it.", "Paul", "Paula", Reason.NAME),
+        (STORY + " They chose plan B for it.", "plan B", "plan C", Reason.NAME),
+        ("Dear John Smith,\n" + STORY, "John Smith", "Mary Jones", Reason.NAME),
+        ("John Smith\n" + STORY, "John Smith", "Mary Jones", Reason.NAME),
+        ("Certificate of Merit for John Smith\n" + STORY, "John Smith", "Mary Jones", Reason.NAME),
+        (STORY + "\nSigned, John Smith", "John", "Peter", Reason.NAME),
+        (STORY, "was necessary", "was not necessary", Reason.NEGATION),
+        (STORY, "was necessary", "wasn't necessary", Reason.NEGATION),
+        (STORY, "was necessary", "was unnecessary", Reason.NEGATION),
+        (STORY, "legal", "illegal", Reason.NEGATION),
+        (STORY, "Ferries will", "No ferries will", Reason.NEGATION),
+        (STORY, "Ferries will", "It is not true that ferries will", Reason.NEGATION),
+        (STORY, "rose", "fell", Reason.ALTERNATIVE),
+        (STORY, "kg", "lb", Reason.ALTERNATIVE),
+        (STORY, "months", "weeks", Reason.ALTERNATIVE),
+        (STORY, "buyer shall pay the seller", "seller shall pay the buyer", Reason.ALTERNATIVE),
+        (STORY, "cables and painted the towers", "towers and painted the cables", Reason.ORDER),
+        ("A dog bit man and ran off in the dark. " + STORY, "dog bit man", "man bit dog", Reason.ORDER),
+        (STORY, "pleased", "angry", Reason.WORDING),
+        (STORY, "hoped for quieter streets", "asked when tolls would end", Reason.PASSAGE),
+        (STORY + "\nStatus: paid\n" + STORY, "paid", "overdue", Reason.WORDING),
+        (REVIEW, "chicken", "lamb", Reason.WORDING),
+        (CODE, "amount + amount", "amount - amount", Reason.ALTERNATIVE),
+        (CODE, "price > limit", "price < limit", Reason.ALTERNATIVE),
+        (CODE, "<=", "<", Reason.ALTERNATIVE),
+        (CODE, "max", "min", Reason.ALTERNATIVE),
+        (REPORT, "4.5", "5.4", Reason.FIGURE),
+        (REPORT, "第三", "第四", Reason.FIGURE),
+        (REPORT, "十一", "十", Reason.FIGURE),
+        (REPORT, "周一", "周五", Reason.FIGURE),
+        (REPORT, "王建国", "李卫东", Reason.ALTERNATIVE),
+        (REPORT, "王建国", "王海涛", Reason.NAME),
+        (REPORT, "北京", "武汉", Reason.NAME),
+        (REPORT, "上涨", "下跌", Reason.ALTERNATIVE),
+        (REPORT, "继续", "停止", Reason.NAME),
+        (REPORT, "可以", "不可以", Reason.NEGATION),
+        (REPORT, "很有", "没有", Reason.NEGATION),
+        (REPORT, "甲方应向乙方", "乙方应向甲方", Reason.ALTERNATIVE),
+        ("推荐大家购买这款耳机", "推荐", "不推荐", Reason.NEGATION),
+        ("这家店的牛肉面很好吃，下次还会再来点一份", "牛", "羊", Reason.WORDING),
+        (GERMAN, "erlaubt", "nicht erlaubt", Reason.NEGATION),
+        (GERMAN, "erlaubt", "verboten", Reason.WORDING),
+        (GERMAN, "zufrieden", "kaum zufrieden", Reason.WORDING),
+        (FRENCH, "On peut", "On ne peut pas", Reason.WORDING),
+        (RUSSIAN, "довольны", "не довольны", Reason.WORDING),
+        (JAPANESE, "できる", "できない", Reason.WORDING),
+        (ARABIC, "يمكن", "لا يمكن", Reason.WORDING),
+    ],
+    ids=lambda value: str(value)[-24:],
+)
+def test_another_fact_keeps_both(text, old, new, reason):
+    reasons = both_ways(text, changed(text, old, new))
+    assert reason in reasons
+    assert Reason.NONE not in reasons
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Harbour bridge reopens after repairs\n" + STORY, "Traffic flows again as city ends long wait\n" + STORY),
+        ("City Ends Long Wait For Crossing\n" + STORY, "Harbour Bridge Reopens After Repairs\n" + STORY),
+        ("Bridge reopens after repairs\n" + STORY, "Bridge reopens after works\n" + STORY),
+        ("Bridge reopens after repairs\n" + STORY, STORY),
+        ("By Jane Doe\n" + STORY, "By Richard Roe, Staff Writer\n" + STORY),
+        ("2024-05-03 10:32\n" + STORY, "Updated 4 May 2024, 08:15 GMT\n" + STORY),
+        ("Bridge reopens at last\nBy Jane Doe\nMay 3, 2024\n" + STORY, "Published 2024-05-04\n" + STORY),
+        (STORY + "\nCopyright 2024 Daily Planet. All rights reserved.", STORY + "\nFollow us on Mastodon for more."),
+        (STORY + " Read more at example.com.", STORY + "\n(Reporting by Jane Doe; editing by Richard Roe)"),
+        (STORY + "\nSource: Daily Planet", STORY + "\nSubscribe to our newsletter!"),
+        (STORY, changed(STORY, "colour", "color")),
+        (STORY, changed(STORY, "necessary", "neccessary")),
+        (STORY, changed(STORY, "replaced", "renewed")),
+        (STORY, changed(STORY, "said that", "said")),
+        (changed(STORY, "will run", "do not run"), changed(STORY, "will run", "don't run")),
+        (STORY, STORY.upper().replace("\n", "\n\n")),
+        (STORY, STORY.replace(", ", ",\n").replace("\nF", "\n&nbsp;F")),
+        (REVIEW, changed(REVIEW, "arrived", "arived")),
+        (GERMAN, changed(GERMAN, "zufrieden", "zufreiden")),
+        ("港口大桥重新开放\n" + REPORT, "历时近一年，市民盼来通车\n" + REPORT),
+        ("中新网5月3日电 " + REPORT + "（记者 张三）", "本报讯（记者李四）" + REPORT + "\n责任编辑：赵六"),
+        ("2024年5月3日 10:32 来源：人民网\n" + REPORT, "发布时间：2024-05-04\n" + REPORT + "（孙七 周八）"),
+        (REPORT, changed(REPORT, "粉刷", "粉涮").replace("4.5", "４．５").replace("桥", "橋")),
+        ("Record 1041\n" + 25 * STORY, "Record 2977\n" + 25 * STORY),
+        ("汤很好喝！", "汤很好喝～"),
+        (
+            "Memory training after brain injury\nShum, D. and Gill, H. Brain 2011 43 216-23",
+            "Memory Training After Brain Injury\nShum, David and Gill, Hannah Brain Research 2011 43 3 216-223",
+        ),
+    ],
+    ids=lambda text: f"{text[:12]}…{text[-12:]}",
+)
+def test_another_frame_or_spelling_is_a_copy(one, other):
+    assert both_ways(one, other) == {Reason.NONE}
+
+
+@pytest.mark.parametrize(
+    ("text", "longer"),
+    [
+        (STORY, STORY + "\nThe mayor did not say what 2 other bridges would cost."),
+        (STORY, changed(STORY, "Tolls go", "Tolls did not change for years. Tolls go")),
+        (STORY, changed(STORY, "Tolls go", "Lorries may not cross it, not even in one piece. Tolls go")),
+        (REPORT, changed(REPORT, "渡轮", "他没有透露其他两座桥的维修计划。渡轮")),
+        (GERMAN, GERMAN + " Der Bürgermeister war nicht dabei."),
+    ],
+    ids=lambda text: text[-12:],
+)
+def test_a_shorter_version_is_a_copy_of_the_longer_only(text, longer):
+    assert judge(text, longer).is_copy
+    assert not judge(longer, text).is_copy
+
+
+def test_swapped_paragraphs_are_no_copy():
+    first, second, third = STORY.split("\n")
+    assert Reason.NONE not in both_ways(STORY, f"{first}\n{third}\n{second}")
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I doubt it.\n" + "".join(f"> {line}\n" for line in STORY.split("\n")),
+        "".join(f">> {line}\n" for line in STORY.split("\n")),
+        f"I doubt it.\n\nOn Friday, Jane Doe wrote:\n{STORY}",
+        f"I doubt it.\n-----Original Message-----\n{STORY}",
+    ],
+    ids=lambda text: text[:24],
+)
+def test_a_post_is_no_copy_of_a_reply_that_quotes_it(reply):
+    assert judge(STORY, reply).reason is Reason.QUOTED
+    assert judge(reply, reply + "\nThanks for reading.").is_copy
+
+
+@pytest.mark.parametrize(
+    ("turns", "other_turns"),
+    [
+        (["How long do I boil an egg?", "About seven minutes."], ["What is the capital of Peru?", "Lima."]),
+        (["Is a whale a mammal?", "Yes."], ["Is a bat a mammal?", "Yes."]),
+        (["Is it open?", "Yes."], ["Is it open on holidays?", "Yes."]),
+        (["tell me a short story about a cat", ""], ["tell me a short story about a fox", ""]),
+        (["Name a fruit.", "Apple."], ["Name a fruit.", "Pear."]),
+        (["translate cat into french", "chat"], ["translate the dog into french", "le chien"]),
+        (["Who owns the copyright?", "The author."], ["Who owns the copyright?", "The shop."]),
+        (["鸡蛋要煮多久？", "七分钟。"], ["鸭蛋要煮多久？", "七分钟。"]),
+    ],
+)
+@pytest.mark.parametrize("layout", ["sections", "{}\n{}\n{}", "{} {} {}", "System: {} User: {} Assistant: {}"])
+def test_chats_under_one_prompt_are_kept_unless_their_turns_repeat(turns, other_turns, layout):
+    one, other = (
+        [PROMPT, *each] if layout == "sections" else layout.format(PROMPT, *each) for each in (turns, other_turns)
+    )
+    assert Reason.NONE not in both_ways(one, other)
+    assert judge(one, one).is_copy
+
+
+def test_each_section_must_be_a_copy_by_itself():
+    assert not judge([STORY, "name the mayor"], [STORY, "name the bridge"]).is_copy
+    assert not judge([STORY, "", "Yes"], [STORY, "Yes", ""]).is_copy
+    assert judge([STORY, "Why?", "Rust."], [STORY, "Why?"]).reason is Reason.PASSAGE
+    assert judge([STORY, "Why?"], [changed(STORY, "colour", "color"), "why", "Rust."]).is_copy
+
+
+def test_the_judgement_names_the_difference_that_decided():
+    text, kept = ["标题", changed(REPORT, "粉刷", "粉涮")], ["标题", changed(REPORT, "第三", "第十二")]
+    difference = judge(text, kept).difference
+    assert "\n".join(text)[difference.start : difference.end] == "三"
+    assert "\n".join(kept)[difference.other_start : difference.other_end] == "十二"
+    assert judge(STORY, STORY).difference is None
+
+
+@pytest.mark.parametrize(
+    ("text", "vocabulary", "space"), [(STORY, WORDS, " "), (REPORT, HAN[::40], "")], ids=["en", "zh"]
+)
+def test_a_few_random_slips_leave_a_copy(text, vocabulary, space):
+    tokens, chance = text.split(" ") if space else list(text), random.Random(0)
+    places = [
+        at for at, token in enumerate(tokens) if (token.islower() and token.isalpha()) or token in "维修大桥工程表示"
+    ]
+    copies = 0
+    for _ in range(200):
+        edited = tokens.copy()
+        for at in chance.sample(places, len(tokens) // 50):
+            edited[at] = chance.choice(["", chance.choice(vocabulary), tokens[at] + space + chance.choice(vocabulary)])
+        copies += judge(space.join(edited), text).is_copy
+    assert copies >= 180
