@@ -4,6 +4,7 @@ import pytest
 from texts import HAN, WORDS
 
 from simindex.match.copy_rule import Reason, judge
+from simindex.text import lexicon
 
 STORY = """The harbour bridge reopened on Monday after repairs that took eleven months and cost 4.5 million dollars.
 Engineers replaced the cables and painted the towers, and traffic rose by a fifth in the first hours. Mayor Alice \
@@ -75,6 +76,9 @@ def both_ways(one, other):
         ("Dear John Smith,\n" + STORY, "John Smith", "Mary Jones", Reason.NAME),
         ("John Smith\n" + STORY, "John Smith", "Mary Jones", Reason.NAME),
         ("Certificate of Merit for John Smith\n" + STORY, "John Smith", "Mary Jones", Reason.NAME),
+        (STORY + "\nThe copyright was sold to John Smith.", "John", "Peter", Reason.NAME),
+        ("By the time that John Smith came to the\nold town, it was late. " + STORY, "John", "Peter", Reason.NAME),
+        ("陈东升因虚假报道被批评。" + REPORT, "东升", "海涛", Reason.NAME),
         (STORY + "\nSigned, John Smith", "John", "Peter", Reason.NAME),
         (STORY, "was necessary", "was not necessary", Reason.NEGATION),
         (STORY, "was necessary", "wasn't necessary", Reason.NEGATION),
@@ -88,7 +92,7 @@ def both_ways(one, other):
         (STORY, "buyer shall pay the seller", "seller shall pay the buyer", Reason.ALTERNATIVE),
         (STORY, "cables and painted the towers", "towers and painted the cables", Reason.ORDER),
         ("A dog bit man and ran off in the dark. " + STORY, "dog bit man", "man bit dog", Reason.ORDER),
-        (STORY, "pleased", "angry", Reason.WORDING),
+        (STORY, "pleased", "furious", Reason.WORDING),
         (STORY, "hoped for quieter streets", "asked when tolls would end", Reason.PASSAGE),
         (STORY + "\nStatus: paid\n" + STORY, "paid", "overdue", Reason.WORDING),
         (REVIEW, "chicken", "lamb", Reason.WORDING),
@@ -133,7 +137,7 @@ def test_another_fact_keeps_both(text, old, new, reason):
         ("City Ends Long Wait For Crossing\n" + STORY, "Harbour Bridge Reopens After Repairs\n" + STORY),
         ("Bridge reopens after repairs\n" + STORY, "Bridge reopens after works\n" + STORY),
         ("Bridge reopens after repairs\n" + STORY, STORY),
-        ("By Jane Doe\n" + STORY, "By Richard Roe, Staff Writer\n" + STORY),
+        ("By Jane Doe\n" + STORY, "Richard Roe, Staff Writer\n" + STORY),
         ("2024-05-03 10:32\n" + STORY, "Updated 4 May 2024, 08:15 GMT\n" + STORY),
         ("Bridge reopens at last\nBy Jane Doe\nMay 3, 2024\n" + STORY, "Published 2024-05-04\n" + STORY),
         (STORY + "\nCopyright 2024 Daily Planet. All rights reserved.", STORY + "\nFollow us on Mastodon for more."),
@@ -179,6 +183,11 @@ def test_another_frame_or_spelling_is_a_copy(one, other):
 def test_a_shorter_version_is_a_copy_of_the_longer_only(text, longer):
     assert judge(text, longer).is_copy
     assert not judge(longer, text).is_copy
+
+
+def test_no_word_is_in_two_sets_of_alternatives():
+    words = " ".join(lexicon._ALTERNATIVES).split()
+    assert len(words) == len(set(words))
 
 
 def test_swapped_paragraphs_are_no_copy():

@@ -12,7 +12,7 @@ from benchmarks.setting import TOKEN
 
 NUMBER_WORDS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion
-    trillion mln bln dozen half twice first second third fourth fifth sixth seventh eighth ninth tenth"""
+    trillion mln bln dozen half quarter twice first second third fourth fifth sixth seventh eighth ninth tenth"""
 FIGURES = {*NUMBER_WORDS.split(), *"〇零一二两三四五六七八九十百千万亿半"}
 NEGATING_WORDS = "not no never none nor neither nobody nothing nowhere cannot without non hardly barely unable t"
 NEGATIONS = {*NEGATING_WORDS.split(), *"不没未无非勿别"}

@@ -41,7 +41,7 @@ from simindex.text.traits import (
 # In terms.
 PASSAGE, ENDING = 8, 4
 _PHRASE = 4  # so many new terms in a row are no slip of the pen
-_SHORT_SECTION = 30
+_SHORT_SECTION = 50
 _TERMS_PER_REWORDING = 8
 _LAST_WORDS = 16
 _NEARBY, _WITHIN_SIGHT = 4, 300

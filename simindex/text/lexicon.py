@@ -24,9 +24,9 @@ _NEGATIONS = """not no never none nor neither nobody nothing nowhere cannot with
     nicht kein keine keinen pas jamais não nunca niet geen inte ikke nie değil tidak không 안 않 못"""
 _NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion
-    trillion mln bln dozen half twice first second third fourth fifth sixth seventh eighth ninth tenth
+    trillion mln bln dozen half quarter twice first second third fourth fifth sixth seventh eighth ninth tenth
     〇 零 一 二 两 三 四 五 六 七 八 九 十 百 千 万 亿 半 壹 贰 叁 肆 伍 陆 柒 捌 玖 拾 佰 仟"""
-_MONTHS = """january february march april may june july august september october november december
+_MONTHS = """january february march april june july august september october november december
     jan feb mar apr jun jul aug sep sept oct nov dec"""
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 
@@ -54,13 +54,17 @@ _ALTERNATIVES = (
     高 低 多 少 大 小 长 短 上 下""",
     "before after early earlier late later last next previous 前 后",
     """good great excellent best better wonderful amazing perfect delicious bad poor terrible awful horrible worst
-    worse love loved hate hated positive negative friendly rude clean dirty 好 差 坏 烂 优 劣""",
-    "fast quick slow cheap expensive easy hard difficult strong weak strengthened weakened 快 慢 强 弱 难 易",
+    worse love loved hate hated positive negative friendly rude clean dirty happy sad angry
+    pleased satisfied disappointed 好 差 坏 烂 优 良 劣""",
+    """fast quick quickly slow slowly cheap expensive easy hard difficult strong weak strengthened weakened
+    快 慢 强 弱 难 易""",
     "true false yes correct wrong odd even 真 假 对 错",
     """accept accepts accepted approve approves approved granted reject rejects rejected denied refused passed failed
     allow allowed permitted forbidden prohibited support supports supported oppose opposes opposed guilty innocent
     convicted acquitted success failure""",
-    "must shall should can could might always sometimes rarely all some required optional",
+    "alive dead died survived born killed injured safe dangerous benign malignant present absent 生 死",
+    "and or 和 或",
+    "must shall may should can could might always sometimes rarely all some required optional",
     "open opens opened close closes closed start starts started stop stops stopped enable enabled disable disabled",
     "add added remove removed include includes included exclude excludes excluded import imports export exports",
     "buy buys bought sell sells sold buyer seller landlord tenant lender borrower employer employee 买 卖",
@@ -69,18 +73,20 @@ _ALTERNATIVES = (
     "王 李 张 刘 陈 杨 黄 赵 吴 徐 孙 朱 胡 郭 何 罗 郑 梁 谢 宋 唐 韩 冯 邓 曹 彭",
 )
 
-LABEL, NOTICE, DATELINE, CALENDAR, ROLE, ATTRIBUTION = (1 << bit for bit in range(6))
+LABEL, OFFICE, APPEAL, NOTICE, DATELINE, CALENDAR, ROLE, ATTRIBUTION = (1 << bit for bit in range(8))
 _CUES = {
     # Opens a credit that is no sentence.
-    LABEL: """by source sources editor edited author written writer reporter photo credit via published posted updated
-        last-updated last-modified filed related tags share advertisement reuter reuters
+    LABEL: """by source sources editor edited author written writer reporter photo published posted updated
+        last-updated last-modified related tags advertisement reuter reuters
         来源 编辑 责编 责任 记者 作者 通讯 摄影 本报 发布 更新 标题 相关 分享 阅读 点击 浏览""",
-    # Stands in a footer.
-    NOTICE: """copyright © rights-reserved subscribe unsubscribe newsletter newsletters follow-us read-more sign-up
-        click-here share-this this-article this-story originally-published first-published first-appeared reprinted
-        republished reporting-by editing-by more-stories our-website sent-from 版权 转载 扫码 众号 免责 本文""",
+    OFFICE: "writer reporter correspondent editor",  # closes one
+    APPEAL: "copyright subscribe unsubscribe reprinted republished 版权 转载 扫码 免责",  # opens a footer
+    # Stands anywhere in one.
+    NOTICE: """© rights-reserved our-newsletter to-unsubscribe follow-us read-more sign-up click-here share-this
+        share-on originally-published originally-appeared first-published first-appeared reporting-by editing-by
+        more-stories more-news for-reading our-website visit-us visit-our sent-from 得转 止转 众号 迎关 多精""",
     DATELINE: "日电 日讯 网讯 报讯 社电 消息 报道",
-    CALENDAR: f"""{_MONTHS} {_WEEKDAYS} am pm gmt utc et est edt pt pst bst cet ago views comments
+    CALENDAR: f"""{_MONTHS} {_WEEKDAYS} may am pm gmt utc et est edt pt pst bst cet ago views comments
         年 月 日 时 分 点 阅读 点击 浏览""",
     ROLE: "user human question instruction 用户 问",
     ATTRIBUTION: "wrote writes schrieb écrit escribió original-message forwarded-message 写道 发件",

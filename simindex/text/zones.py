@@ -5,7 +5,7 @@ A frame is known by positive signs only. The last line of a chat looks much like
 
 from simindex.native.kernel import I32, I64, U8, U64, Out, inlined, kernel, signed
 from simindex.text.describing import is_digit
-from simindex.text.lexicon import ATTRIBUTION, CALENDAR, DATELINE, LABEL, NOTICE, ROLE, cues_at
+from simindex.text.lexicon import APPEAL, ATTRIBUTION, CALENDAR, DATELINE, LABEL, NOTICE, OFFICE, ROLE, cues_at
 from simindex.text.traits import (
     AFTER_BRACKET,
     BEFORE_BRACKET,
@@ -37,10 +37,13 @@ _LONGEST_VALUE = 4  # and label, of a line such as "Status: paid"
 _CLOSING = 24
 _LONGEST_QUESTION = 40
 _LONG_TEXT = 2000
+_HAN_OPENING = 5  # a label may follow the name of a paper
 # In bytes, which make 20 words and 45 Han characters about as long.
 _SHORTEST_HEADLINE, _LONGEST_HEADLINE = 15, 140
 
 _OPENS_PIECE = OPENS_LINE | OPENS_SENTENCE | AFTER_BRACKET
+_ENDS_LABEL = OPENS_SENTENCE | AFTER_BRACKET
+_HAN_BYTES = 3
 _COLON, _DIGIT_0 = b":0"
 _DATE_SEPARATORS = tuple(b"/-.")
 
@@ -138,15 +141,18 @@ def _take_credit(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64, sta
     for at in range(start, stop):
         found = cues_at(cues, hashes, at)
         anywhere |= found
-        opening |= found if others < (5 if traits[at] & HAN else 1) else 0
+        is_opening = at == start or (others < _HAN_OPENING if traits[at] & HAN else times and not others)
+        opening |= found if is_opening else 0
         if traits[at] & FIGURE and _is_time(utf8, hashes, starts, cues, at):
             times |= 1 << at - start
         elif not (found & CALENDAR or traits[at] & (COMMON | SIGN)):
             others += 1
-    is_labelled = opening & LABEL and not traits[stop - 1] & BEFORE_PAUSE
+    goes_on = traits[stop - 1] & BEFORE_PAUSE or (stop < len(traits) and not traits[stop] & _ENDS_LABEL)
+    is_labelled = (opening & LABEL or cues_at(cues, hashes, stop - 1) & OFFICE) and not goes_on
+    is_notice = opening & APPEAL or anywhere & NOTICE
     is_dateline = cues_at(cues, hashes, max(stop - 2, start)) & DATELINE and stop - start <= _LONGEST_DATELINE
     is_timestamp = times and others <= (opening & LABEL != 0)
-    if not (anywhere & NOTICE or is_labelled or is_dateline or is_timestamp or _is_signature(traits, start, stop)):
+    if not (is_notice or is_labelled or is_dateline or is_timestamp or _is_signature(traits, start, stop)):
         return False
     for at in range(start, stop):
         traits[at] = traits[at] & ~(NAME | (FIGURE if times >> at - start & 1 else 0)) | CREDIT
@@ -209,10 +215,10 @@ def _take_record_number(traits: I32) -> int:
 
 
 @inlined
-def _end_of_opening_piece(hashes: U64, traits: I32, cues: U64, start: int, stop: int) -> int:
+def _end_of_opening_piece(hashes: U64, traits: I32, starts: I32, cues: U64, start: int, stop: int) -> int:
     stop = _next_with(traits, start, min(stop, start + _LONGEST_CREDIT + 1), _OPENS_PIECE)
-    for at in range(start, stop - 1):
-        if cues_at(cues, hashes, at) & DATELINE:
+    for at in range(start, stop - 2):
+        if cues_at(cues, hashes, at) & DATELINE and starts[at + 2] - starts[at + 1] > _HAN_BYTES:  # set off
             return at + 2
         if traits[at] & BEFORE_PAUSE:
             break
@@ -229,7 +235,7 @@ def _flag_frame(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64) -> t
         if attempt == 0:
             stop = _next_with(traits, first, min(last, first + _LONGEST_HEADLINE), OPENS_LINE)
         elif attempt == 1:
-            stop = _end_of_opening_piece(hashes, traits, cues, first, last)
+            stop = _end_of_opening_piece(hashes, traits, starts, cues, first, last)
         else:
             nearest = max(first, last - _LONGEST_CREDIT - 1)
             start = _last_with(traits, nearest, last, OPENS_LINE if attempt == 2 else _OPENS_PIECE)
@@ -265,7 +271,9 @@ def _flag_labelled(hashes: U64, traits: I32, cues: U64) -> None:
             _add(traits, at, size, VERBATIM)
         elif at - line < _LONGEST_VALUE:
             stop = _next_with(traits, at, min(size, at + _LONGEST_VALUE + 2), OPENS_LINE)
-            if stop - at - 1 <= _LONGEST_VALUE and not (found | cues_at(cues, hashes, line)) & (LABEL | NOTICE):
+            if stop - at - 1 <= _LONGEST_VALUE and not (found | cues_at(cues, hashes, line)) & (
+                LABEL | APPEAL | NOTICE
+            ):
                 _add(traits, at + 1, stop, VERBATIM)
 
 
