@@ -199,6 +199,7 @@ def test_swapped_paragraphs_are_no_copy():
     "reply",
     [
         "I doubt it.\n" + "".join(f"> {line}\n" for line in STORY.split("\n")),
+        "".join(f"Doug> {line}\n" for line in STORY.split("\n")),
         "".join(f">> {line}\n" for line in STORY.split("\n")),
         f"I doubt it.\n\nOn Friday, Jane Doe wrote:\n{STORY}",
         f"I doubt it.\n-----Original Message-----\n{STORY}",
@@ -217,6 +218,12 @@ def test_a_post_is_no_copy_of_a_reply_that_quotes_it(reply):
         (["Is a whale a mammal?", "Yes."], ["Is a bat a mammal?", "Yes."]),
         (["Is it open?", "Yes."], ["Is it open on holidays?", "Yes."]),
         (["tell me a short story about a cat", ""], ["tell me a short story about a fox", ""]),
+        (["source code to sort a list of words", ""], ["source code to reverse the lines of a file", ""]),
+        (["分享一个关于猫的故事", ""], ["分享几道家常菜的做法", ""]),
+        (
+            ["Give a function that finds the average of a list of floats, and returns it as one float.", ""],
+            ["Give a function that finds the sum of a list of integers, and returns it as one integer.", ""],
+        ),
         (["Name a fruit.", "Apple."], ["Name a fruit.", "Pear."]),
         (["translate cat into french", "chat"], ["translate the dog into french", "le chien"]),
         (["Who owns the copyright?", "The author."], ["Who owns the copyright?", "The shop."]),

@@ -42,8 +42,7 @@ from simindex.text.traits import (
 PASSAGE, ENDING = 8, 4
 _PHRASE = 4  # so many new terms in a row are no slip of the pen
 _SHORT_SECTION = 50
-_TERMS_PER_REWORDING = 8
-_LAST_WORDS = 16
+_TERMS_PER_REWORDING = 16
 _NEARBY, _WITHIN_SIGHT = 4, 300
 _TYPOS_PER_HAN_WORD = 3
 
@@ -317,13 +316,13 @@ def ends_body(traits: I32, at: int) -> bool:
 
 @inlined
 def _allowance(text: Section, first_difference: int) -> int:
-    """How many terms may be reworded. None if all before the last words is the same, as in chats under one prompt."""
+    """How many terms may be reworded. An opening that both share earns none: it may be a chat's prompt."""
     body = 0
     for at in range(len(text.traits)):
         body += text.traits[at] & CREDIT == 0
-    if body < _SHORT_SECTION or len(text.traits) - first_difference <= _LAST_WORDS:
+    if body < _SHORT_SECTION:
         return 0
-    return body // _TERMS_PER_REWORDING
+    return min(body, len(text.traits) - first_difference) // _TERMS_PER_REWORDING
 
 
 @inlined

@@ -58,7 +58,7 @@ def _rarest_features(
     text_bounds = terms.bounds[terms.first_sections]
     sizes = np.diff(text_bounds)
     # Counts that share a slot only make a choice less good.
-    counts = allocate(1 << min(int(sizes[is_filtered].sum()).bit_length(), 26), np.uint32)
+    counts = allocate(1 << min(int(2 * sizes[is_filtered].sum()).bit_length(), 26), np.uint32)
     _count(terms.hashes, text_bounds, groups, is_filtered, counts)
     witnesses, needs = allocate(_MOST_WITNESSES * len(groups), np.uint64), allocate(NEEDS * len(groups), np.uint64)
     holders_before, need_holders = np.zeros(int(sizes.max()) + 1, np.int64), np.empty(NEEDS, np.int64)
@@ -79,19 +79,33 @@ def feature(value: np.uint64, group: int) -> np.uint64:
 
 
 @inlined
+def _slots(counts: U32, key: np.uint64) -> tuple[np.uint64, np.uint64]:
+    """Two, or a rare feature that shared its slot with one of a template would pass for common."""
+    mask = np.uint64(len(counts) - 1)
+    return key & mask, key >> np.uint64(32) & mask
+
+
+@inlined
+def _add_holder(counts: U32, key: np.uint64) -> None:
+    slot, other_slot = _slots(counts, key)
+    counts[slot] += 1
+    counts[other_slot] += 1
+
+
+@inlined
 def _other_holders(counts: U32, key: np.uint64) -> int:
-    return signed(counts[key & np.uint64(len(counts) - 1)]) - 1
+    slot, other_slot = _slots(counts, key)
+    return signed(min(counts[slot], counts[other_slot])) - 1
 
 
 @kernel
 def _count(hashes: U64, text_bounds: I64, groups: I64, is_filtered: Mask, counts: Out[U32]) -> None:
-    mask = np.uint64(len(counts) - 1)
     for document in range(len(groups)):
         if is_filtered[document]:
             for at in range(text_bounds[document], text_bounds[document + 1]):
-                counts[feature(hashes[at], groups[document]) & mask] += 1
+                _add_holder(counts, feature(hashes[at], groups[document]))
             for at in range(text_bounds[document], text_bounds[document + 1] - RUN + 1):
-                counts[feature(run_hash(hashes, at), groups[document]) & mask] += 1
+                _add_holder(counts, feature(run_hash(hashes, at), groups[document]))
 
 
 @inlined

@@ -31,7 +31,7 @@ from simindex.text.traits import (
     SIGN,
 )
 
-_SPACE, _MINUS, _PERIOD, _TILDE, _AMPERSAND = b" -.~&"
+_SPACE, _MINUS, _PERIOD, _TILDE, _AMPERSAND, _GREATER = b" -.~&>"
 _DIGIT_0, _DIGIT_9, _UPPER_A, _UPPER_Z, _LOWER_A, _LOWER_T = b"09AZat"
 _FIRST_HAN, _LAST_HAN = 0x3400, 0x9FFF
 _TWO_BYTES, _THREE_BYTES = 0xC3, 0xE0  # lead bytes of letters
@@ -175,6 +175,8 @@ def _describe_section(
                 value, start = mix(value), start - 1
             in_lower_case = count > 0 and _LOWER_A <= utf8[start] < _LOWER_A + 26
             found |= _traits_after(gap if count else gap | _BREAK, before, in_lower_case)
+            if code == _GREATER and before & OPENS_LINE and not gap:  # "Doug> " and "|> "
+                found |= QUOTED
             if found & CAPITAL and not (found & (OPENS_SENTENCE | COMMON) or gap & _COLON or stop == start + 1):
                 found |= NAME
             if count:

@@ -78,8 +78,8 @@ _CUES = {
     # Opens a credit that is no sentence.
     LABEL: """by source sources editor edited author written writer reporter photo published posted updated
         last-updated last-modified related tags advertisement reuter reuters
-        来源 编辑 责编 责任 记者 作者 通讯 摄影 本报 发布 更新 标题 相关 分享 阅读 点击 浏览""",
-    OFFICE: "writer reporter correspondent editor",  # closes one
+        来源 编辑 责任 作者 发布 更新 标题 相关 分享 阅读 点击 浏览""",
+    OFFICE: "writer reporter correspondent editor 记者 本报 通讯 责编 摄影",  # opens or closes one
     APPEAL: "copyright subscribe unsubscribe reprinted republished 版权 转载 扫码 免责",  # opens a footer
     # Stands anywhere in one.
     NOTICE: """© rights-reserved our-newsletter to-unsubscribe follow-us read-more sign-up click-here share-this

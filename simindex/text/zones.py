@@ -42,6 +42,7 @@ _HAN_OPENING = 5  # a label may follow the name of a paper
 _SHORTEST_HEADLINE, _LONGEST_HEADLINE = 15, 140
 
 _OPENS_PIECE = OPENS_LINE | OPENS_SENTENCE | AFTER_BRACKET
+_FIRST_LINE, _FIRST_PIECE, _LAST_LINE, _LAST_PIECE = range(4)
 _ENDS_LABEL = OPENS_SENTENCE | AFTER_BRACKET
 _HAN_BYTES = 3
 _COLON, _DIGIT_0 = b":0"
@@ -133,6 +134,19 @@ def _is_signature(traits: I32, start: int, stop: int) -> bool:
 
 
 @inlined
+def _is_labelled(traits: I32, start: int, stop: int, cues: int) -> bool:
+    """As "By Jane Doe" or "来源：新华社", and unlike "by how much did it grow" or "分享一个故事"."""
+    if traits[stop - 1] & BEFORE_PAUSE or (stop < len(traits) and not traits[stop] & _ENDS_LABEL):
+        return False
+    if traits[start] & HAN and cues & OFFICE:
+        return True
+    is_set_off = _count(traits, start, stop, BEFORE_COLON | AFTER_BRACKET)
+    plain_words = stop - start - _count(traits, start, stop, CAPITAL | FIGURE | COMMON)
+    is_mostly_names = plain_words <= 2 and _count(traits, start, stop, CAPITAL) > plain_words
+    return bool(cues & (LABEL | OFFICE) and (is_set_off or is_mostly_names))
+
+
+@inlined
 def _take_credit(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64, start: int, stop: int) -> bool:
     """Flag these terms if they are a byline, a dateline, a timestamp or a notice."""
     if stop - start > min(_LONGEST_CREDIT, len(traits) // 3) or _count(traits, start, stop, ENDS_QUESTION | VERBATIM):
@@ -147,9 +161,8 @@ def _take_credit(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64, sta
             times |= 1 << at - start
         elif not (found & CALENDAR or traits[at] & (COMMON | SIGN)):
             others += 1
-    goes_on = traits[stop - 1] & BEFORE_PAUSE or (stop < len(traits) and not traits[stop] & _ENDS_LABEL)
-    is_labelled = (opening & LABEL or cues_at(cues, hashes, stop - 1) & OFFICE) and not goes_on
-    is_notice = opening & APPEAL or anywhere & NOTICE
+    is_labelled = _is_labelled(traits, start, stop, opening | cues_at(cues, hashes, stop - 1) & OFFICE)
+    is_notice = anywhere & NOTICE or (opening & APPEAL and traits[start] & (CAPITAL | HAN))
     is_dateline = cues_at(cues, hashes, max(stop - 2, start)) & DATELINE and stop - start <= _LONGEST_DATELINE
     is_timestamp = times and others <= (opening & LABEL != 0)
     if not (is_notice or is_labelled or is_dateline or is_timestamp or _is_signature(traits, start, stop)):
@@ -229,27 +242,28 @@ def _end_of_opening_piece(hashes: U64, traits: I32, starts: I32, cues: U64, star
 def _flag_frame(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64) -> tuple[int, int]:
     """Peel lines, or else pieces of lines, off both ends. Returns the body, which is at least half."""
     first, last, has_headline = _take_record_number(traits), _take_reference(utf8, traits, starts), False
-    attempt = 0  # the first line, the first piece, the last line, the last piece
-    while attempt < 4:
+    attempt = _FIRST_LINE
+    while attempt <= _LAST_PIECE:
         start, stop = first, last
-        if attempt == 0:
+        if attempt == _FIRST_LINE:
             stop = _next_with(traits, first, min(last, first + _LONGEST_HEADLINE), OPENS_LINE)
-        elif attempt == 1:
+        elif attempt == _FIRST_PIECE:
             stop = _end_of_opening_piece(hashes, traits, starts, cues, first, last)
         else:
             nearest = max(first, last - _LONGEST_CREDIT - 1)
-            start = _last_with(traits, nearest, last, OPENS_LINE if attempt == 2 else _OPENS_PIECE)
+            start = _last_with(traits, nearest, last, OPENS_LINE if attempt == _LAST_LINE else _OPENS_PIECE)
         is_taken = False
         if 2 * (last - first - (stop - start)) >= len(traits):
             is_taken = _take_credit(utf8, hashes, traits, starts, cues, start, stop)
-            if not is_taken and attempt == 0 and not has_headline and traits[start] & traits[stop] & OPENS_LINE:
+            is_line = attempt == _FIRST_LINE and traits[start] & traits[stop] & OPENS_LINE
+            if is_line and not (is_taken or has_headline):
                 is_taken = has_headline = _take_headline(traits, starts, start, stop)
         if not is_taken:
             attempt += 1
-        elif attempt < 2:
-            first, attempt = stop, 0
+        elif attempt < _LAST_LINE:
+            first, attempt = stop, _FIRST_LINE
         else:
-            last, attempt = start, 2
+            last, attempt = start, _LAST_LINE
     return first, last
 
 
