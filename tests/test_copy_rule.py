@@ -157,6 +157,7 @@ def test_another_fact_keeps_both(text, old, new, reason):
         ("2024年5月3日 10:32 来源：人民网\n" + REPORT, "发布时间：2024-05-04\n" + REPORT + "（孙七 周八）"),
         (REPORT, changed(REPORT, "粉刷", "粉涮").replace("4.5", "４．５").replace("桥", "橋")),
         ("Record 1041\n" + 25 * STORY, "Record 2977\n" + 25 * STORY),
+        (REPORT + "\n版权所有，未经许可不得转载。", REPORT + "\n欢迎关注我们的公众号！"),
         ("汤很好喝！", "汤很好喝～"),
         (
             "Memory training after brain injury\nShum, D. and Gill, H. Brain 2011 43 216-23",
@@ -224,6 +225,8 @@ def test_a_post_is_no_copy_of_a_reply_that_quotes_it(reply):
             ["Give a function that finds the average of a list of floats, and returns it as one float.", ""],
             ["Give a function that finds the sum of a list of integers, and returns it as one integer.", ""],
         ),
+        (["给老板写一条请假的消息", ""], ["给朋友写一条祝贺的消息", ""]),
+        (["版权保护期有多长", ""], ["版权登记要花多少钱", ""]),
         (["Name a fruit.", "Apple."], ["Name a fruit.", "Pear."]),
         (["translate cat into french", "chat"], ["translate the dog into french", "le chien"]),
         (["Who owns the copyright?", "The author."], ["Who owns the copyright?", "The shop."]),

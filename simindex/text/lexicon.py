@@ -80,11 +80,12 @@ _CUES = {
         last-updated last-modified related tags advertisement reuter reuters
         来源 编辑 责任 作者 发布 更新 标题 相关 分享 阅读 点击 浏览""",
     OFFICE: "writer reporter correspondent editor 记者 本报 通讯 责编 摄影",  # opens or closes one
-    APPEAL: "copyright subscribe unsubscribe reprinted republished 版权 转载 扫码 免责",  # opens a footer
-    # Stands anywhere in one.
+    APPEAL: "copyright subscribe unsubscribe reprinted republished",  # opens a footer
+    # Stands anywhere in one. Chinese needs two of these, which may overlap: 不得转载.
     NOTICE: """© rights-reserved our-newsletter to-unsubscribe follow-us read-more sign-up click-here share-this
         share-on originally-published originally-appeared first-published first-appeared reporting-by editing-by
-        more-stories more-news for-reading our-website visit-us visit-our sent-from 得转 止转 众号 迎关 多精""",
+        more-stories more-news for-reading our-website visit-us visit-our sent-from
+        版权 权所 转载 得转 止转 载请 载自 免责 责声 扫码 公众 众号 迎关 多精 精彩""",
     DATELINE: "日电 日讯 网讯 报讯 社电 消息 报道",
     CALENDAR: f"""{_MONTHS} {_WEEKDAYS} may am pm gmt utc et est edt pt pst bst cet ago views comments
         年 月 日 时 分 点 阅读 点击 浏览""",

@@ -151,10 +151,10 @@ def _take_credit(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64, sta
     """Flag these terms if they are a byline, a dateline, a timestamp or a notice."""
     if stop - start > min(_LONGEST_CREDIT, len(traits) // 3) or _count(traits, start, stop, ENDS_QUESTION | VERBATIM):
         return False
-    anywhere = opening = times = others = 0  # `times` has a bit for each term
+    notices = opening = times = others = 0  # `times` has a bit for each term
     for at in range(start, stop):
         found = cues_at(cues, hashes, at)
-        anywhere |= found
+        notices += (1 if traits[at] & HAN else 2) if found & NOTICE else 0
         is_opening = at == start or (others < _HAN_OPENING if traits[at] & HAN else times and not others)
         opening |= found if is_opening else 0
         if traits[at] & FIGURE and _is_time(utf8, hashes, starts, cues, at):
@@ -162,8 +162,9 @@ def _take_credit(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64, sta
         elif not (found & CALENDAR or traits[at] & (COMMON | SIGN)):
             others += 1
     is_labelled = _is_labelled(traits, start, stop, opening | cues_at(cues, hashes, stop - 1) & OFFICE)
-    is_notice = anywhere & NOTICE or (opening & APPEAL and traits[start] & (CAPITAL | HAN))
-    is_dateline = cues_at(cues, hashes, max(stop - 2, start)) & DATELINE and stop - start <= _LONGEST_DATELINE
+    is_notice = notices >= 2 or (opening & APPEAL and traits[start] & CAPITAL)
+    may_be_dateline = stop - start <= _LONGEST_DATELINE and 2 * stop <= len(traits)
+    is_dateline = may_be_dateline and cues_at(cues, hashes, max(stop - 2, start)) & DATELINE
     is_timestamp = times and others <= (opening & LABEL != 0)
     if not (is_notice or is_labelled or is_dateline or is_timestamp or _is_signature(traits, start, stop)):
         return False
