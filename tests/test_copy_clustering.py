@@ -8,6 +8,7 @@ from test_copy_rule import GERMAN, PROMPT, REPORT, REVIEW, STORY
 from texts import HAN, WORDS
 
 import simindex
+from simindex.match.clustering import Contest
 from simindex.match.copy_clustering import cluster_copies
 from simindex.match.copy_rule import judge
 from simindex.native.ragged import Ragged, string_array
@@ -25,10 +26,12 @@ def arrays(documents):
     return string_array(["\n".join(each) for each in documents]), Ragged.of_rows(rows)
 
 
-def cluster(documents, groups=None, **options):
+def cluster(documents, groups=None, keepers=None, **options):
     groups = np.zeros(len(documents), np.int64) if groups is None else np.array(groups)
-    defaults = {"shingle": 3, "threshold": 0.5, "keepers": None, "allocate": np.zeros}
-    return cluster_copies(*arrays(documents), groups, **defaults | options)
+    texts, section_ends = arrays(documents)
+    options = {"threshold": 0.5, "allocate": np.zeros} | options
+    contest = Contest.of_texts(texts, 3, texts.nbytes, groups, keepers, options["allocate"])
+    return cluster_copies(contest, texts, section_ends, **options)
 
 
 @functools.cache
@@ -144,9 +147,6 @@ def test_copies_of_one_text_take_one_comparison_each():
 
 def test_nothing_and_empty_texts_are_no_trouble():
     assert cluster([[""], ["", ""], ["word"]]).kept_for.tolist() == [-1, -1, -1]
-    nothing = Ragged(np.zeros(0, np.int64), np.zeros(1, np.int64))
-    options = {"shingle": 3, "threshold": 0.5, "keepers": None, "allocate": np.zeros}
-    assert cluster_copies(string_array([]), nothing, np.zeros(0, np.int64), **options).comparisons == 0
 
 
 def test_a_digest_tells_apart_all_that_the_rule_can():

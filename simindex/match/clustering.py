@@ -15,6 +15,8 @@ from simindex.match.jaccard import chance_floor, count_members, load_set
 from simindex.match.prefixes import prefix_lists
 from simindex.native.hashing import new_set
 from simindex.native.kernel import F64, I32, I64, U64, Array, Out, kernel
+from simindex.text.shingles import distinct_shingles
+from simindex.text.tokens import tokenize_in_chunks
 
 _MOST_QUERIES = 1024
 _MOST_HITS = 1 << 19
@@ -35,6 +37,19 @@ class Contest:
     sizes: I64
     groups: I64
     keepers: int | None
+
+    @classmethod
+    def of_texts(
+        cls, texts: Any, shingle: int, most_shingles: int, groups: Array, keepers: int | None, allocate: Allocate
+    ) -> "Contest":
+        shingles = allocate(most_shingles + 1, np.uint64)
+        bounds, done = np.zeros(len(texts) + 1, np.int64), 0
+        for tokens in tokenize_in_chunks(texts):
+            sets = distinct_shingles(tokens, shingle)
+            shingles[bounds[done] :][: len(sets.values)] = sets.values
+            bounds[done : done + len(sets) + 1] = bounds[done] + sets.bounds
+            done += len(sets)
+        return cls(shingles, bounds[:-1], np.diff(bounds), groups.astype(np.int64), keepers)
 
 
 class Verdicts:

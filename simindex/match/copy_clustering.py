@@ -18,9 +18,7 @@ from simindex.native.hashing import find_slot, new_set
 from simindex.native.kernel import F64, I32, I64, U8, U64, Mask, Out, inlined, kernel, signed
 from simindex.native.ragged import Ragged
 from simindex.native.vectors import popcount
-from simindex.text.shingles import distinct_shingles
 from simindex.text.terms import Terms, read_terms
-from simindex.text.tokens import tokenize_in_chunks
 
 
 @dataclass(frozen=True)
@@ -35,18 +33,16 @@ class CopyVerdicts:
 
 
 def cluster_copies(
+    contest: Contest,
     texts: Any,
     section_ends: Ragged,
-    groups: I64,
     *,
-    shingle: int,
     threshold: float,
-    keepers: int | None,
     allocate: Allocate,
     codes: U64 | None = None,
     distance: int = 0,
 ) -> CopyVerdicts:
-    """Take an Arrow `large_string` array in keep order, and the byte at which each section ends within its text.
+    """Take the contest's texts as an Arrow `large_string` array, and the byte at which each section ends in its text.
 
     With `codes`, a row for each text, pairs are bounded by `distance` and the chance floor in place of `threshold`.
     """
@@ -55,7 +51,6 @@ def cluster_copies(
     jaccards, reasons = np.zeros(count), np.zeros(count, np.uint8)
     if not count:
         return CopyVerdicts(kept_for, near, jaccards, reasons, 0)
-    contest = _contest(texts, groups.astype(np.int64), shingle, keepers, allocate)
     terms = read_terms(texts, section_ends, allocate)
     least = np.full(count, threshold) if codes is None else chance_floor(contest.sizes)
     comparisons = _drop_copies(contest, terms, least, codes, distance, allocate, kept_for, jaccards)
@@ -73,17 +68,6 @@ def cluster_copies(
         reasons[spared] = judge_pairs(terms, spared, near[spared])[:, 0]
         comparisons += similar.comparisons
     return CopyVerdicts(kept_for, near, jaccards, reasons, comparisons)
-
-
-def _contest(texts: Any, groups: I64, shingle: int, keepers: int | None, allocate: Allocate) -> Contest:
-    shingles = allocate(sum(len(tokens.values) for tokens in tokenize_in_chunks(texts)) + 1, np.uint64)
-    bounds, done = np.zeros(len(texts) + 1, np.int64), 0
-    for tokens in tokenize_in_chunks(texts):
-        sets = distinct_shingles(tokens, shingle)
-        shingles[bounds[done] :][: len(sets.values)] = sets.values
-        bounds[done : done + len(sets) + 1] = bounds[done] + sets.bounds
-        done += len(sets)
-    return Contest(shingles, bounds[:-1], np.diff(bounds), groups, keepers)
 
 
 def _left_in_company(groups: I64, kept_for: I32) -> I32:

@@ -81,7 +81,7 @@ def _code_point(data: U8, at: int, end: int) -> tuple[int, int]:
 
 
 @inlined
-def _read(data: U8, at: int, end: int, table: U32) -> tuple[Any, int]:
+def read_character(data: U8, at: int, end: int, table: U32) -> tuple[Any, int]:
     """The same, with the character's unit."""
     code, after = _code_point(data, at, end)
     return signed(table[min(code, CODE_POINTS - 1)]), after
@@ -91,7 +91,7 @@ def _read(data: U8, at: int, end: int, table: U32) -> tuple[Any, int]:
 def _next(data: U8, at: int, end: int, table: U32, skipped: int) -> tuple[Any, int]:
     """The first unit from `at` on of a kind above `skipped`, and its end. Without one, a blank."""
     while at < end:
-        unit, at = _read(data, at, end, table)
+        unit, at = read_character(data, at, end, table)
         if unit >> KIND_SHIFT > skipped:
             return unit, at
     return signed(table[_SPACE]), end
@@ -104,7 +104,7 @@ def _previous(data: U8, begin: int, at: int, table: U32, skipped: int) -> tuple[
     while at > begin:
         at -= 1
         if data[at] & 0xC0 != 0x80:
-            unit = _read(data, at, end, table)[0]
+            unit = read_character(data, at, end, table)[0]
             if unit >> KIND_SHIFT > skipped:
                 return unit, at
     return signed(table[_SPACE]), begin
@@ -381,7 +381,7 @@ def cut(data: U8, offsets: I64, table: U32, tokens: Out[U64], bounds: Out[I64], 
                 if at == before:
                     break
 
-            unit, after = _read(data, at, end, table)
+            unit, after = read_character(data, at, end, table)
             if length and at < end and data[at] in _OFF_THE_LINE_LEADS:
                 sign = _implied_sign(data, begin, at, end, table)
                 if sign:  # it takes no room and closes the word; then the character is read again
@@ -447,7 +447,7 @@ def cut(data: U8, offsets: I64, table: U32, tokens: Out[U64], bounds: Out[I64], 
         if count == bounds[text]:  # a text of punctuation alone is one token
             at = begin
             while at < end:
-                unit, at = _read(data, at, end, table)
+                unit, at = read_character(data, at, end, table)
                 if unit >> KIND_SHIFT > BLANK:
                     word = mix(word + _single(unit & CODE_MASK))
             tokens[count] = word

@@ -4,7 +4,7 @@ import numpy as np
 
 from simindex.native.hashing import GOLDEN, mix
 from simindex.native.kernel import I32, I64, U8, U32, U64, Out, inlined, kernel, signed
-from simindex.text.cutting import _read as read_character
+from simindex.text.cutting import read_character
 from simindex.text.folding import BLANK, CODE_MASK, KIND_SHIFT, OPERATOR
 from simindex.text.lexicon import look_up
 from simindex.text.traits import (

@@ -12,7 +12,7 @@ from simindex.native.vectors import eight_bytes
 from simindex.text.describing import describe
 from simindex.text.folding import folding_table
 from simindex.text.lexicon import cue_table, word_table
-from simindex.text.tokens import _tokenize as tokenize_bytes
+from simindex.text.tokens import tokenize_bytes
 from simindex.text.zones import flag_zones
 
 _CHUNK_BYTES = 1 << 18

@@ -27,19 +27,19 @@ class PlacedTokens:
 
 def tokenize(texts: Any) -> Ragged:
     """The tokens of each text of an Arrow `large_string` array."""
-    return _tokenize(Ragged.of_strings(texts), placed=False)[0]
+    return tokenize_bytes(Ragged.of_strings(texts), placed=False)[0]
 
 
 def tokenize_in_chunks(texts: Any) -> Iterator[Ragged]:
     """The same for many texts, a few consecutive ones at a time."""
     utf8 = Ragged.of_strings(texts)
     for start, stop in slices(utf8.bounds, _CHUNK_BYTES):
-        yield _tokenize(utf8.rows(start, stop), placed=False)[0]
+        yield tokenize_bytes(utf8.rows(start, stop), placed=False)[0]
 
 
 def place_tokens(text: str) -> PlacedTokens:
     utf8 = Ragged.of_strings(string_array([text]))
-    tokens, spans = _tokenize(utf8, placed=True)
+    tokens, spans = tokenize_bytes(utf8, placed=True)
     if len(utf8.values) != len(text):
         before = np.zeros(len(utf8.values) + 1, np.int32)
         np.cumsum(utf8.values & 0xC0 != 0x80, out=before[1:])
@@ -47,7 +47,7 @@ def place_tokens(text: str) -> PlacedTokens:
     return PlacedTokens(text, tokens.values, spans[0::2], spans[1::2])
 
 
-def _tokenize(utf8: Ragged, placed: bool) -> tuple[Ragged, I64]:
+def tokenize_bytes(utf8: Ragged, placed: bool) -> tuple[Ragged, I64]:
     room = _TOKENS_PER_BYTE * int(utf8.bounds[-1] - utf8.bounds[0]) + 1
     tokens, bounds = np.empty(room, np.uint64), np.zeros(len(utf8.bounds), np.int64)
     stride = 2 if placed else 0
