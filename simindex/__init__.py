@@ -41,6 +41,7 @@ if TYPE_CHECKING:
         Duplicate,
         IndexInfo,
         Match,
+        NearMatch,
         Passage,
         QueryBatch,
         QueryResult,
@@ -72,7 +73,8 @@ _MODULES = (
 __all__ = [
     "BuildSummary", "CheckBatch", "CheckResult", "Cluster", "ClusterError", "CollectSummary", "Comparison",
     "Damage", "DedupResult", "Duplicate", "HammingIndex", "Index", "IndexDamagedError", "IndexInfo",
-    "IndexLockedError", "IndexNotFoundError", "IndexVersionError", "InputError", "Match", "OptionError",
+    "IndexLockedError", "IndexNotFoundError", "IndexVersionError", "InputError", "Match", "NearMatch",
+    "OptionError",
     "OutputError", "Passage", "QueryBatch", "QueryResult", "Recipe", "RecipeError", "SimindexError", "Skip",
     "Source", "TooManyHitsError", "build", "collect", "compare", "create", "dedup", "extract", "fingerprint",
     "keywords", "minhash", "open", "shingle_hashes",

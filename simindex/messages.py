@@ -23,7 +23,7 @@ MESSAGES = {
     "system_error": Message(UNREADABLE, "cannot be read: {0}", "无法读取：{0}"),
     "special_file": Message(UNSUPPORTED, "is a pipe, socket or device, not a file", "是管道、套接字或设备，不是文件"),
     "damaged": Message(
-        UNREADABLE, "is damaged or broken off ({0}): get a fresh copy", "已损坏或不完整（{0}），请重新获取"
+        UNREADABLE, "is damaged or cut short ({0}): get a fresh copy", "已损坏或不完整（{0}），请重新获取"
     ),
     "broken": Message(
         UNREADABLE, "is broken or cut short ({0}): get a fresh copy", "无法解析或不完整（{0}），请重新获取"

@@ -84,7 +84,7 @@ def _converters(record: type) -> dict[str, Callable[[Any], Any]]:
     return converters
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Options:
     """Brings each value to its declared type. None stands for the default."""
 
@@ -108,7 +108,7 @@ class Options:
         return {name: value for name, value in values.items() if value is not None}
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class RecipeOptions(Options):
     """See `Recipe`. One that is left out keeps the value that an index has."""
 
@@ -132,7 +132,7 @@ class RecipeOptions(Options):
         return stored
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ReadingOptions(Options):
     """The fields of records, which may be dotted paths, and an encoding to use instead of detection."""
 
@@ -156,7 +156,7 @@ class ReadingOptions(Options):
         )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ThreadOptions(Options):
     """How many threads and parser processes work, and whether a terminal gets progress bars."""
 
@@ -168,7 +168,7 @@ class ThreadOptions(Options):
         require(self.jobs is None or self.jobs >= 1, "jobs must be 1 or more")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class WorkOptions(ThreadOptions):
     """For large jobs: bytes of memory, and a Dask address or `Client`."""
 
@@ -180,7 +180,7 @@ class WorkOptions(ThreadOptions):
         require(self.memory is None or self.memory >= LEAST_MEMORY, "memory must be 64 MB or more, in bytes")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ReportOptions(Options):
     report: Annotated[tuple[Path, ...], local_paths] = ()
     lang: str | None = None
@@ -190,7 +190,7 @@ class ReportOptions(Options):
         require(self.lang is None or self.lang in LANGUAGES, "lang must be 'en' or 'zh'")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class BuildOptions(RecipeOptions, ReadingOptions, WorkOptions):
     """A filter or a reading option that is left out keeps the value that the source has."""
 
@@ -214,7 +214,7 @@ class BuildOptions(RecipeOptions, ReadingOptions, WorkOptions):
         )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class QueryOptions(Options):
     distance: int | None = None
     min_jaccard: float | None = None
@@ -228,18 +228,21 @@ class QueryOptions(Options):
         require(self.top is None or self.top >= 1, "top must be 1 or more")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class QueryFilesOptions(QueryOptions, ReadingOptions, ThreadOptions):
     pass
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class DedupOptions(WorkOptions, ReportOptions):
     """`against` is an `Index`, or its folder."""
 
+    rule: str = "copy"
     threshold: float | None = None
     distance: int | None = None
     keep: str = "longest"
+    prefer: Strings = ()
+    mark: str | None = None
     against: Any = None
     contained: float | None = None
     output: Path | None = None
@@ -249,17 +252,27 @@ class DedupOptions(WorkOptions, ReportOptions):
         require(self.threshold is None or self.distance is None, "give --threshold or --distance, not both")
         require(self.threshold is None or 0 < self.threshold <= 1, "threshold must be above 0 and at most 1")
         require(self.distance is None or self.distance >= 0, "distance must be 0 or more")
-        require(self.keep in KEEP_RULES, f"keep must be one of {', '.join(KEEP_RULES)}")
+        require(self.rule in ("copy", "jaccard"), "rule must be 'copy' or 'jaccard'")
+        is_known = self.keep in KEEP_RULES or self.keep_field is not None
+        require(is_known, f"keep must be {', '.join(KEEP_RULES)}, max:FIELD or min:FIELD")
+        require(self.mark is None or self.output is not None, "--mark needs --output")
+        is_plain_name = self.mark is None or bool(re.fullmatch(r"\w[\w-]*", self.mark))
+        require(is_plain_name, "--mark takes a field's name, of letters, digits, _ and -")
         require(self.contained is None or self.against is not None, "--contained needs --against")
         require(self.contained is None or 0 < self.contained <= 1, "contained must be above 0 and at most 1")
 
+    @property
+    def keep_field(self) -> str | None:
+        way, _, field = self.keep.partition(":")
+        return field if way in ("max", "min") and field else None
 
-@dataclass(frozen=True, kw_only=True)
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class DedupSourcesOptions(BuildOptions, DedupOptions):
     pass
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class CheckOptions(ReadingOptions, ThreadOptions, ReportOptions):
     """`ignore` takes templates: strings are texts, and path objects files."""
 
@@ -274,10 +287,13 @@ class CheckOptions(ReadingOptions, ThreadOptions, ReportOptions):
         require(self.min_shared >= 0, "min_shared must be 0 or more")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class CompareOptions(RecipeOptions, ReadingOptions, ReportOptions):
+    """`index` is where to look for an id that is no file."""
+
     threshold: float | None = None
     min_shared: int | None = None
+    index: Path | None = None
     answer: Path | None = None
 
     def __post_init__(self) -> None:

@@ -351,6 +351,7 @@ class Comparison(Record):
     similar: bool
     passages: tuple[Passage, ...]
     check: CheckResult = field(repr=False, compare=False, metadata=_SHOWN_ONLY)
+    sections: tuple[list[str], list[str]] = field(repr=False, compare=False, metadata=_SHOWN_ONLY)  # of both texts
 
 
 @dataclass(frozen=True)
@@ -374,6 +375,19 @@ class Cluster(Record):
     weakest: float
 
 
+@dataclass(frozen=True)
+class NearMatch(Record):
+    """A document that stays though it is `near` another that does, because it says something of its own.
+
+    `reason` is "figure", "name", "negation", "alternative", "order", "passage", "wording" or "quoted".
+    """
+
+    id: str
+    near: str
+    jaccard: float
+    reason: str
+
+
 class DuplicateTables(Protocol):
     """Duplicates may be millions, so a result holds them as arrays and makes records on demand."""
 
@@ -381,6 +395,8 @@ class DuplicateTables(Protocol):
         """At least one Arrow table, with the columns of `Duplicate`."""
 
     def largest(self, count: int) -> Iterator[Cluster]: ...
+
+    def near_matches(self) -> Iterator[NearMatch]: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -394,6 +410,8 @@ class DedupResult(Record):
         candidates: How many pairs were compared exactly.
         settings: The rule, the fields and the recipe that were used, as options.
         uncleaned: The files that `output` had to carry over with whatever duplicates they hold.
+        near_matches: How many documents the copy rule kept, though similarity alone would drop them.
+        threshold: The least Jaccard of a duplicate; None with `distance` or `contained`.
     """
 
     documents: int
@@ -405,6 +423,8 @@ class DedupResult(Record):
     skipped: tuple[Skip, ...]
     drops: DuplicateTables = field(repr=False, compare=False, metadata=_SHOWN_ONLY)
     uncleaned: tuple[Skip, ...] = ()
+    near_matches: int = 0
+    threshold: float | None = None
 
     def __len__(self) -> int:
         return self.dropped
@@ -412,6 +432,10 @@ class DedupResult(Record):
     def __iter__(self) -> Iterator[Duplicate]:
         for table in self.drops.tables():
             yield from (Duplicate(**row) for row in table.to_pylist())
+
+    def kept_near_matches(self) -> Iterator[NearMatch]:
+        """Each of the `near_matches`, with the reason why it stays."""
+        return self.drops.near_matches()
 
     def largest_clusters(self, count: int = 10) -> list[Cluster]:
         """The clusters with the most duplicates."""

@@ -36,8 +36,9 @@ def mixed(corpus):
 
 
 @pytest.mark.usefixtures("small_shards")
-def test_the_report_equals_a_local_one_though_a_worker_dies(run, client, mixed):
-    local = list(simindex.dedup(mixed, "local"))
+@pytest.mark.parametrize("rule", ["copy", "jaccard"])
+def test_the_report_equals_a_local_one_though_a_worker_dies(run, client, mixed, rule):
+    local = list(simindex.dedup(mixed, "local", rule=rule))
     assert {"corpus/a.pdf", "corpus/a.html"} in [{each.id, each.kept} for each in local]
     victim = next(iter(client.run(os.getpid).values()))
 
@@ -47,9 +48,9 @@ def test_the_report_equals_a_local_one_though_a_worker_dies(run, client, mixed):
         os.kill(victim, signal.SIGKILL)
 
     threading.Thread(target=kill_mid_run, daemon=True).start()
-    assert list(simindex.dedup(mixed, "shared", scheduler=client)) == local
+    assert list(simindex.dedup(mixed, "shared", rule=rule, scheduler=client)) == local
     assert victim not in client.run(os.getpid).values()
-    rows = run(f"dedup --index shared --scheduler {client.scheduler.address} --format jsonl").rows
+    rows = run(f"dedup --rule {rule} --index shared --scheduler {client.scheduler.address} --format jsonl").rows
     assert [row["id"] for row in rows] == [each.id for each in local]
     assert simindex.open("shared").verify() == []
 

@@ -46,7 +46,7 @@ def test_the_prefix_filter_loses_no_pair(sets, threshold):
 @pytest.mark.parametrize("threshold", [0.3, 0.7, 0.9, 1.0])
 def test_the_answer_is_the_keep_rule_on_brute_force(index_of, threshold):
     texts = family_texts()
-    result = index_of(texts).dedup(threshold)
+    result = index_of(texts).dedup(threshold, rule="jaccard")
     assert drops(result) == keep_rule(texts, lambda one, other: jaccard(texts[one], texts[other]) >= threshold)
     assert all(each.jaccard == jaccard(texts[each.id], texts[each.kept]) for each in result)
     assert result.bytes_saved == sum(len(texts[each.id]) for each in result) > 0
@@ -62,31 +62,33 @@ def test_a_distance_is_exact_and_drops_no_chance_hit(index_of, bits, distance):
             np.bitwise_count(codes[one] ^ codes[other]).sum() <= distance and jaccard(texts[one], texts[other]) >= 0.2
         )
 
-    assert drops(index_of(texts, bits=bits).dedup(distance=distance)) == keep_rule(texts, resembles)
+    assert drops(index_of(texts, bits=bits).dedup(distance=distance, rule="jaccard")) == keep_rule(texts, resembles)
 
 
 def test_order_segments_jobs_and_memory_change_nothing(index_of, monkeypatch):
     texts = family_texts()
-    expected = list(index_of(texts).dedup())
+    expected = list(index_of(texts).dedup(rule="jaccard"))
     shuffled, index = random.Random(1).sample(sorted(texts.items()), len(texts)), index_of({"gone": texts["d000"]})
     for start in range(0, len(shuffled), 50):
         index.add(shuffled[start : start + 50])
     index.remove("gone")
     monkeypatch.setattr(Runner, "task_memory", 3000)
     monkeypatch.setattr("simindex.jobs.dedup.confirming._BATCH_SHINGLES", 500)
-    assert list(index.dedup(jobs=1)) == list(index.dedup(jobs=3)) == expected
+    assert list(index.dedup(rule="jaccard", jobs=1)) == list(index.dedup(rule="jaccard", jobs=3)) == expected
 
 
 def test_a_chain_is_not_one_cluster(index_of):
     words = [f"w{at:03}" for at in range(200)]
     index = index_of({name: " ".join(words[12 * at :][:100]) for at, name in enumerate("abcd")})
-    assert drops(index.dedup()) == {"b": "a", "d": "c"}
+    assert drops(index.dedup(rule="jaccard")) == {"b": "a", "d": "c"}
 
 
 def test_the_threshold_is_honoured_exactly(index_of):
     words = [f"w{at}" for at in range(102)]
     index = index_of({"whole": " ".join(words), "part": " ".join(words[:72])})
-    assert [each.jaccard for each in index.dedup(0.7)] == [0.7] and len(index.dedup(0.7001)) == 0
+    assert [each.jaccard for each in index.dedup(0.7, rule="jaccard")] == [0.7] and len(
+        index.dedup(0.7001, rule="jaccard")
+    ) == 0
 
 
 @pytest.mark.parametrize(
@@ -107,17 +109,19 @@ def test_cases_that_trip_other_tools(index_of, texts, expected):
     assert drops(index_of(texts).dedup(report=["r.html", "r.csv", "r.jsonl", "r.parquet"])) == expected
 
 
-@pytest.mark.parametrize("rule", [{}, {"distance": 30}], ids=["threshold", "distance"])
-def test_50000_texts_that_differ_in_a_word_are_one_cluster_in_linear_work(index_of, rule):
+@pytest.mark.parametrize("bound", [{}, {"distance": 30}], ids=["threshold", "distance"])
+def test_50000_texts_that_differ_in_a_word_are_one_cluster_in_linear_work(index_of, bound):
     text = prose(1, 100)
-    result = index_of([f"{text} x{at}" for at in range(50_000)]).dedup(**rule)
+    result = index_of([f"{text} x{at}" for at in range(50_000)]).dedup(rule="jaccard", **bound)
     assert (result.clusters, result.dropped) == (1, 49_999) and result.candidates < 50_000
 
 
 @pytest.mark.parametrize("own", [50, 30])
 def test_50000_texts_of_one_template_are_compared_with_almost_nothing(index_of, own):
     template, words = prose(1, 100), draw(2, own * 50_000)
-    result = index_of([" ".join([template, *words[at * own : (at + 1) * own]]) for at in range(50_000)]).dedup()
+    result = index_of([" ".join([template, *words[at * own : (at + 1) * own]]) for at in range(50_000)]).dedup(
+        rule="jaccard"
+    )
     assert result.dropped == 0 and result.candidates < 500_000
 
 
@@ -131,17 +135,17 @@ def test_keep_rules(corpus):
 def test_only_the_named_sources_are_compared(run, corpus):
     corpus({"one/a.txt": TEA, "two/a.txt": TEA, "two/b.txt": BREAD}, ".")
     run("build one")
-    assert run("dedup two --format jsonl").rows == []
+    assert run("dedup two --index .simindex --format jsonl").rows == []
     assert run("dedup --format jsonl").rows == [{"id": "two/a.txt", "kept": "one/a.txt", "jaccard": 1.0, "distance": 0}]
 
 
-@pytest.mark.parametrize("rule", [{"threshold": 0.6}, {"distance": 128}], ids=["threshold", "distance"])
-def test_against_drops_only_what_the_other_index_has(index_of, rule):
+@pytest.mark.parametrize("bound", [{"threshold": 0.6}, {"distance": 128}], ids=["threshold", "distance"])
+def test_against_drops_only_what_the_other_index_has(index_of, bound):
     texts = family_texts()
     theirs = {f"their {id}": text for at, (id, text) in enumerate(texts.items()) if at % 20 < 8 and at < 60}
-    result = index_of(texts).dedup(against=index_of(theirs), **rule)
+    result = index_of(texts).dedup(against=index_of(theirs), rule="jaccard", **bound)
     similarity = functools.cache(lambda id, other: jaccard(texts[id], theirs[other]))
-    least = rule.get("threshold", 0.2)
+    least = bound.get("threshold", 0.2)
     assert set(drops(result)) == {id for id in texts if any(similarity(id, other) >= least for other in theirs)}
     assert all(each.jaccard == similarity(each.id, each.kept) >= least for each in result)
 
@@ -207,5 +211,5 @@ def test_a_file_that_broke_is_not_kept_for_its_good_copy(corpus):
     folder = corpus({"a.txt": TEA, "b.txt": TEA})
     simindex.build(folder)
     corpus({"a.txt": bytes(99)})
-    assert len(simindex.dedup(folder, output="clean", report=folder / "r.html")) == 0
+    assert len(simindex.dedup(folder, ".simindex", output="clean", report=folder / "r.html")) == 0
     assert contents("clean") == {"a.txt": bytes(99), "b.txt": TEA.encode()}

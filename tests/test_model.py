@@ -66,8 +66,9 @@ class IndexAndModel(RuleBasedStateMachine):
 
     @rule()
     def dedup(self):
-        expected = keep_rule(self.model, lambda one, other: jaccard(self.model[one], self.model[other]) >= 0.7)
-        assert {each.id: each.kept for each in self.index.dedup()} == expected
+        present = {id: text for id, text in self.model.items() if self.unbuilt.get(id, text) == text}
+        expected = keep_rule(present, lambda one, other: jaccard(self.model[one], self.model[other]) >= 0.7)
+        assert {each.id: each.kept for each in self.index.dedup(rule="jaccard")} == expected
 
     @rule(text=TEXTS)
     def check(self, text):

@@ -172,7 +172,7 @@ def test_pages_match_by_article_and_not_by_site(corpus, extractor):
         ),
         **{f"empty{at}.html": page_of("", "") for at in range(2)},
     }
-    result = simindex.dedup(corpus(pages), html=extractor)
+    result = simindex.dedup(corpus(pages), ".simindex", html=extractor)
     assert [{each.id, each.kept} for each in result] == [{"corpus/one.html", "corpus/saved.txt"}]
     text = simindex.open().text("corpus/one.html")
     assert "terns returned" in text and not any(word in text for word in ("section", "tracker", "rights"))
@@ -227,7 +227,7 @@ REFUSED = {
     "class.rar": (b"Rar!\x1a\x07\x01\x00", "RAR"),
     "cut.docx": (docx_of(paragraph("text"))[:200], "broken"),
     "cut.pdf": (b"%PDF-1.4 and no more", "broken"),
-    "cut.txt.gz": (gzip.compress(prose(1, 3000).encode())[:-500], "broken"),
+    "cut.txt.gz": (gzip.compress(prose(1, 3000).encode())[:-500], "damaged"),
     "sheet.xlsx": (zip_of({"xl/workbook.xml": "<a/>"}), "not a Word document"),
     "deep.zip": (
         zip_of({"a.zip": zip_of({"b.zip": zip_of({"c.zip": zip_of({"d.zip": zip_of({"e.txt": "x"})})})})}),
@@ -269,7 +269,7 @@ def test_output_rewrites_archives_and_crawls(corpus):
         "t.tar.gz": tar_of({"tea.txt": TEA, "log.txt": LIGHTHOUSE}),
         "w.warc.gz": warc_of(pages, gzip=True),
     }
-    result = simindex.dedup(corpus(files | {"a.txt": TEA, "b.txt": BREAD}), keep="first", output="clean")
+    result = simindex.dedup(corpus(files | {"a.txt": TEA, "b.txt": BREAD}), ".simindex", keep="first", output="clean")
     assert result.dropped == 4
     assert simindex.open().query(BRIDGE)[0].url == "http://a.example/2"
     cleaned = simindex.build("clean", "again")

@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 import simindex
+from simindex.store.manifest import FORMAT_VERSION
 from simindex.text.folding import folding_table
 
-STORED = Path(__file__).with_name("format1")
+HERE = Path(__file__).parent
 
 
 def answers(index, questions):
@@ -24,16 +25,17 @@ def answers(index, questions):
             for distance in (None, 7)
         ],
         "check": [[each.id for each in index.check(text).sources] for text in questions],
-        "dedup": [[each.id, each.kept, each.jaccard, each.distance] for each in index.dedup()],
+        "dedup": [[each.id, each.kept, each.jaccard, each.distance] for each in index.dedup(rule="jaccard")],
         "keywords": simindex.fingerprint(questions, features="keywords").tolist(),
         "folding": hashlib.sha256(folding_table()).hexdigest(),
     }
 
 
-@pytest.fixture
-def stored():
-    expected = json.loads((STORED / "answers.json").read_text("utf-8"))
-    return simindex.open(shutil.copytree(STORED / "index", "index")), expected.pop("questions"), expected
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+def stored(request):
+    folder = HERE / f"format{request.param}"
+    expected = json.loads((folder / "answers.json").read_text("utf-8"))
+    return simindex.open(shutil.copytree(folder / "index", "index")), expected.pop("questions"), expected
 
 
 def test_it_opens_and_gives_the_same_answers(stored):

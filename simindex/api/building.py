@@ -4,7 +4,7 @@ from typing import Any
 
 from simindex.api.arguments import PathLike, Paths, explained
 from simindex.api.index import Index, snapshot_of
-from simindex.jobs.info import index_folder
+from simindex.jobs.info import index_folder, named_index
 from simindex.jobs.runner import Runner
 from simindex.options import BuildOptions, DedupSourcesOptions, RecipeOptions, local_paths
 from simindex.results import DedupResult
@@ -47,11 +47,12 @@ def build(sources: Paths, index: PathLike | None = None, *, passages: bool = Tru
 
 @explained
 def dedup(sources: Paths, index: PathLike | None = None, **options: Any) -> DedupResult:
-    """Build or refresh the index for these sources, and find the duplicates among them alone.
+    """Find the duplicates among these sources.
 
+    No index is read or left, unless `index` or `$SIMINDEX_INDEX` names one, which is then built or refreshed first.
     Takes the options of `build` and of `Index.dedup`.
     """
     from simindex.workflows.deduplicating import dedup_sources
 
     chosen = DedupSourcesOptions(**options)
-    return dedup_sources(local_paths(sources), index_folder(index), snapshot_of(chosen.against), chosen)
+    return dedup_sources(local_paths(sources), named_index(index), snapshot_of(chosen.against), chosen)

@@ -33,7 +33,6 @@ from simindex.results import (
     QueryResult,
     Skip,
 )
-from simindex.sketch.keys import keys_of
 from simindex.sources.entries import ReadSettings
 from simindex.sources.walk import local_path
 from simindex.store.snapshot import Snapshot
@@ -88,10 +87,11 @@ class Index:
 
     def text(self, id: str) -> str:
         """A document's stored text, which passages' source offsets refer to."""
-        for segment in self._snapshot.segments:
-            if len(rows := segment.rows_with("id_keys", keys_of([str(id)]))):
-                return str(segment.texts(rows)[0].as_py())
-        raise InputError(f"the index has no document {id!r}")
+        from simindex.jobs.by_id import stored_paper
+
+        if (paper := stored_paper(self._snapshot, str(id))) is None:
+            raise InputError(f"the index has no document {id!r}")
+        return paper.text
 
     @explained
     def query(

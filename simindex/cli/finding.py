@@ -44,9 +44,24 @@ def query(papers: tuple[str, ...], index: str | None, format: str, **chosen: Any
     )
 )
 @click.argument("sources", metavar="[SOURCE...]", nargs=-1, type=PATH)
-@click.option("--threshold", type=SHARE, metavar="J", help="Least Jaccard similarity of a duplicate.  [default: 0.7]")
+@click.option(
+    "--rule",
+    type=click.Choice(["copy", "jaccard"]),
+    help="Drop what says nothing of its own, or all that is similar.  [default: copy]",
+)
+@click.option(
+    "--threshold",
+    type=SHARE,
+    metavar="J",
+    help="Least Jaccard of a duplicate.  [default: 0.5; 0.7 with --rule jaccard]",
+)
 @click.option("--distance", type=click.IntRange(0), metavar="K", help="Instead, greatest SimHash distance.")
-@click.option("--keep", type=click.Choice(["longest", "first", "newest"]), help="Which copy stays.  [default: longest]")
+@click.option(
+    "--keep",
+    metavar="RULE",
+    help="Which copy stays: longest, first, newest, max:FIELD or min:FIELD.  [default: longest]",
+)
+@click.option("--prefer", multiple=True, metavar="GLOB", help="Before --keep, keep such files' copies; repeatable.")
 @click.option("--against", type=PATH, metavar="INDEX", help="Drop only what this other index has.")
 @click.option(
     "--contained",
@@ -56,6 +71,7 @@ def query(papers: tuple[str, ...], index: str | None, format: str, **chosen: Any
 )
 @options.reporting
 @click.option("--output", type=PATH, metavar="DIR", help="Write the corpus without its duplicates.")
+@click.option("--mark", metavar="FIELD", help="With --output: keep every record, and name the kept one in this field.")
 @options.index
 @options.building
 @click.option("--no-passages", is_flag=True, expose_value=False, hidden=True)  # it never adds them
@@ -63,14 +79,14 @@ def query(papers: tuple[str, ...], index: str | None, format: str, **chosen: Any
 def dedup(sources: tuple[str, ...], index: str | None, format: str, **chosen: Any) -> None:
     """Find the duplicates among sources, or in the whole index.
 
-    The index is built or refreshed for the SOURCEs first. No source file is ever changed.
+    With SOURCEs, no index is read or left unless one is named. No source file is ever changed.
     """
-    from simindex.output.summaries import dedup_lines, settings_line, uncleaned_lines
+    from simindex.output.summaries import dedup_lines, dedup_notes
 
     result = simindex.dedup(sources, index, progress=True, **chosen) if sources else _dedup_index(index, chosen)
     show(result, format, dedup_lines(result))
     if format != "table":
-        note([settings_line(result.settings), *uncleaned_lines(result.uncleaned)])
+        note(dedup_notes(result))
     if result.uncleaned:
         raise SystemExit(1)
 
@@ -121,7 +137,9 @@ def check(papers: tuple[str, ...], index: str | None, fail_above: float | None, 
         raise SystemExit(3)
 
 
-@click.command(epilog=example("compare original.txt copy.txt answer.txt"))
+@click.command(
+    epilog=example("compare original.txt copy.txt answer.txt", "compare 'r.jsonl#17' 'r.jsonl#90' --report pair.html")
+)
 @click.argument("original", type=click.Path(readable=False, path_type=Path))
 @click.argument("copy", type=click.Path(readable=False, path_type=Path))
 @click.argument("answer", required=False, type=PATH)
@@ -130,13 +148,14 @@ def check(papers: tuple[str, ...], index: str | None, fail_above: float | None, 
 )
 @click.option("--min-shared", type=click.IntRange(0), metavar="N", help="Instead, similar means N shared shingles.")
 @options.reporting
+@options.index
 @options.recipe
 @options.reading
 @options.format
 def compare(format: str, **chosen: Any) -> None:
     """Measure how much of COPY comes from ORIGINAL. Needs no index.
 
-    ANSWER is a file to receive the copied share, such as 0.83.
+    Each is a file, or an id from a report. ANSWER is a file to receive the copied share, such as 0.83.
     """
     from simindex.output.summaries import compare_lines
 

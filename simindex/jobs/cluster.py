@@ -33,7 +33,9 @@ class Cluster:
     def require_shared(self, paths: Sequence[Path]) -> None:
         for worker, unseen in self._client.run(unseen_paths, list(map(str, paths))).items():
             if unseen:
-                raise ClusterError(f"the worker {worker} cannot see {unseen[0]}: put it on a shared file system")
+                raise ClusterError(
+                    f"the worker {worker} cannot see {unseen[0]}: put the sources and an --index on a shared disk"
+                )
 
 
 def installed_version() -> str:

@@ -52,4 +52,6 @@ def compare(original: Paper, copy: Paper, recipe: Recipe, options: CompareOption
         similar = jaccard >= _SIMILAR_JACCARD or len(copied) >= _SIMILAR_COPIED * len(right.values)
     distance = int(np.bitwise_count(codes[0] ^ codes[1]).sum())
     passages = check.sources[0].passages if check.sources else ()
-    return Comparison(check.copied, jaccard, distance, shared, similar, passages, check)
+    return Comparison(
+        check.copied, jaccard, distance, shared, similar, passages, check, (original.sections(), copy.sections())
+    )

@@ -12,8 +12,14 @@ from simindex.store.ledger import Ledger, read_ledger
 from simindex.store.manifest import MANIFEST, Manifest, SourceEntry, read_manifest
 
 
+def named_index(index: str | os.PathLike[str] | None) -> Path | None:
+    """The folder that an argument or the environment names."""
+    name = index or os.environ.get("SIMINDEX_INDEX")
+    return local_path(name).resolve() if name else None
+
+
 def index_folder(index: str | os.PathLike[str] | None) -> Path:
-    return local_path(index or os.environ.get("SIMINDEX_INDEX") or ".simindex").resolve()
+    return named_index(index) or Path(".simindex").resolve()
 
 
 def source_paths(folder: Path) -> list[Path]:

@@ -1,7 +1,6 @@
 """Opening an index of any released format."""
 
-import shutil
-import tempfile
+import contextlib
 import weakref
 from collections.abc import Sequence
 from pathlib import Path
@@ -43,15 +42,13 @@ def _migrate_in_place(folder: Path, runner: Runner) -> bool:
 def _migrated_copy(folder: Path, manifest: Manifest, runner: Runner) -> Snapshot:
     from simindex.store.locking import open_writer
     from simindex.store.migration import migrate
+    from simindex.store.scratch import temporary_folder
 
-    storage = Path(tempfile.mkdtemp(prefix="simindex-"))
-    try:
+    with contextlib.ExitStack() as stack:
+        storage = stack.enter_context(temporary_folder()) / "index"
         with open_writer(storage, runner, create=True) as writer:
             migrate(folder, manifest, writer)
         migrated = msgspec.structs.replace(read_manifest(storage), format_version=manifest.format_version)
         snapshot = Snapshot(folder, storage, migrated)  # `info` shows the version that the index itself has
-    except BaseException:
-        shutil.rmtree(storage, ignore_errors=True)
-        raise
-    weakref.finalize(snapshot, shutil.rmtree, storage, ignore_errors=True)
+        weakref.finalize(snapshot, stack.pop_all().close)
     return snapshot

@@ -14,7 +14,7 @@ from simindex.messages import PARTIAL, Note
 from simindex.native.ragged import string_array
 from simindex.results import Skip
 from simindex.sources import limits
-from simindex.sources.documents import Document, Item
+from simindex.sources.documents import Document, Item, split_sections
 from simindex.sources.entries import ReadSettings
 from simindex.sources.files import InMemory, SourceFile, Stamp
 from simindex.sources.parsing import parsed
@@ -36,6 +36,9 @@ class Paper:
     file: SourceFile | None = None
     document: Document | None = None
     notes: list[Note] = field(default_factory=list)
+
+    def sections(self) -> list[str]:
+        return split_sections(self.text, self.document.sections if self.document else ())
 
 
 def as_paper(text: object, name: str, settings: ReadSettings) -> Paper:

@@ -25,6 +25,11 @@ class Ragged:
         return cls(np.frombuffer(data or b"", np.uint8), bounds)
 
     @classmethod
+    def of_lists(cls, lists: Any) -> "Ragged":
+        """The same for a `large_list` array of integers."""
+        return cls(numbers_of(lists.values), numbers_of(lists.offsets))
+
+    @classmethod
     def of_rows(cls, rows: Sequence[Array]) -> "Ragged":
         return cls(np.concatenate(rows), bounds_of(np.array([len(row) for row in rows])))
 
@@ -104,4 +109,4 @@ def number_array(values: Array) -> Any:
 
 def numbers_of(array: Any) -> Array:
     """And back, for integers without nulls."""
-    return np.frombuffer(array.buffers()[1], str(array.type), array.offset + len(array))[array.offset :]
+    return np.frombuffer(array.buffers()[1] or b"", str(array.type), array.offset + len(array))[array.offset :]

@@ -48,7 +48,7 @@ def write_dedup_report(result: DedupResult, drops: Drops, subject: str, path: Pa
 
         write_dedup_page(result, drops, subject, path, language)
     elif path.suffix.lower() == ".parquet":
-        _write_parquet(drops.tables(), path, result.settings)
+        _write_parquet(result.drops.tables(), path, result.settings)
     else:
         _write_lines(result, path)
 

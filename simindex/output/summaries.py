@@ -22,12 +22,12 @@ _SKIPS_SHOWN = 5
 
 
 def build_lines(summary: BuildSummary) -> Iterator[str]:
-    yield from reading_lines(summary)
+    yield from indexing_lines(summary)
     yield f"The index holds {counted(summary.documents, 'document')} in {size(summary.index_bytes)}."
     yield settings_line(summary.settings)
 
 
-def reading_lines(summary: BuildSummary) -> Iterator[str]:
+def indexing_lines(summary: BuildSummary) -> Iterator[str]:
     yield (
         f"Indexed {counted(summary.indexed, 'document')} in {summary.seconds:.1f} s. Files: {summary.added:,} added, "
         f"{summary.changed:,} changed, {summary.removed:,} removed, {summary.unchanged:,} unchanged."
@@ -35,18 +35,26 @@ def reading_lines(summary: BuildSummary) -> Iterator[str]:
     yield from skip_lines(summary.skipped, _SKIPS_SHOWN)
 
 
+def reading_lines(summary: BuildSummary) -> Iterator[str]:
+    """For a run that leaves no index."""
+    yield f"Read {counted(summary.indexed, 'document')} in {summary.seconds:.1f} s."
+    yield from skip_lines(summary.skipped, _SKIPS_SHOWN, "an HTML --report lists more")
+
+
 def settings_line(settings: Sequence[str]) -> str:
     """An index remembers its options, so every run says which apply."""
     return harmless(f"Settings: {' '.join(settings)}")
 
 
-def skip_lines(skipped: Sequence[Skip], most: int | None = None) -> Iterator[str]:
+def skip_lines(
+    skipped: Sequence[Skip], most: int | None = None, rest: str = "`simindex info` lists them all"
+) -> Iterator[str]:
     if skipped:
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in Counter(skip.kind for skip in skipped).most_common())
         yield f"Skipped {len(skipped):,}: {kinds}."
         yield from (f"  {harmless(str(skip))}" for skip in skipped[:most])
         if most is not None and len(skipped) > most:
-            yield f"  ... and {len(skipped) - most:,} more: `simindex info` lists them all."
+            yield f"  ... and {len(skipped) - most:,} more: {rest}."
 
 
 def info_lines(info: IndexInfo) -> Iterator[str]:
@@ -128,14 +136,22 @@ def dedup_lines(result: DedupResult) -> Iterator[str]:
             for each in result.largest_clusters()
         ]
         yield from table(["duplicates", "text", "weakest", "kept"], rows)
+    yield from dedup_notes(result)
+
+
+def dedup_notes(result: DedupResult) -> Iterator[str]:
+    """What a list of the duplicates does not say."""
+    if count := result.near_matches:
+        bound = "" if result.threshold is None else f" --threshold {result.threshold}"
+        yield (
+            f"Kept {count:,} near {'match' if count == 1 else 'matches'} for saying something else. "
+            f"An HTML --report shows why; --rule jaccard{bound} drops those too."
+        )
     yield settings_line(result.settings)
-    yield from uncleaned_lines(result.uncleaned)
-
-
-def uncleaned_lines(uncleaned: Sequence[Skip]) -> Iterator[str]:
-    if uncleaned:
-        yield f"{counted(len(uncleaned), 'file')} could not be cleaned, and went to the output with any duplicates:"
-        yield from (f"  {harmless(str(skip))}" for skip in uncleaned)
+    if result.uncleaned:
+        files = counted(len(result.uncleaned), "file")
+        yield f"{files} could not be cleaned, and went to the output with any duplicates:"
+        yield from (f"  {harmless(str(skip))}" for skip in result.uncleaned)
 
 
 def damage_lines(damage: Sequence[Damage]) -> Iterator[str]:

@@ -47,6 +47,7 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
     table = _Table(entry, written.blocks())
     header = table.header
     added = [name for name in edits.new_fields if name not in header.names]
+    cleared = dict.fromkeys(edits.new_fields, "")
     file.begin_copy(target)
     file.write(target, written.take(header.line - 1))
     file.write(target, _with_more_cells(written.take(1), added, header, written.encoding()))
@@ -54,8 +55,10 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
         data = written.take(last_line - first_line + 1)
         if number and edits.drops(number):
             continue
-        if number and isinstance(cells, list) and (added or number in edits.changed):
-            data = _edited(data, cells, edits.changed.get(number, {}), added, header, written.encoding())
+        if number and isinstance(cells, list) and (edits.new_fields or number in edits.changed):
+            data = _edited(
+                data, cells, cleared | dict(edits.changed.get(number, {})), added, header, written.encoding()
+            )
         file.write(target, data)
 
 
@@ -140,7 +143,9 @@ def _is_unquoted(line: str, following: str, tabs: int) -> bool:
 def _find_header(entry: Entry, head: list[str]) -> _Header:
     """The first line that names the text fields, whatever their case and padding."""
     fields = entry.settings.text_fields
-    wanted = {name.casefold(): name for name in (entry.settings.id_field, *fields, "url")}
+    wanted = {
+        name.casefold(): name for name in (entry.settings.id_field, *fields, "url", entry.settings.value_field or "url")
+    }
     candidates = [
         _Header(number, delimiter, [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter), [])])
         for number, line in enumerate(head, 1)

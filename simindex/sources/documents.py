@@ -1,5 +1,7 @@
 """What readers give."""
 
+import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -18,6 +20,7 @@ class Document(msgspec.Struct, gc=False):
         row: Its number among the records of the part, from 1; 0 for a whole part. Added texts are numbered too.
         sections: If the text was joined from several values of a record, the UTF-8 byte at which each ends.
         partial: If only some of it could be read, a checksum of all its bytes; otherwise 0.
+        value: What its record has in the `value_field` of the settings.
     """
 
     id: str
@@ -29,6 +32,7 @@ class Document(msgspec.Struct, gc=False):
     modified: int = 0
     sections: tuple[int, ...] = ()
     partial: int = 0
+    value: object = None
 
 
 @dataclass(frozen=True)
@@ -50,3 +54,11 @@ class Deferred:
 
 
 Item = Document | Deferred | Skip
+
+
+def split_sections(text: str, ends: Sequence[int]) -> list[str]:
+    """The values that a document's text was joined from."""
+    if not ends:
+        return [text]
+    utf8 = text.encode("utf-8", "replace")
+    return [utf8[before + 1 : end].decode() for before, end in itertools.pairwise([-1, *ends])]

@@ -17,6 +17,7 @@ class Edits:
     Attributes:
         changed: For a row, the new text of some fields. A dotted path leads into objects and numbered items.
         new_fields: The fields that `changed` may add. Formats with columns must know them before the first row.
+            What another row already has in one is cleared.
     """
 
     def __init__(self, new_fields: Sequence[str] = ()) -> None:

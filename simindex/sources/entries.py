@@ -21,6 +21,7 @@ class ReadSettings(msgspec.Struct, frozen=True):
     id_field: str = "id"
     encoding: str | None = None
     html: str = "quality"
+    value_field: str | None = None  # one more field to read, for a job that needs it; an index has none
 
     def as_options(self) -> tuple[str, ...]:
         """The fields, and whatever else is not the default."""

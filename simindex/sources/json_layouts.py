@@ -15,6 +15,7 @@ from simindex.sources.json_text import (
     values_in_sequence,
     with_fields,
     with_json,
+    with_nulls,
 )
 
 _SPEAKERS = {"role", "from", "speaker"}
@@ -38,7 +39,7 @@ class Rows:
             fields = {name.removeprefix(self.prefix): text for name, text in edits.changed.get(row, {}).items()}
             if fields and record.startswith('"'):
                 record = with_json("{}", self.settings.text_fields[0], record)
-            return None if edits.drops(row) else with_fields(record, fields)
+            return None if edits.drops(row) else with_fields(with_nulls(record, edits.new_fields), fields)
 
         return edited(self.text, self._elements(), edit)
 
@@ -70,7 +71,7 @@ class Columns:
         text, first = self.text, next(iter(self.columns.values()))
         blank = json.dumps(dict.fromkeys(first) if isinstance(first, dict) else [None] * len(first))
         for name in edits.new_fields:
-            text = text if name in self.columns else with_json(text, name, blank)
+            text = with_json(text, name, blank)
         found = list(elements(text, skip_blanks(text, 0)))
         return edited(text, found, lambda number, column: _edited_column(found[number - 1].key, column, edits))
 
@@ -103,11 +104,12 @@ def _wrapped_rows(text: str, opening: int, wrapper: dict[str, Any], settings: Re
     if not (isinstance(value, list) and value and isinstance(value[0], dict)) or fields[0][0].isdecimal():
         return None
     id_field = settings.id_field.removeprefix(prefix)
+    value_field = settings.value_field and settings.value_field.removeprefix(prefix)
     is_chat = not _SPEAKERS.isdisjoint(value[0])
     is_one_document = id_field not in value[0] and (settings.id_field in wrapper or "title" in wrapper)
     if is_chat or is_one_document or len(fields) < len(settings.text_fields):
         return None
-    return Rows(text, ReadSettings(text_fields=fields, id_field=id_field), opening, prefix)
+    return Rows(text, ReadSettings(text_fields=fields, id_field=id_field, value_field=value_field), opening, prefix)
 
 
 def _is_columns(value: dict[str, Any], settings: ReadSettings) -> bool:

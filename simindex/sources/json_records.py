@@ -10,7 +10,7 @@ from simindex.sources.documents import Item
 from simindex.sources.edits import Edits
 from simindex.sources.entries import Entry
 from simindex.sources.json_layouts import layout_of
-from simindex.sources.json_text import LENIENT, Number, with_fields
+from simindex.sources.json_text import LENIENT, Number, with_fields, with_nulls
 from simindex.sources.lines import Block, LineFile
 from simindex.sources.records import Row, documents_of, have_the_fields
 from simindex.sources.refusals import RefusedError
@@ -37,7 +37,7 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
     done = 0
     for block in file:
         kept = [(row, line) for row, line in enumerate(block.lines, done + 1) if not edits.drops(row)]
-        lines = (_with_fields(block, line, edits, row) if row in edits.changed else line for row, line in kept)
+        lines = (_edited(block, line, edits, row) if edits.changed or edits.new_fields else line for row, line in kept)
         file.write(target, b"".join(lines))
         done += len(block.lines)
 
@@ -93,7 +93,11 @@ def _lenient(block: Block, line: bytes) -> Any:
         return RefusedError("json_too_deep")
 
 
-def _with_fields(block: Block, line: bytes, edits: Edits, row: int) -> bytes:
-    encoding = block.encoding_of(line)
+def _edited(block: Block, line: bytes, edits: Edits, row: int) -> bytes:
+    try:
+        encoding = block.encoding_of(line)
+    except RefusedError:  # it was not read, so it has no changes
+        return line
     record = line.decode(encoding, "surrogateescape").removeprefix("\ufeff")
-    return with_fields(record, edits.changed[row]).encode(encoding, "surrogateescape")
+    edited = with_fields(with_nulls(record, edits.new_fields), edits.changed.get(row, {}))
+    return line if edited == record else edited.encode(encoding, "surrogateescape")

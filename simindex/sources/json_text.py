@@ -1,5 +1,6 @@
 """JSON as text: where its values lie, so that one can change and all else keep its bytes."""
 
+import contextlib
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -71,6 +72,16 @@ def edited(text: str, found: Iterable[Element], edit: Callable[[int, str], str |
 def with_fields(record: str, fields: Mapping[str, str]) -> str:
     for path, value in fields.items():
         record = with_json(record, path, json.dumps(value, ensure_ascii=False))
+    return record
+
+
+def with_nulls(record: str, names: Iterable[str]) -> str:
+    """The record with those of these fields cleared that it has."""
+    for name in names:
+        if json.dumps(name, ensure_ascii=False) in record or json.dumps(name) in record:
+            with contextlib.suppress(ValueError, IndexError):  # a bad record stays as it is
+                if any(element.key == name for element in elements(record, skip_blanks(record, 0))):
+                    record = with_json(record, name, "null")
     return record
 
 

@@ -30,12 +30,15 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
     file = _open(entry)
     schema = file.schema_arrow
     for name in edits.new_fields:
-        schema = schema if name in schema.names else schema.append(pa.field(name, pa.string()))
+        schema = schema.remove(schema.names.index(name)) if name in schema.names else schema
+        schema = schema.append(pa.field(name, pa.string()))
     with pq.ParquetWriter(target, schema, compression="zstd") as writer:
         for first_row, batch in _batches(file, None, _WRITE_BYTES, _WRITE_ROWS):
             rows = range(first_row, first_row + len(batch))
             changed = {row - first_row: edits.changed[row] for row in rows if row in edits.changed}
-            batch = pa.record_batch([_edited_column(batch, field, changed) for field in schema], schema)
+            batch = pa.record_batch(
+                [_edited_column(batch, field, changed, field.name in edits.new_fields) for field in schema], schema
+            )
             if kept := list(_kept_runs(batch, rows, edits)):
                 writer.write_table(pa.Table.from_batches(kept).combine_chunks())
 
@@ -70,7 +73,7 @@ def _rows(entry: Entry) -> Iterator[Row]:
             raise missing_field(
                 field, [path for column in file.schema_arrow for path in _paths(column.name, column.type)]
             )
-    columns = columns_holding(*settings.text_fields, settings.id_field, "url")
+    columns = columns_holding(*settings.text_fields, settings.id_field, "url", settings.value_field or "url")
     for first_row, batch in _batches(file, columns, _READ_BYTES, _READ_ROWS):
         cells = zip(*(_values(batch[name], settings.encoding) for name in columns), strict=True)
         for row, values in enumerate(cells, first_row):
@@ -118,8 +121,8 @@ def _kept_runs(batch: Any, rows: range, edits: Edits) -> Iterator[Any]:
         done += count
 
 
-def _edited_column(batch: Any, field: Any, changed: Mapping[int, Mapping[str, str]]) -> Any:
-    column = batch[field.name] if field.name in batch.schema.names else pa.nulls(len(batch), field.type)
+def _edited_column(batch: Any, field: Any, changed: Mapping[int, Mapping[str, str]], is_new: bool) -> Any:
+    column = pa.nulls(len(batch), field.type) if is_new else batch[field.name]
     changes = [
         (at, path[len(field.name) + 1 :], text)
         for at, fields in changed.items()

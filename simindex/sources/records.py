@@ -25,7 +25,7 @@ Row = tuple[int, int, Any]
 
 def documents_of(entry: Entry, rows: Iterable[Row], has_the_fields: bool = False) -> Iterator[Item]:
     """A file is refused if one of the text fields is in none of its records, unless it `has_the_fields` elsewhere."""
-    fields, id_field = entry.settings.text_fields, entry.settings.id_field
+    fields, id_field, value_field = entry.settings.text_fields, entry.settings.id_field, entry.settings.value_field
     only_field = fields[0] if len(fields) == 1 else None
     survey = _Survey(() if has_the_fields else fields)
     lacking_lines = array("q")  # held back, since a wrong field is one mistake and not millions
@@ -51,6 +51,8 @@ def documents_of(entry: Entry, rows: Iterable[Row], has_the_fields: bool = False
                 key = next(iter(values_at(record, id_field)), None)
             document = entry.record(number if key is None or key == "" else key, number, text)
             document.url, document.sections = url if type(url) is str else None, sections
+            if value_field:
+                document.value = next(iter(values_at(record, value_field)), None)
             yield document
     if is_empty and not has_the_fields:
         raise RefusedError("empty")

@@ -60,8 +60,9 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
     for record in _records(entry.stream):
         if edits.drops(record.row):
             continue
-        if record.row in edits.changed:
-            record = _with_fields(record, edits.changed[record.row])
+        cleared = [name for name in edits.new_fields if record.headers.remove_header(name)]
+        if cleared or record.row in edits.changed:
+            record = _with_fields(record, edits.changed.get(record.row, {}))
         target.write(record.head)
         shutil.copyfileobj(record.block, target)
         target.write(b"\r\n\r\n")

@@ -1,6 +1,7 @@
 """A folder for a job's intermediate files."""
 
 import contextlib
+import os
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -12,16 +13,30 @@ from simindex.errors import OutputError
 from simindex.native.kernel import Array
 from simindex.store.files import SCRATCH
 
+_TEMPORARY_PREFIX = ".simindex-"
+
 
 @contextlib.contextmanager
 def scratch_folder(index: Path) -> Iterator[Path]:
     """Inside the index, which is private and which a cluster shares; if that is read-only, a temporary one."""
-    try:
-        (index / SCRATCH).mkdir(exist_ok=True)
-        clear_abandoned(index)
-        folder = Path(tempfile.mkdtemp(dir=index / SCRATCH))
-    except OSError:
-        folder = Path(tempfile.mkdtemp(prefix="simindex-"))
+    with contextlib.ExitStack() as stack:
+        try:
+            (index / SCRATCH).mkdir(exist_ok=True)
+            folder = stack.enter_context(_held_folder(index / SCRATCH, ""))
+        except OSError:
+            folder = stack.enter_context(temporary_folder())
+        yield folder
+
+
+def temporary_folder() -> contextlib.AbstractContextManager[Path]:
+    """A private folder in the system's temporary one. If its job is killed, the next one clears it away."""
+    return _held_folder(Path(tempfile.gettempdir()).resolve(), _TEMPORARY_PREFIX)
+
+
+@contextlib.contextmanager
+def _held_folder(parent: Path, prefix: str) -> Iterator[Path]:
+    _clear_abandoned(parent, prefix)
+    folder = Path(tempfile.mkdtemp(prefix=prefix, dir=parent))
     try:
         with filelock.FileLock(folder / "in-use"):
             (folder / "locked").touch()
@@ -39,11 +54,17 @@ def write_scratch(path: Path, *arrays: Array) -> None:
 
 def clear_abandoned(index: Path) -> None:
     """Delete the scratch folders of jobs that were killed."""
-    for tag in (index / SCRATCH).glob("*/locked"):
+    _clear_abandoned(index / SCRATCH, "")
+
+
+def _clear_abandoned(parent: Path, prefix: str) -> None:
+    for folder in parent.glob(f"{prefix}*"):
         with contextlib.suppress(OSError):
-            with filelock.FileLock(tag.with_name("in-use"), timeout=0):
-                pass
-            shutil.rmtree(tag.parent)
+            is_ours = not hasattr(os, "getuid") or folder.lstat().st_uid == os.getuid()
+            if is_ours and not folder.is_symlink() and (folder / "locked").exists():
+                with filelock.FileLock(folder / "in-use", timeout=0):
+                    pass
+                shutil.rmtree(folder)
 
 
 def require_space(folder: Path, needed: int, purpose: str) -> None:

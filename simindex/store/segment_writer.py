@@ -25,11 +25,12 @@ from simindex.store.files import FileInfo, write_file
 from simindex.store.manifest import SegmentInfo
 from simindex.store.segment import Segment
 from simindex.text.shingles import distinct_shingles
+from simindex.text.terms import copy_digests
 from simindex.text.tokens import tokenize_in_chunks
 
 SEGMENT_BYTES = 32 << 20
 ORIGIN_COLUMNS = ["id", "file", "part", "row", "url", "modified", "sections", "partial"]
-_SECTIONS = pa.large_list(pa.field("element", pa.int32()))  # as Parquet gives it back
+SECTIONS = pa.large_list(pa.field("element", pa.int32()))  # as Parquet gives it back
 _TEXT_GROUP_BYTES = 64 << 10  # reading one document unpacks about this much
 _DOCUMENT_GROUP_ROWS = 1024
 _PARQUET = {"compression": "zstd", "compression_level": 1, "use_dictionary": False, "write_statistics": False}
@@ -70,16 +71,18 @@ class SegmentWriter:
             done += len(texts)
 
     def _add(self, origins: Any, texts: Any) -> I64:
-        done, present = 0, np.empty(len(texts), np.bool_)
+        done, present, all_sections = 0, np.empty(len(texts), np.bool_), origins["sections"].combine_chunks()
         for tokens in tokenize_in_chunks(texts):
             chunk = texts.slice(done, len(tokens))
+            sections = all_sections.slice(done, len(tokens))
             has_tokens = present[done : done + len(tokens)] = tokens.lengths > 0
             done += len(tokens)
             if not has_tokens.all():
                 rows = np.flatnonzero(has_tokens)
-                chunk, tokens = chunk.take(number_array(rows)), tokens.take(rows)
+                chunk, sections = chunk.take(number_array(rows)), sections.take(number_array(rows))
+                tokens = tokens.take(rows)
             if len(tokens):
-                self._sketch(chunk, tokens)
+                self._sketch(chunk, Ragged.of_lists(sections), tokens)
                 self._store(chunk)
         self._origins.append(origins if present.all() else origins.take(number_array(np.flatnonzero(present))))
         return np.flatnonzero(~present)
@@ -104,13 +107,14 @@ class SegmentWriter:
             write_marks(self._folder, self._postings.finish()) if self._postings else None,
         )
 
-    def _sketch(self, texts: Any, tokens: Ragged) -> None:
+    def _sketch(self, texts: Any, section_ends: Ragged, tokens: Ragged) -> None:
         shingles = distinct_shingles(tokens, self._recipe.shingle)
         self._sketches.append(
             {
                 "codes": simhashes(texts, tokens, self._recipe),
                 "signatures": signatures(shingles, self._recipe.minhash_seed),
                 "digests": np.add.reduceat(shingles.values, shingles.bounds[:-1]),
+                "text_digests": copy_digests(texts, section_ends),
                 "shingles": shingles.lengths.astype(np.uint32),
                 "bytes": Ragged.of_strings(texts).lengths.astype(np.uint32),
                 "characters": numbers_of(pc.utf8_length(texts)).astype(np.uint32),
@@ -184,7 +188,7 @@ def _add_marks(builder: PostingsBuilder, tokens: Ragged) -> None:
 def sections_array(sections: Sequence[Sequence[int]]) -> Any:
     bounds = bounds_of(np.fromiter(map(len, sections), np.int64, len(sections)))
     ends = np.fromiter(itertools.chain.from_iterable(sections), np.int32, bounds[-1])
-    return pa.LargeListArray.from_arrays(number_array(bounds), number_array(ends), type=_SECTIONS)
+    return pa.LargeListArray.from_arrays(number_array(bounds), number_array(ends), type=SECTIONS)
 
 
 def _optional_strings(values: Sequence[str | None]) -> Any:

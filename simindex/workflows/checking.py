@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from simindex.errors import IndexLockedError
+from simindex.jobs.by_id import paper_or_document
 from simindex.jobs.check.batch import Checker
 from simindex.jobs.check.search import Searchable
 from simindex.jobs.compare import compare
-from simindex.jobs.info import source_paths
+from simindex.jobs.info import index_folder, source_paths
 from simindex.jobs.papers import Paper, as_paper
 from simindex.jobs.runner import Runner, log
 from simindex.options import CheckOptions, CompareOptions
@@ -67,7 +68,11 @@ def compare_texts(original: object, copy: object, options: CompareOptions) -> Co
 
         check_reports(options.report, files)
     settings = options.read_settings(recipe)
-    result = compare(as_paper(original, "original", settings), as_paper(copy, "copy", settings), recipe, options)
+    papers = [
+        paper_or_document(text, name, settings, index_folder(options.index))
+        for name, text in (("original", original), ("copy", copy))
+    ]
+    result = compare(papers[0], papers[1], recipe, options)
     for path in options.report:
         write_report(result, path, options.lang)
     if options.answer:

@@ -1,5 +1,6 @@
 """`dedup`, of an index or of sources."""
 
+import contextlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,8 +16,9 @@ from simindex.jobs.opening import open_snapshot
 from simindex.jobs.runner import Runner, log
 from simindex.options import DedupOptions, DedupSourcesOptions
 from simindex.output.reports import check_reports, write_dedup_report
-from simindex.output.summaries import reading_lines
+from simindex.output.summaries import indexing_lines, reading_lines
 from simindex.results import DedupResult
+from simindex.store.scratch import temporary_folder
 from simindex.store.snapshot import Snapshot
 
 
@@ -29,14 +31,16 @@ def dedup_index(
 
 
 def dedup_sources(
-    paths: Sequence[Path], folder: Path, archive: Snapshot | None, options: DedupSourcesOptions
+    paths: Sequence[Path], folder: Path | None, archive: Snapshot | None, options: DedupSourcesOptions
 ) -> DedupResult:
-    """Build or refresh the index for the sources, and compare them alone. A new index takes the archive's recipe."""
-    named = name_sources(paths, options.name)
-    _check_targets(folder, list(named.values()), archive, options)
-    with Runner.of(options) as runner:
+    """In a temporary index, unless `folder` names one. A new index takes the archive's recipe."""
+    named, is_temporary = name_sources(paths, options.name), folder is None
+    with contextlib.ExitStack() as stack:
+        folder = folder or stack.enter_context(temporary_folder()) / "index"
+        _check_targets(folder, list(named.values()), archive, options)
+        runner = stack.enter_context(Runner.of(options))
         summary = build(folder, named, options, runner, False, archive.recipe if archive else None)
-        for line in reading_lines(summary):
+        for line in reading_lines(summary) if is_temporary else indexing_lines(summary):
             log.info(line)
         return _dedup_and_write(open_snapshot(folder), list(named), archive, options, runner, just_built=True)
 
@@ -61,9 +65,10 @@ def _dedup_and_write(
 ) -> DedupResult:
     result, drops = dedup(index, names, archive, options, runner, just_built)
     if options.output:
-        plan = plan_cleaning(index, names, drops)
+        plan = plan_cleaning(index, names, drops, options.mark)
         with Runner(options.jobs, progress=options.progress) as threads:  # a cluster need not see the output
-            result = replace(result, uncleaned=tuple(write_cleaned(plan, options.output, result.bytes_saved, threads)))
+            uncleaned = write_cleaned(plan, options.output, 0 if options.mark else result.bytes_saved, threads)
+        result = replace(result, uncleaned=tuple(uncleaned))
     for path in options.report:
         write_dedup_report(result, drops, ", ".join(names or ()), path, options.lang)
     return result

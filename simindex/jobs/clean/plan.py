@@ -1,5 +1,6 @@
 """Which file goes where, and with which edits."""
 
+import itertools
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pyarrow.compute as pc
 
-from simindex.errors import InputError, OutputError
+from simindex.errors import InputError, OutputError, require
 from simindex.jobs.dedup.drops import Drops
 from simindex.jobs.dedup.presence import is_at_hand
 from simindex.jobs.runner import log
@@ -47,10 +49,14 @@ class Plan:
         return checksum(b"".join(checksum(_describe(copy)).encode() for copy in self.copies))
 
 
-def plan_cleaning(index: Snapshot, names: Sequence[str] | None, drops: Drops) -> Plan:
+def plan_cleaning(index: Snapshot, names: Sequence[str] | None, drops: Drops, mark: str | None) -> Plan:
     """One source is mirrored in the output folder itself; several each get a folder of their name."""
     sources = _sources_at_hand(index, names)
-    edits, keeping = _edits_by_file(drops), _files_of(drops, drops.kept)
+    for source in sources:
+        taken = {name.partition(".")[0].casefold() for name in (*source.settings.text_fields, source.settings.id_field)}
+        require(mark is None or mark.casefold() not in taken, f"--mark {mark} would overwrite the records' text or id")
+    edits = _marking_edits(drops, mark) if mark else _dropping_edits(drops)
+    keeping = _files_of(drops, drops.duplicates.dropped.kept)
     plan = Plan([], [])
     for source in sources:
         root, ledger = source.location(index.folder), index.ledger(source)
@@ -82,16 +88,43 @@ def _sources_at_hand(index: Snapshot, names: Sequence[str] | None) -> list[Sourc
     return at_hand
 
 
-def _edits_by_file(drops: Drops) -> Mapping[str, FileEdits]:
+def _dropping_edits(drops: Drops) -> Mapping[str, FileEdits]:
     edits: defaultdict[str, FileEdits] = defaultdict(FileEdits)
-    last_part = None
-    for segment, rows, _ in drops.participants.by_segment(np.sort(drops.documents[drops.dropped])):
-        for file, part, row in zip(*segment.documents(rows, ["file", "part", "row"]).to_pydict().values(), strict=True):
-            if part != last_part:
-                last_part, part_edits = part, edits[file].to_change(file, part)
-            if file:
-                part_edits.drop(row)
+    for (file, part), places in itertools.groupby(_dropped_rows(drops), key=lambda place: place[:2]):
+        part_edits = edits[file].to_change(file, part)
+        for _, _, row, _ in places:
+            part_edits.drop(row)
     return dict(edits)
+
+
+def _marking_edits(drops: Drops, field: str) -> Mapping[str, FileEdits]:
+    """Every file of records gets the field, so that the files of a data set keep one schema."""
+    edits: defaultdict[str, FileEdits] = defaultdict(lambda: FileEdits([field]))
+    participants, duplicates = drops.participants, drops.duplicates
+    for segment, base, rows in participants.members():
+        if base >= participants.first_judged and len(rows):
+            table = segment.documents(rows, ["file", "part", "row"])
+            records = table.filter(pc.field("row") > WHOLE).group_by(["file", "part"]).aggregate([])
+            for file, part in zip(*records.to_pydict().values(), strict=True):
+                edits[file].to_change(file, part)
+    whole_files = 0
+    for file, part, row, kept in _dropped_rows(drops):
+        if row == WHOLE:
+            whole_files += 1
+        else:
+            edits[file].to_change(file, part).changed[row] = {field: duplicates.ids[kept].as_py()}
+    if whole_files:
+        log.warning(f"Duplicates that are whole files have no field for --mark, and stay as they are: {whole_files:,}.")
+    return dict(edits)
+
+
+def _dropped_rows(drops: Drops) -> Iterator[tuple[str, str, int, int]]:
+    """For each dropped document that has a file: that, its part, its row, and the position of the one kept."""
+    dropped = drops.duplicates.dropped
+    order = np.argsort(dropped.judged)
+    for segment, rows, place in drops.participants.by_segment(drops.documents[dropped.judged[order]]):
+        columns = segment.documents(rows, ["file", "part", "row"]).to_pydict().values()
+        yield from (found for found in zip(*columns, dropped.kept[order[place]].tolist(), strict=True) if found[0])
 
 
 def _files_of(drops: Drops, positions: I32) -> set[str]:
@@ -115,5 +148,8 @@ def _indexed_files(root: Path, source: SourceEntry, ledger: Ledger) -> Iterator[
 
 
 def _describe(copy: Copy) -> bytes:
-    parts = [(key, checksum(edits.dropped), edits.changed) for key, edits in sorted(copy.edits.parts.items())]
+    parts = [
+        (key, checksum(edits.dropped), edits.changed, edits.new_fields)
+        for key, edits in sorted(copy.edits.parts.items())
+    ]
     return ascii((copy.file.id, copy.file.size, copy.file.stamp.modified, copy.target, parts)).encode()

@@ -9,7 +9,7 @@ import numpy as np
 
 from simindex.errors import require
 from simindex.jobs.check.search import Found, Search, Searchable, align_with
-from simindex.jobs.dedup.drops import Drops
+from simindex.jobs.dedup.drops import Drops, Pairs
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.dedup.ranking import rank
 from simindex.jobs.runner import Runner, current_task
@@ -21,35 +21,34 @@ from simindex.options import DedupOptions
 from simindex.sketch.marks import GUARANTEED_RUN
 from simindex.store.collection import Collection
 from simindex.store.segment import Segment
+from simindex.store.snapshot import Snapshot
 from simindex.text.shingles import gram_hashes, shingles_of
 from simindex.text.tokens import tokenize, tokenize_in_chunks
 
 SHORTEST_CONTAINED = 6  # tokens; a shorter text is a phrase, and counts only if the other is the same
 _BATCH = 256
 
-Pair = tuple[int, int, float]  # two documents, and how much of one lies in the other
+Containment = tuple[int, int, float]  # two documents, and how much of one lies in the other
 
 
-def find_contained(participants: Participants, share: float, options: DedupOptions, runner: Runner) -> Drops:
+def find_contained(
+    index: Snapshot, participants: Participants, share: float, options: DedupOptions, runner: Runner
+) -> Drops:
     """Each document goes for the archive's that it shares most with, and among equals for the first in keep order."""
     require(runner.is_local, "--contained runs on one machine: leave out --scheduler")
     found = _find_pairs(participants, share, runner)
     documents = np.array(sorted({*found, *(other for pairs in found.values() for other, _ in pairs)}), np.int32)
-    ranking = rank(participants, documents, options)
+    ranking = rank(index, participants, documents, options, runner)
     rank_of = dict(zip(ranking.in_order().tolist(), range(len(documents)), strict=True))
     best = {judged: min(pairs, key=lambda pair: (-pair[1], rank_of[pair[0]])) for judged, pairs in found.items()}
     dropped = sorted(best, key=lambda judged: (rank_of[best[judged][0]], rank_of[judged]))
     kept = [best[judged][0] for judged in dropped]
-    return Drops(
-        participants,
-        documents,
-        ranking.ids,
-        dropped=documents.searchsorted(dropped).astype(np.int32),
-        kept=documents.searchsorted(kept).astype(np.int32),
-        jaccards=np.array([_pair_jaccard(participants, *pair) for pair in zip(dropped, kept, strict=True)]),
-        comparisons=sum(map(len, found.values())),
-        contained=np.array([best[judged][1] for judged in dropped]),
+    jaccards = np.array([_pair_jaccard(participants, *pair) for pair in zip(dropped, kept, strict=True)])
+    pairs = Pairs(
+        documents.searchsorted(dropped).astype(np.int32), documents.searchsorted(kept).astype(np.int32), jaccards
     )
+    shares = np.array([best[judged][1] for judged in dropped])
+    return Drops.of(participants, ranking, pairs, sum(map(len, found.values())), shares)
 
 
 def _find_pairs(participants: Participants, share: float, runner: Runner) -> dict[int, list[tuple[int, float]]]:
@@ -60,7 +59,7 @@ def _find_pairs(participants: Participants, share: float, runner: Runner) -> dic
     theirs, ours = np.split(np.flatnonzero(taking_part), [int(taking_part[: participants.first_judged].sum())])
     sizes = [int(participants.gather("bytes", side).sum(dtype=np.int64)) for side in (theirs, ours)]
     asking, asked = (ours, theirs) if sizes[1] <= sizes[0] else (theirs, ours)
-    pairs: list[Pair] = []
+    pairs: list[Containment] = []
     if len(asking) and len(asked):
         searchable = _searchable(participants, asked, taking_part)
         tasks = [(participants, searchable, asking[at : at + _BATCH], share) for at in range(0, len(asking), _BATCH)]
@@ -86,8 +85,8 @@ def _searchable(participants: Participants, asked: I64, taking_part: Mask) -> Se
     return replace(side, postings=postings, texts=participants.texts, usable=taking_part.__getitem__)
 
 
-def _search(participants: Participants, searchable: Searchable, documents: I64, share: float) -> list[Pair]:
-    pairs: list[Pair] = []
+def _search(participants: Participants, searchable: Searchable, documents: I64, share: float) -> list[Containment]:
+    pairs: list[Containment] = []
     tokens = tokenize(participants.texts(documents))
     for row, document in enumerate(documents.tolist()):
         current_task().advance()
@@ -100,7 +99,7 @@ def _search(participants: Participants, searchable: Searchable, documents: I64, 
     return pairs
 
 
-def _containing(document: int, length: int, alignments: Iterable[Found], share: float) -> Iterator[Pair]:
+def _containing(document: int, length: int, alignments: Iterable[Found], share: float) -> Iterator[Containment]:
     for found in alignments:
         alignment = found.alignment
         inside = max(len(alignment.matched) / length, len(distinct(alignment.counterparts)) / found.tokens)
@@ -108,7 +107,9 @@ def _containing(document: int, length: int, alignments: Iterable[Found], share: 
             yield document, found.document, inside
 
 
-def _find_short(participants: Participants, documents: I64, hosts: I64, share: float, runner: Runner) -> list[Pair]:
+def _find_short(
+    participants: Participants, documents: I64, hosts: I64, share: float, runner: Runner
+) -> list[Containment]:
     """Texts too short to be sure of holding a mark are looked for by reading the other side through."""
     small = documents[participants.gather("shingles", documents) < GUARANTEED_RUN]
     tokens = tokenize(participants.texts(small))
@@ -122,7 +123,7 @@ def _find_short(participants: Participants, documents: I64, hosts: I64, share: f
     for hits in runner.run("Looking for short texts", _scan, tasks):
         for opening, host in hits:
             holders[opening].add(host)
-    pairs: list[Pair] = []
+    pairs: list[Containment] = []
     for row, opening in zip(short.tolist(), openings.tolist(), strict=True):
         alignments = align_with(Aligner(tokens[row]), participants.texts, np.array(sorted(holders[opening]), np.int64))
         pairs += _containing(int(small[row]), len(tokens[row]), alignments, share)

@@ -10,23 +10,33 @@ from simindex.native.vectors import PERMUTATIONS
 from simindex.options import DedupOptions
 from simindex.sketch.minhash import choose_bands, least_agreeing
 
-DEFAULT_THRESHOLD = 0.7
+DEFAULT_THRESHOLDS = {"copy": 0.5, "jaccard": 0.7}
 _MOST_CODE_BANDS = 16
 
 
 @dataclass(frozen=True)
 class Criterion:
-    """Jaccard at least `threshold`, or else fingerprints within `distance`. Either way bands propose."""
+    """Jaccard at least `threshold`, or else fingerprints within `distance`. Either way bands propose.
 
+    Under the `rule` "copy", the document must also say nothing of its own.
+    """
+
+    rule: str
     threshold: float
     distance: int | None
 
     @classmethod
     def of(cls, options: DedupOptions) -> "Criterion":
-        return cls(options.threshold or DEFAULT_THRESHOLD, options.distance)
+        return cls(options.rule, options.threshold or DEFAULT_THRESHOLDS[options.rule], options.distance)
 
-    def __str__(self) -> str:
-        return f"--threshold {self.threshold}" if self.distance is None else f"--distance {self.distance}"
+    def as_options(self) -> tuple[str, str]:
+        bound = f"--threshold {self.threshold}" if self.distance is None else f"--distance {self.distance}"
+        return f"--rule {self.rule}", bound
+
+    @property
+    def digest(self) -> str:
+        """What is equal in texts that the rule cannot tell apart: their bytes, or their shingles."""
+        return "text_digests" if self.rule == "copy" else "digests"
 
     @property
     def sketch(self) -> str:

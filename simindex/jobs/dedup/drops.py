@@ -3,59 +3,58 @@
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from simindex.jobs.dedup.participants import Participants
+from simindex.jobs.dedup.ranking import Ranking
 from simindex.native.kernel import F64, I32, I64, U8, Array
 from simindex.native.ragged import number_array, run_bounds
-from simindex.results import Cluster
+from simindex.results import Cluster, NearMatch
 
 _BATCH_ROWS = 1 << 16
 
 
-@dataclass(frozen=True)
-class Drops:
-    """A row for each dropped document, cluster by cluster.
+class Pairs(NamedTuple):
+    """Documents and the kept one that each was compared with, as positions in a `Ranking`."""
 
-    `dropped` and `kept` are positions in `documents` and in `ids`.
-    """
-
-    participants: Participants
-    documents: I32
-    ids: Any
-    dropped: I32
+    judged: I32
     kept: I32
     jaccards: F64
-    comparisons: int
-    contained: F64 | None = None
 
-    @functools.cached_property
-    def bytes(self) -> Array:
-        return self.participants.gather("bytes", self.documents)[self.dropped]
 
-    @functools.cached_property
-    def distances(self) -> U8:
-        codes, distances = self.participants.gather("codes", self.documents), np.zeros(len(self.dropped), np.uint8)
-        for start in range(0, len(distances), _BATCH_ROWS):
-            rows = slice(start, start + _BATCH_ROWS)
-            distances[rows] = np.bitwise_count(codes[self.dropped[rows]] ^ codes[self.kept[rows]]).sum(axis=1)
-        return distances
+NO_PAIRS = Pairs(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
+
+
+@dataclass(frozen=True)
+class Duplicates:
+    """What a result holds. It needs no index, which may have been a temporary one.
+
+    `dropped` goes cluster by cluster, and `distances`, `bytes` and `contained` with it. `spared` has the near matches
+    that the copy rule keeps, and `reasons` why.
+    """
+
+    ids: Any
+    dropped: Pairs
+    distances: U8
+    bytes: Array
+    contained: F64 | None
+    spared: Pairs
+    reasons: U8
 
     @functools.cached_property
     def cluster_bounds(self) -> I64:
-        return run_bounds(self.kept)
+        return run_bounds(self.dropped.kept)
 
     def tables(self) -> Iterator[Any]:
-        """At least one table, with the columns of `Duplicate`."""
-        for start in range(0, max(len(self.dropped), 1), _BATCH_ROWS):
+        for start in range(0, max(len(self.distances), 1), _BATCH_ROWS):
             rows = slice(start, start + _BATCH_ROWS)
             columns = {
-                "id": self.ids.take(number_array(self.dropped[rows])).cast(pa.string()),
-                "kept": self.ids.take(number_array(self.kept[rows])).cast(pa.string()),
-                "jaccard": number_array(self.jaccards[rows]),
+                "id": self._ids_at(self.dropped.judged[rows]),
+                "kept": self._ids_at(self.dropped.kept[rows]),
+                "jaccard": number_array(self.dropped.jaccards[rows]),
                 "distance": number_array(self.distances[rows].astype(np.int64)),
             }
             if self.contained is not None:
@@ -66,6 +65,50 @@ class Drops:
         bounds = self.cluster_bounds
         for cluster in np.argsort(-np.diff(bounds), kind="stable")[:count]:
             rows = slice(int(bounds[cluster]), int(bounds[cluster + 1]))
-            kept = self.ids[int(self.kept[rows.start])].as_py()
+            kept = self.ids[int(self.dropped.kept[rows.start])].as_py()
             size = int(self.bytes[rows].sum(dtype=np.int64))
-            yield Cluster(kept, rows.stop - rows.start, size, float(self.jaccards[rows].min()))
+            yield Cluster(kept, rows.stop - rows.start, size, float(self.dropped.jaccards[rows].min()))
+
+    def near_matches(self) -> Iterator[NearMatch]:
+        from simindex.match.copy_rule import Reason
+
+        for row, (judged, kept, jaccard) in enumerate(zip(*self.spared, strict=True)):
+            reason = Reason(self.reasons[row]).name.lower()
+            yield NearMatch(self.ids[judged].as_py(), self.ids[kept].as_py(), float(jaccard), reason)
+
+    def _ids_at(self, positions: I32) -> Any:
+        return self.ids.take(number_array(positions)).cast(pa.string())
+
+
+@dataclass(frozen=True)
+class Drops:
+    """The duplicates, and the way back to their documents: a position is one in `documents`."""
+
+    participants: Participants
+    documents: I32
+    duplicates: Duplicates
+    comparisons: int
+
+    @classmethod
+    def of(
+        cls,
+        participants: Participants,
+        ranking: Ranking,
+        dropped: Pairs,
+        comparisons: int,
+        contained: F64 | None = None,
+        spared: tuple[Pairs, U8] | None = None,
+    ) -> "Drops":
+        sizes = participants.gather("bytes", ranking.documents)[dropped.judged]
+        distances = _distances(participants.gather("codes", ranking.documents), dropped)
+        near, reasons = spared or (NO_PAIRS, np.empty(0, np.uint8))
+        duplicates = Duplicates(ranking.ids, dropped, distances, sizes, contained, near, reasons)
+        return cls(participants, ranking.documents, duplicates, comparisons)
+
+
+def _distances(codes: Array, pairs: Pairs) -> U8:
+    distances = np.zeros(len(pairs.judged), np.uint8)
+    for start in range(0, len(distances), _BATCH_ROWS):
+        rows = slice(start, start + _BATCH_ROWS)
+        distances[rows] = np.bitwise_count(codes[pairs.judged[rows]] ^ codes[pairs.kept[rows]]).sum(axis=1)
+    return distances

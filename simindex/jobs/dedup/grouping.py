@@ -22,15 +22,15 @@ _BYTES_PER_SKETCH = 512
 KeyFile = tuple[Path, int]  # and how many documents it holds
 
 
-def find_twins(participants: Participants, runner: Runner) -> I32:
-    """For each document, the first with the same shingles and fingerprint; -1 if it takes no part."""
+def find_twins(participants: Participants, criterion: Criterion, runner: Runner) -> I32:
+    """For each document, the first with the same digest and fingerprint; -1 if it takes no part."""
     twins = np.full(len(participants), -1, np.int32)
     partitions = max(1, math.ceil(len(participants) * _BYTES_PER_KEY / runner.task_memory))
     with runner.progress("Finding identical texts", partitions) as show:
         for partition in range(partitions if len(participants) else 0):
             parts = []
             for segment, base, rows in participants.members():
-                digests = segment.gather("digests", rows) + segment.gather("partial", rows).view(np.uint64)
+                digests = segment.gather(criterion.digest, rows) + segment.gather("partial", rows).view(np.uint64)
                 in_partition = digests % np.uint64(partitions) == partition
                 parts.append((digests[in_partition], (rows[in_partition] + base).astype(np.int32)))
             digests, documents = map(np.concatenate, zip(*parts, strict=True))

@@ -35,20 +35,23 @@ def dedup(
     require(len(participants) < 1 << 31, "dedup takes fewer than 2**31 documents at once")
     runner.require_shared(index.storage, *([archive.storage] if archive else []))
     if options.contained is None:
-        drops = find_near_duplicates(participants, index.storage, options, runner)
+        drops = find_near_duplicates(index, participants, options, runner)
     else:
         from simindex.jobs.dedup.contained import find_contained
 
-        drops = find_contained(participants, options.contained, options, runner)
+        drops = find_contained(index, participants, options.contained, options, runner)
+    duplicates, criterion = drops.duplicates, Criterion.of(options)
     result = DedupResult(
         documents=participants.count_judged(),
-        clusters=len(drops.cluster_bounds) - 1,
-        dropped=len(drops.dropped),
-        bytes_saved=int(drops.bytes.sum(dtype=np.int64)),
+        clusters=len(duplicates.cluster_bounds) - 1,
+        dropped=len(duplicates.dropped.judged),
+        bytes_saved=int(duplicates.bytes.sum(dtype=np.int64)),
         candidates=drops.comparisons,
         settings=(*_rule_as_options(archive, options), *index.manifest.settings(names)),
         skipped=tuple(skip for source in sources for skip in index.ledger(source).skips()),
-        drops=drops,
+        drops=duplicates,
+        near_matches=len(duplicates.reasons),
+        threshold=criterion.threshold if options.distance is None and options.contained is None else None,
     )
     return result, drops
 
@@ -61,7 +64,8 @@ def _require_comparable(index: Snapshot, archive: Snapshot) -> None:
 
 def _rule_as_options(archive: Snapshot | None, options: DedupOptions) -> tuple[str, ...]:
     return (
-        str(Criterion.of(options)) if options.contained is None else f"--contained {options.contained}",
+        *(Criterion.of(options).as_options() if options.contained is None else [f"--contained {options.contained}"]),
+        *(f"--prefer {pattern}" for pattern in options.prefer),
         f"--keep {options.keep}",
         *([f"--against {printable(archive.folder.name)}"] if archive else []),
     )

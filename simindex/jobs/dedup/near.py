@@ -7,38 +7,37 @@ import numpy as np
 from simindex.jobs.build.sync import LARGE_JOB_BYTES
 from simindex.jobs.dedup.confirming import Confirmed, confirm
 from simindex.jobs.dedup.criterion import Criterion
-from simindex.jobs.dedup.drops import Drops
+from simindex.jobs.dedup.drops import Drops, Pairs
 from simindex.jobs.dedup.grouping import find_groups, find_twins
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.dedup.ranking import Ranking, rank
 from simindex.jobs.runner import Runner, log
-from simindex.native.kernel import F64, I32
+from simindex.native.kernel import F64, I32, U8
 from simindex.options import DedupOptions
 from simindex.store.scratch import require_space, scratch_folder
+from simindex.store.snapshot import Snapshot
 
 
-def find_near_duplicates(participants: Participants, storage: Path, options: DedupOptions, runner: Runner) -> Drops:
+def find_near_duplicates(index: Snapshot, participants: Participants, options: DedupOptions, runner: Runner) -> Drops:
     """From `rank` on, a document goes by its rank in keep order. The first of identical texts is their leader."""
     criterion = Criterion.of(options)
-    with scratch_folder(storage) as scratch:
+    with scratch_folder(index.storage) as scratch:
         runner.require_shared(scratch)
         _require_scratch_space(participants, criterion, scratch)
         documents, twins, groups = _contested_documents(participants, criterion, scratch, runner)
-        ranking = rank(participants, documents, options)
+        ranking = rank(index, participants, documents, options, runner)
         leader_of, groups = _leaders_of(twins[ranking.order], len(participants)), groups[ranking.order]
         rivals = _leaders_with_a_rival(leader_of, groups)
         confirmed = confirm(participants, ranking.in_order()[rivals], groups[rivals], criterion, scratch, runner)
-    kept_for, jaccards = _follow_the_leaders(leader_of, rivals, confirmed)
-    dropped = _dropped_by_cluster(participants, ranking, kept_for)
-    positions = ranking.order[dropped], ranking.order[kept_for[dropped]]
-    return Drops(participants, ranking.documents, ranking.ids, *positions, jaccards[dropped], confirmed.comparisons)
+    dropped = _dropped_pairs(participants, ranking, *_follow_the_leaders(leader_of, rivals, confirmed))
+    return Drops.of(participants, ranking, dropped, confirmed.comparisons, spared=_spared(ranking, rivals, confirmed))
 
 
 def _require_scratch_space(participants: Participants, criterion: Criterion, scratch: Path) -> None:
     needed = 4 * (criterion.bands + 2) * len(participants)
     if needed >= LARGE_JOB_BYTES // 4:
-        sizes = (segment.gather("shingles", rows).sum(dtype=np.int64) for segment, _, rows in participants.members())
-        most = 8 * int(sum(sizes))
+        sizes = (segment.gather("bytes", rows).sum(dtype=np.int64) for segment, _, rows in participants.members())
+        most = int(sum(sizes))
         log.info(f"Scratch files need {needed / 1e9:.1f} GB, and up to {most / 1e9:.1f} GB if all are duplicates.")
     require_space(scratch, needed, "dedup")
 
@@ -47,7 +46,7 @@ def _contested_documents(
     participants: Participants, criterion: Criterion, scratch: Path, runner: Runner
 ) -> tuple[I32, I32, I32]:
     """The documents whose group holds another, which with an archive must be of the other side; their twins; groups."""
-    twins = find_twins(participants, runner)
+    twins = find_twins(participants, criterion, runner)
     groups = find_groups(participants, twins, criterion, scratch, runner)
     documents = np.flatnonzero(twins >= 0).astype(np.int32)
     labels = groups[twins[documents]]  # a label is its group's lowest document
@@ -84,11 +83,18 @@ def _follow_the_leaders(leader_of: I32, rivals: I32, confirmed: Confirmed) -> tu
     return kept_for[leader_of], jaccards[leader_of]
 
 
-def _dropped_by_cluster(participants: Participants, ranking: Ranking, kept_for: I32) -> I32:
+def _dropped_pairs(participants: Participants, ranking: Ranking, kept_for: I32, jaccards: F64) -> Pairs:
+    """Cluster by cluster. With an archive, only what that has is dropped."""
     goes = kept_for != np.arange(len(kept_for), dtype=np.int32)
     if participants.has_archive:
         judged = ranking.in_order() >= participants.first_judged
         goes &= judged & ~judged[kept_for]
     kept_then_dropped = kept_for[goes].astype(np.int64) << 32 | np.flatnonzero(goes)
-    dropped: I32 = (np.sort(kept_then_dropped) & 0xFFFFFFFF).astype(np.int32)
-    return dropped
+    dropped = (np.sort(kept_then_dropped) & 0xFFFFFFFF).astype(np.int32)
+    return Pairs(ranking.order[dropped], ranking.order[kept_for[dropped]], jaccards[dropped])
+
+
+def _spared(ranking: Ranking, rivals: I32, confirmed: Confirmed) -> tuple[Pairs, U8]:
+    stays = confirmed.near >= 0
+    judged, kept = ranking.order[rivals[stays]], ranking.order[rivals[confirmed.near[stays]]]
+    return Pairs(judged, kept, confirmed.jaccards[stays]), confirmed.reasons[stays]

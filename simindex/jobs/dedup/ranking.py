@@ -1,5 +1,7 @@
 """Keep order."""
 
+import functools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,10 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simindex.jobs.dedup.participants import Participants
-from simindex.native.kernel import I32, U8
+from simindex.jobs.runner import Runner
+from simindex.native.kernel import I32, U8, Array
 from simindex.native.ragged import number_array, numbers_of, string_array
 from simindex.options import DedupOptions
 from simindex.sketch.keys import keys_of
+from simindex.sources.filters import glob_matcher
+from simindex.store.snapshot import Snapshot
 
 _SORT_KEYS = {
     "longest": [("characters", "descending")],
@@ -33,14 +38,25 @@ class Ranking:
         return self.documents[self.order]
 
 
-def rank(participants: Participants, documents: I32, options: DedupOptions) -> Ranking:
+def rank(index: Snapshot, participants: Participants, documents: I32, options: DedupOptions, runner: Runner) -> Ranking:
+    """By tier, then `--prefer`, then the keep rule, then id. Equal values of a field go by length."""
     if not len(documents):
         return Ranking(documents, string_array([]), documents)
-    sort_keys = _SORT_KEYS[options.keep]
+    sort_keys = _SORT_KEYS.get(options.keep, _SORT_KEYS["longest"])
     table, ids = _columns(participants, documents, [name for name, _ in sort_keys])
-    table = table.append_column("id", ids).append_column("tier", number_array(_tiers(participants, documents, options)))
-    order = pc.sort_indices(table, [("tier", "ascending"), *sort_keys, ("id", "ascending")])
-    return Ranking(documents, ids, numbers_of(order).astype(np.int32))
+    first_keys: dict[str, Array] = {"tier": _tiers(participants, documents, options)}
+    if options.prefer:
+        first_keys["preference"] = _preferences(participants, documents, options.prefer)
+    if field := options.keep_field:
+        from simindex.jobs.dedup.field_values import ranks_by_field
+
+        first_keys["value"] = ranks_by_field(index, participants, documents, field, options.keep[:3] == "max", runner)
+    for name, values in first_keys.items():
+        table = table.append_column(name, number_array(values))
+    all_keys = [*((name, "ascending") for name in first_keys), *sort_keys, ("id", "ascending")]
+    return Ranking(
+        documents, ids, numbers_of(pc.sort_indices(table.append_column("id", ids), all_keys)).astype(np.int32)
+    )
 
 
 def _columns(participants: Participants, documents: I32, names: list[str]) -> tuple[Any, Any]:
@@ -65,3 +81,18 @@ def _tiers(participants: Participants, documents: I32, options: DedupOptions) ->
             tiers[files == keys_of([""])] = _UNWRITABLE
     tiers[documents < participants.first_judged] = _ARCHIVED
     return tiers
+
+
+def _preferences(participants: Participants, documents: I32, patterns: Sequence[str]) -> I32:
+    """The number of the first pattern that a document's file matches, or an added text's id."""
+    matchers = [glob_matcher([pattern]) for pattern in patterns]
+
+    @functools.lru_cache(maxsize=1024)
+    def preference(name: str) -> int:
+        return next((number for number, matches in enumerate(matchers) if matches(name)), len(matchers))
+
+    preferences = np.empty(len(documents), np.int32)
+    for segment, rows, place in participants.by_segment(documents):
+        columns = segment.documents(rows, ["part", "id"]).to_pydict().values()
+        preferences[place] = [preference(part or id) for part, id in zip(*columns, strict=True)]
+    return preferences

@@ -27,6 +27,7 @@ from simindex.output.terminal import percent, similarity
 from simindex.results import CheckBatch, CheckResult, Comparison, Passage, Searched, Source
 
 _COLOURS = 8
+_NEAR_COPY = 0.2  # Jaccard; below it nearly everything differs
 _ALTERNATIVES_SHOWN = 5
 _SHARES = {
     "copied": "copied",
@@ -76,6 +77,20 @@ def paper_page(result: CheckResult, words: Wording, comparison: Comparison | Non
         )
         if passages
         else None,
+        _differences(comparison, words) if comparison and comparison.jaccard >= _NEAR_COPY else None,
+    )
+
+
+def _differences(comparison: Comparison, words: Wording) -> Content:
+    """As the dedup report has them, but all."""
+    from simindex.match.copy_rule import judge
+    from simindex.output.html.differences import compared, verdict
+
+    original, copy = comparison.sections
+    texts = "\n".join(original), "\n".join(copy)
+    sides = compared((words("original"), words("paper")), *texts, words, in_full=True)
+    return tag(
+        "section.differences", tag("h2", words("differences")), verdict(judge(copy, original), *texts, words), sides
     )
 
 
@@ -111,7 +126,7 @@ def overview_page(batch: CheckBatch, pages: Sequence[Path], words: Wording) -> s
         ),
         tag("p.quiet", _searched(batch[0].searched, words), " ", words("no_verdict")),
         list_controls(words, ["copied", "name"]),
-        tag("table", tag("thead", tag("tr", headings)), tag("tbody", rows, id="items")),
+        tag("table", tag("thead", tag("tr", headings)), tag("tbody.items", rows)),
         skipped_list("skipped", batch.skipped, words),
     )
 

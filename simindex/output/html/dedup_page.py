@@ -2,33 +2,40 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from simindex.jobs.dedup.drops import Drops
+from simindex.jobs.dedup.drops import Drops, Duplicates, Pairs
+from simindex.match.copy_rule import Reason, judge
 from simindex.native.kernel import I32, I64
 from simindex.native.ragged import bounds_of, slices
-from simindex.output.html.differences import marked_pair, opening
+from simindex.output.html.differences import compared, verdict
+from simindex.output.html.histogram import Histogram
 from simindex.output.html.markup import (
     Content,
     Html,
     document_name,
     figures,
+    join,
     list_controls,
     page,
-    side_by_side,
     skipped_list,
     tag,
 )
 from simindex.output.html.wording import Wording
 from simindex.output.terminal import percent, similarity, size
 from simindex.results import DedupResult
+from simindex.sources.documents import split_sections
 
-_MOST_LISTED = 10_000
-_NAME_BYTES, _TEXT_BYTES = 7_000_000, 10_000_000  # of the page
-_MOST_TEXT_READ = 400_000_000
+_MOST_LISTED, _MOST_NEAR_MATCHES = 10_000, 1000
+_NAME_BYTES, _TEXT_BYTES, _NEAR_TEXT_BYTES = 6_000_000, 8_000_000, 3_000_000  # of the page
+_MOST_TEXT_READ = 200_000_000
 _LARGEST_CLUSTERS, _OF_EACH = 500, 10
 _BATCH_BYTES, _BATCH_ROWS = 4 << 20, 512
+_OPEN_AT_FIRST = 3
+
+View = Callable[[list[str], list[str]], Html]  # of a kept text and the other, each as its sections
 
 
 def duplicates_page(result: DedupResult, drops: Drops, subject: str, words: Wording) -> str:
@@ -38,12 +45,19 @@ def duplicates_page(result: DedupResult, drops: Drops, subject: str, words: Word
         (words("duplicates"), f"{result.dropped:,}"),
         (words("to_save"), size(result.bytes_saved)),
     ]
+    if result.near_matches:
+        totals.append((words("near_matches"), f"{result.near_matches:,}"))
+    rows, histogram = _rows_to_list(drops), _histogram(result, drops.duplicates)
+    jaccards = drops.duplicates.dropped.jaccards
     return page(
         words("dedup_title"),
         subject or None,
         words,
         figures(totals),
-        [_histogram(drops, words), _clusters(drops, words)] if result.dropped else tag("p", words("no_duplicates")),
+        histogram.html(jaccards, jaccards[rows], words) if result.dropped else tag("p", words("no_duplicates")),
+        _controls(result, words) if result.dropped or result.near_matches else None,
+        _clusters(drops, rows, histogram, words) if result.dropped else None,
+        _near_matches(drops, words) if result.near_matches else None,
         tag("h2", words("settings")),
         tag("p", tag("code", " ".join(result.settings))),
         skipped_list("uncleaned", result.uncleaned, words),
@@ -51,117 +65,126 @@ def duplicates_page(result: DedupResult, drops: Drops, subject: str, words: Word
     )
 
 
-def _histogram(drops: Drops, words: Wording) -> Content:
-    step = 2 if drops.jaccards.min() >= 0.6 else 5
-    first = min(math.floor(drops.jaccards.min() * 100 / step + 1e-9), 90 // step)
-    counts = np.bincount((drops.jaccards * 100 / step + 1e-9).astype(np.int64), minlength=100 // step + 1)[first:]
-    bars = []
-    for at, count in enumerate(counts.tolist()):
-        low = (first + at) * step / 100
-        height = f"height:{math.sqrt(count / counts.max()) * 110:.0f}px"  # the identical ones would dwarf the rest
-        content = [
-            tag("span", f"{count:,}"),
-            tag("i", style=height),
-            tag("b", f"{low:.2f}"),
-            tag("small", f"{counts[at:].sum():,}"),
-        ]
-        bars.append(tag("button", content, data_low=f"{low:.2f}", data_high=f"{min(1, low + step / 100 - 0.001):.3f}"))
-    return [
-        tag("h2", words("histogram")),
-        tag("div.histogram", bars),
-        tag("p.quiet", words("histogram_help")),
-    ]
+def _histogram(result: DedupResult, duplicates: Duplicates) -> Histogram:
+    weakest = math.floor(duplicates.dropped.jaccards.min(initial=1) * 20) / 20
+    return Histogram.from_least(result.threshold or min(weakest, 0.9))
 
 
-def _clusters(drops: Drops, words: Wording) -> Content:
-    rows = _rows_to_list(drops)
-    names = [_names(drops, positions[rows]) for positions in (drops.dropped, drops.kept)]
-    weights = np.cumsum(
-        [2 * len(one.encode()) + 2 * len(other.encode()) + 500 for one, other in zip(*names, strict=True)]
-    )
-    rows = rows[weights <= _NAME_BYTES]
-    texts = _texts(drops, rows, words)
-    listed = defaultdict(list)
-    for at in np.argsort(drops.jaccards[rows], kind="stable").tolist():
-        listed[int(drops.cluster_bounds.searchsorted(rows[at], "right")) - 1].append(at)
-    items: list[Html] = []
-    for cluster, places in listed.items():
-        count, weakest = (
-            int(np.diff(drops.cluster_bounds[cluster : cluster + 2])[0]),
-            drops.jaccards[rows[places[0]]],
-        )
-        pairs = [_pair(drops, int(rows[at]), names[0][at], texts.get(at), words) for at in places]
-        heading = tag(
-            "summary",
-            tag("span.name", names[1][places[0]]),
-            tag("span.quiet", words("cluster_facts", count, similarity(weakest))),
-        )
-        more = tag("p.quiet", words("more", count - len(places))) if count > len(places) else None
-        items.append(
-            tag(
-                "details.cluster",
-                heading,
-                pairs,
-                more,
-                data_weakest=f"{weakest:.4f}",
-                data_size=-count,
-                open="" if len(items) < 3 else None,
-            )
-        )
-    limits = (
-        tag("input", id=id, type="number", min=0, max=1, step="any", value=value)
+def _controls(result: DedupResult, words: Wording) -> Html:
+    low, high = (
+        tag("input", id=id, type="number", min=0, max=1, step="any", value=value, aria_label=words("between"))
         for id, value in (("low", 0), ("high", 1))
     )
     extra = [
-        tag("label", words("between"), " ", next(limits), " – ", next(limits)),
+        tag("label", words("between"), " ", low, " – ", high),
         tag("button", words("expand"), id="expand"),
+        tag("a", words("near_matches"), href="#near") if result.near_matches and result.dropped else None,
     ]
-    return [
-        tag("h2", words("clusters")),
-        tag("p.note", words("left_out", len(rows), len(drops.dropped), len(texts)))
-        if len(texts) < len(drops.dropped)
-        else None,
-        list_controls(words, ["weakest", "size", "name"], extra),
-        tag("div", items, id="items"),
-    ]
+    return list_controls(words, ["weakest", "size", "name"], extra, counts="pairs_shown")
 
 
 def _rows_to_list(drops: Drops) -> I64:
     """By importance: the very weakest, the weakest of each large cluster, then the rest from weak to strong."""
-    weakest, bounds = np.argsort(drops.jaccards, kind="stable")[:_MOST_LISTED], drops.cluster_bounds
+    dropped, bounds = drops.duplicates.dropped, drops.duplicates.cluster_bounds
+    weakest = np.argsort(dropped.jaccards, kind="stable")[:_MOST_LISTED]
     of_largest = [
-        bounds[cluster] + np.argsort(drops.jaccards[bounds[cluster] : bounds[cluster + 1]], kind="stable")[:_OF_EACH]
+        bounds[cluster] + np.argsort(dropped.jaccards[bounds[cluster] : bounds[cluster + 1]], kind="stable")[:_OF_EACH]
         for cluster in np.argsort(-np.diff(bounds), kind="stable")[:_LARGEST_CLUSTERS]
     ]
-    rows = np.concatenate([weakest[:_LARGEST_CLUSTERS], [each[0] for each in of_largest], *of_largest, weakest])
-    return np.array(list(dict.fromkeys(rows.tolist()))[:_MOST_LISTED])
+    wanted = np.concatenate([weakest[:_LARGEST_CLUSTERS], *(rows[:1] for rows in of_largest), *of_largest, weakest])
+    rows = np.array(list(dict.fromkeys(wanted.tolist()))[:_MOST_LISTED], np.int64)
+    names = zip(_names(drops, dropped.judged[rows]), _names(drops, dropped.kept[rows]), strict=True)
+    fitting: I64 = rows[np.cumsum([2 * len((one + other).encode()) + 500 for one, other in names]) <= _NAME_BYTES]
+    return fitting
+
+
+def _clusters(drops: Drops, rows: I64, histogram: Histogram, words: Wording) -> Content:
+    duplicates, dropped = drops.duplicates, drops.duplicates.dropped
+    names, kept_names = _names(drops, dropped.judged[rows]), _names(drops, dropped.kept[rows])
+
+    def view(kept: list[str], judged: list[str]) -> Html:
+        return compared((words("kept"), words("dropped")), "\n".join(kept), "\n".join(judged), words)
+
+    views = dict(enumerate(_views(drops, dropped, rows, view, _TEXT_BYTES)))
+    by_cluster = defaultdict(list)
+    for at in np.argsort(dropped.jaccards[rows], kind="stable").tolist():
+        by_cluster[int(duplicates.cluster_bounds.searchsorted(rows[at], "right")) - 1].append(at)
+    items: list[Html] = []
+    for cluster, places in by_cluster.items():
+        count = int(duplicates.cluster_bounds[cluster + 1] - duplicates.cluster_bounds[cluster])
+        weakest = dropped.jaccards[rows[places[0]]]
+        pairs = [_dropped_pair(duplicates, int(rows[at]), names[at], views.get(at), histogram, words) for at in places]
+        more = tag("p.quiet", words("more", count - len(places))) if count > len(places) else None
+        facts = words("cluster_facts", count, similarity(weakest))
+        items.append(_folded(kept_names[places[0]], facts, [pairs, more], weakest, count, len(items)))
+    is_whole = len(views) == len(dropped.judged)
+    return [
+        tag("h2", words("clusters")),
+        None if is_whole else tag("p.note", words("left_out", len(rows), len(dropped.judged), len(views))),
+        tag("div.items", items, id="items"),
+    ]
+
+
+def _dropped_pair(
+    duplicates: Duplicates, row: int, name: Html, view: Html | None, histogram: Histogram, words: Wording
+) -> Html:
+    jaccard = duplicates.dropped.jaccards[row]
+    facts = words("pair_facts", similarity(jaccard), int(duplicates.distances[row]))
+    facts += "" if duplicates.contained is None else words("contained", percent(duplicates.contained[row]))
+    heading = tag("h3", name, tag("span.quiet", facts))
+    return tag("div.pair", heading, view, data_jaccard=similarity(jaccard), data_bar=histogram.bars_of(jaccard))
+
+
+def _near_matches(drops: Drops, words: Wording) -> Content:
+    """The most similar first, since those are the likeliest to be copies after all."""
+    spared, reasons = drops.duplicates.spared, drops.duplicates.reasons
+    rows = np.argsort(-spared.jaccards, kind="stable")[:_MOST_NEAR_MATCHES]
+
+    def view(kept: list[str], judged: list[str]) -> Html:
+        texts = "\n".join(kept), "\n".join(judged)
+        sides = compared((words("kept"), words("kept_too")), *texts, words)
+        return join([verdict(judge(judged, kept), *texts, words), sides])
+
+    views = list(_views(drops, spared, rows, view, _NEAR_TEXT_BYTES))
+    names = (_names(drops, positions[rows]) for positions in (spared.judged, spared.kept))
+    items: list[Html] = []
+    for row, name, kept_name, shown in zip(rows.tolist(), *names, views, strict=False):
+        jaccard, reason = spared.jaccards[row], words(f"reason_{Reason(reasons[row]).name.lower()}")
+        pair = tag("div.pair", tag("h3", words("near"), kept_name), shown, data_jaccard=similarity(jaccard))
+        items.append(_folded(name, f"{reason} · {similarity(jaccard)}", pair, jaccard, 1, len(items)))
+    return [
+        tag("h2", words("near_matches"), id="near"),
+        tag("p.quiet", words("near_matches_help")),
+        tag("p.note", words("near_left_out", len(items), len(reasons))) if len(items) < len(reasons) else None,
+        tag("div.items", items, id="near-items"),
+    ]
+
+
+def _folded(name: Html, facts: str, content: Content, weakest: float, count: int, number: int) -> Html:
+    heading = tag("summary", tag("span.name", name), tag("span.quiet", facts))
+    is_open = "" if number < _OPEN_AT_FIRST else None
+    return tag("details.cluster", heading, content, data_weakest=f"{weakest:.4f}", data_size=-count, open=is_open)
 
 
 def _names(drops: Drops, positions: I32) -> list[Html]:
     return [document_name(id, url) for id, url in drops.participants.transient().names(drops.documents[positions])]
 
 
-def _texts(drops: Drops, rows: I64, words: Wording) -> dict[int, Html]:
-    """The compared texts of as many rows as fit, by their place in `rows`."""
-    shown: dict[int, Html] = {}
+def _views(drops: Drops, pairs: Pairs, rows: I64, view: View, most_bytes: int) -> Iterator[Html]:
+    """Of as many of the rows as fit."""
     written = read = 0
-    for start, stop in slices(bounds_of(drops.bytes[rows]), _BATCH_BYTES, _BATCH_ROWS):
-        batch, participants = rows[start:stop], drops.participants.transient()
-        sides = [participants.texts(drops.documents[each[batch]]).to_pylist() for each in (drops.kept, drops.dropped)]
-        for at, (kept, dropped) in enumerate(zip(*sides, strict=True), start):
-            if marked := marked_pair(kept, dropped):
-                view = side_by_side(words("kept"), marked[0], words("dropped"), marked[1])
-            else:
-                view = tag("p.text", tag("span.quiet", words("same")), " ", opening(kept), dir="auto")
-            written, read = written + len(view.encode()), read + len(kept) + len(dropped)
-            if written > _TEXT_BYTES or read > _MOST_TEXT_READ:
-                return shown
-            shown[at] = view
-    return shown
+    sizes = drops.participants.gather("bytes", drops.documents[pairs.judged[rows]])
+    for start, stop in slices(bounds_of(sizes), _BATCH_BYTES, _BATCH_ROWS):
+        sides = (_sections(drops, positions[rows[start:stop]]) for positions in (pairs.kept, pairs.judged))
+        for kept, judged in zip(*sides, strict=True):
+            shown = view(kept, judged)
+            written, read = written + len(shown.encode()), read + sum(map(len, kept + judged))
+            if written > most_bytes or read > _MOST_TEXT_READ:
+                return
+            yield shown
 
 
-def _pair(drops: Drops, row: int, name: Html, view: Html | None, words: Wording) -> Html:
-    jaccard = similarity(drops.jaccards[row])
-    facts = words("pair_facts", jaccard, int(drops.distances[row]))
-    facts += "" if drops.contained is None else words("contained", percent(drops.contained[row]))
-    return tag("div.pair", tag("h3", name, tag("span.quiet", facts)), view, data_jaccard=jaccard)
+def _sections(drops: Drops, positions: I32) -> list[list[str]]:
+    participants, documents = drops.participants.transient(), drops.documents[positions]
+    ends = participants.table(documents, ["sections"])[0].to_pylist()
+    return list(map(split_sections, participants.texts(documents).to_pylist(), ends))

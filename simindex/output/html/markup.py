@@ -76,8 +76,8 @@ def figures(pairs: Iterable[tuple[str, str]]) -> Html:
     return tag("dl.figures", (tag("div", tag("dt", label), tag("dd", value)) for label, value in pairs))
 
 
-def list_controls(words: Wording, orders: Sequence[str], *extra: Content) -> Html:
-    """Search and sorting for the children of `#items`, by their data attributes."""
+def list_controls(words: Wording, orders: Sequence[str], *extra: Content, counts: str = "shown") -> Html:
+    """Search and sorting for the children of each `.items`, by their data attributes."""
     return tag(
         "div.controls",
         tag("input", id="search", type="search", placeholder=words("search"), aria_label=words("search")),
@@ -88,7 +88,7 @@ def list_controls(words: Wording, orders: Sequence[str], *extra: Content) -> Htm
             aria_label=words("sort"),
         ),
         extra,
-        tag("span.quiet", tag("span", id="count"), " ", words("shown")),
+        tag("span.quiet", tag("span", id="count"), " ", words(counts)),
     )
 
 

@@ -15,11 +15,43 @@ _WORDS = {
     "no_duplicates": ("No duplicates were found.", "未发现重复文档。"),
     "histogram": ("How similar the duplicates are", "相似度分布"),
     "histogram_help": (
-        "Jaccard similarity of each duplicate to the document kept for it. The last row says about how many "
-        "a threshold there would drop. Click a bar to see its pairs; to look lower, run again with a lower threshold.",
-        "每篇重复文档与其保留文档的 Jaccard 相似度。最后一行是以该值为阈值时大约删除的篇数。"
-        "点击柱形可查看对应文档；要查看更低的相似度，请降低阈值后重新运行。",
+        "Jaccard similarity of each duplicate to the document kept for it. Click a bar to see its pairs, and again to "
+        "see all. The last row counts this run's duplicates from that bar up. It is no exact forecast: a run with that "
+        "threshold tends to drop more, since a document that went for a weak match may then go for a closer one.",
+        "每篇重复文档与其保留文档的 Jaccard 相似度。点击柱形查看对应文档，再次点击显示全部。"
+        "最后一行是本次运行中达到该值的篇数，并非精确预测：以该值为阈值重新运行时通常会删除更多，"
+        "因为原先因较弱的匹配被删除的文档，可能转而匹配到更相近的一篇。",
     ),
+    "on_page": ("{0} here", "本页 {0}"),
+    "pairs_shown": ("pairs shown", "对"),
+    "near_matches": ("Near matches kept", "保留的近似文档"),
+    "near_matches_help": (
+        "Each is similar enough to go, but says something that the other does not. --rule jaccard drops these too.",
+        "这些文档的相似度已达到阈值，但含有对方没有的内容。使用 --rule jaccard 会一并删除。",
+    ),
+    "near_left_out": (
+        "This page lists the {0} most similar of {1}. In the library, kept_near_matches() gives them all.",
+        "本页列出 {1} 篇中最相似的 {0} 篇。完整清单可用库函数 kept_near_matches() 获得。",
+    ),
+    "near": ("Near ", "近似于 "),
+    "kept_too": ("Kept too", "同样保留"),
+    "original": ("Original", "原文"),
+    "differences": ("What differs, in order", "逐处差异"),
+    "more_differences": (
+        "These are the first {0} of {1} differences. `simindex compare KEPT OTHER --report pair.html` shows all.",
+        "以上是 {1} 处差异中的前 {0} 处。用 `simindex compare 保留的id 另一个id --report pair.html` 可查看全部。",
+    ),
+    "against": ("where the other has", "对方此处为"),
+    "nothing": ("(nothing)", "（无）"),
+    "reason_none": ("A copy: the original says all that it says", "是副本：原文包含了它的全部内容"),
+    "reason_figure": ("A figure of its own", "数字不同"),
+    "reason_name": ("A name or word of its own", "名称或词语不同"),
+    "reason_negation": ("A negation differs", "否定词不同"),
+    "reason_alternative": ("An opposite, or another unit or sign", "反义词、单位或符号不同"),
+    "reason_order": ("Words in other places", "词序不同"),
+    "reason_passage": ("A passage of its own", "有独有的段落"),
+    "reason_wording": ("Other wording", "措辞不同"),
+    "reason_quoted": ("Quoted by the other", "被对方引用"),
     "search": ("Search names and text", "搜索名称和正文"),
     "sort": ("Sort", "排序"),
     "by_weakest": ("Weakest match first", "相似度最低的在前"),
@@ -38,9 +70,9 @@ _WORDS = {
     "more": ("and {0} more", "另有 {0} 篇"),
     "left_out": (
         "This page lists {0} of {1} duplicates, the weakest and those of the largest clusters, and shows the "
-        "texts of {2}. A .csv, .jsonl or .parquet report lists them all.",
+        "texts of {2}. A .csv, .jsonl or .parquet report lists them all, and `simindex compare` takes any two ids.",
         "本页列出 {1} 篇重复文档中的 {0} 篇（相似度最低的和最大的重复组），并显示其中 {2} 篇的正文。"
-        "完整清单请使用 .csv、.jsonl 或 .parquet 报告。",
+        "完整清单请使用 .csv、.jsonl 或 .parquet 报告；`simindex compare` 可比较任意两个 id。",
     ),
     "settings": ("Settings", "设置"),
     "skipped": ("Not read ({0})", "未能读取（{0}）"),

@@ -1,0 +1,71 @@
+"""Finding a document by the id that a report gave it."""
+
+import os
+import re
+from pathlib import Path
+
+from simindex.errors import InputError
+from simindex.isolation import ProcessPool
+from simindex.jobs.opening import open_snapshot
+from simindex.jobs.papers import Paper, as_paper
+from simindex.sketch.keys import keys_of
+from simindex.sources.documents import Deferred, Document
+from simindex.sources.entries import ReadSettings
+from simindex.sources.files import SourceFile
+from simindex.sources.parsing import parsed
+from simindex.sources.reading import FileReading
+from simindex.sources.walk import name_of, walk
+from simindex.store.manifest import MANIFEST
+from simindex.store.snapshot import Snapshot
+
+
+def paper_or_document(text: object, name: str, settings: ReadSettings, index_folder: Path) -> Paper:
+    """A text or a file; or else an id, of the index or of a record or member of a file that is at hand."""
+    if not isinstance(text, os.PathLike) or os.path.exists(text) or os.fspath(text) == "-":
+        return as_paper(text, name, settings)
+    id = Path(text).as_posix()
+    paper = _in_a_file(id, settings)
+    if paper is None and (index_folder / MANIFEST).exists():
+        paper = stored_paper(open_snapshot(index_folder), id)
+    if paper is None:
+        raise InputError(
+            f"{id} does not exist, as a file or as an id: put the folder of its source before an id, or give --index"
+        )
+    return paper
+
+
+def stored_paper(index: Snapshot, id: str) -> Paper | None:
+    for segment in index.segments:
+        for spelling in _spellings(id):
+            if len(rows := segment.rows_with("id_keys", keys_of([spelling]))):
+                (text,), (ends,) = segment.texts(rows).to_pylist(), segment.documents(rows, ["sections"])[0].to_pylist()
+                return Paper(spelling, text, document=Document(spelling, text, "", "", sections=tuple(ends)))
+    return None
+
+
+def _spellings(id: str) -> list[str]:
+    """A path object keeps one of the two slashes in a crawled page's id."""
+    return list(dict.fromkeys([id, re.sub(r"(#https?:/)(?!/)", r"\1/", id)]))
+
+
+def _in_a_file(id: str, settings: ReadSettings) -> Paper | None:
+    path = next((id[: cut.start()] for cut in re.finditer("[#/]", id) if os.path.isfile(id[: cut.start()])), None)
+    if path is None:
+        return None
+    (file,) = walk(Path(path), name_of(path))
+    if not isinstance(file, SourceFile):
+        return None
+    wanted = {Path(file.id + id[len(path) :])}
+    for item in FileReading(file, settings):
+        document = item.document if isinstance(item, Deferred) else item
+        # An id that repeats has its row appended.
+        if isinstance(document, Document) and {Path(document.id), Path(f"{document.id}~{document.row}")} & wanted:
+            processes = ProcessPool(1)
+            try:
+                found = next(parsed([item], processes))
+            finally:
+                processes.close()
+            if not isinstance(found, Document):
+                raise InputError(str(found))
+            return Paper(id, found.text, file, found)
+    return None

@@ -1,0 +1,78 @@
+"""Candidates' texts from their segments to their batches, by way of scratch files."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from simindex.jobs.dedup.participants import Participants
+from simindex.jobs.runner import Runner
+from simindex.match.clustering import Allocate
+from simindex.native.kernel import I32, I64, U8, Out, kernel
+from simindex.native.ragged import Ragged, bounds_of, number_array, numbers_of, run_bounds
+from simindex.store.scratch import write_scratch
+from simindex.store.segment import Segment
+from simindex.store.segment_writer import SECTIONS
+
+_SPILLED = pa.schema({"position": pa.int32(), "text": pa.large_string(), "sections": SECTIONS})
+
+Piece = tuple[Path, int, int]  # a scratch file, and a range of its rows
+
+
+def spill_texts(
+    participants: Participants, documents: I32, batch_of: I32, scratch: Path, runner: Runner
+) -> list[list[Piece]]:
+    """Write each segment's texts batch by batch, so that none is unpacked twice. Returns each batch's pieces."""
+    pieces: list[list[Piece]] = [[] for _ in range(int(batch_of.max()) + 1)]
+    rising = np.argsort(documents).astype(np.int32)
+    tasks: list[tuple[Any, ...]] = []
+    for segment, rows, place in participants.by_segment(documents[rising]):
+        path, positions = scratch / f"texts-{len(tasks)}", rising[place]
+        by_batch = np.argsort(batch_of[positions], kind="stable").astype(np.int32)
+        batches = batch_of[positions[by_batch]]
+        for start, stop in pairwise(run_bounds(batches).tolist()):
+            pieces[batches[start]].append((path, start, stop))
+        tasks.append((segment, rows.astype(np.int32), positions, by_batch, path))
+    runner.run("Reading candidates", write_texts, tasks)
+    return pieces
+
+
+def write_texts(segment: Segment, rows: I32, positions: I32, order: I32, path: Path) -> None:
+    segment, wide_rows = segment.transient(), rows.astype(np.int64)
+    sections = segment.documents(wide_rows, ["sections"])[0].combine_chunks()
+    columns = [number_array(positions), segment.texts(wide_rows), sections]
+    table = pa.record_batch(columns, _SPILLED.names).take(number_array(order))
+    write_scratch(path, np.frombuffer(table.serialize(), np.uint8))
+
+
+def read_pieces(pieces: Sequence[Piece], allocate: Allocate) -> tuple[Any, Ragged]:
+    """A batch's texts in keep order, and where their sections end."""
+    tables = []
+    for path, start, stop in pieces:
+        with pa.memory_map(str(path)) as file:
+            tables.append(pa.ipc.read_record_batch(file.read_buffer(), _SPILLED).slice(start, stop - start))
+    order = np.argsort(np.concatenate([numbers_of(table["position"]) for table in tables]))
+    sections = pa.concat_arrays([table["sections"] for table in tables]).take(number_array(order))
+    return _in_order([table["text"] for table in tables], order, allocate), Ragged.of_lists(sections)
+
+
+def _in_order(parts: Sequence[Any], order: I64, allocate: Allocate) -> Any:
+    """What Arrow's `take` gives, but in memory from `allocate`, and without joining the parts first."""
+    utf8 = [Ragged.of_strings(part) for part in parts]
+    bounds = bounds_of(np.concatenate([part.lengths for part in utf8])[order])
+    data, starts = allocate(int(bounds[-1]), np.uint8), np.empty(len(order), np.int64)
+    starts[order] = bounds[:-1]
+    for part, its_starts in zip(utf8, np.split(starts, np.cumsum(list(map(len, utf8)))[:-1]), strict=True):
+        _place_texts(part.values, part.bounds, its_starts, data)
+    return pa.LargeStringArray.from_buffers(len(order), pa.py_buffer(bounds), pa.py_buffer(data))
+
+
+@kernel
+def _place_texts(utf8: U8, bounds: I64, starts: I64, data: Out[U8]) -> None:
+    for text in range(len(starts)):
+        origin, target = utf8[bounds[text] : bounds[text + 1]], data[starts[text] :]
+        for at in range(len(origin)):
+            target[at] = origin[at]
