@@ -23,7 +23,7 @@ ALIKE = dict(zip("−‐‒–⁄∗∼〜ɑɡ", "----/*~~ag", strict=True))
 KINDS = [
     (f.INVISIBLE, r"[\p{Default_Ignorable_Code_Point}\p{Cf}\u0640]"),
     (f.BLANK, r"[\p{White_Space}\p{Cc}]"),
-    (f.MARK, r"[\P{ccc=0}\p{Me}]"),
+    (f.COMBINING, r"[\P{ccc=0}\p{Me}]"),
     (f.OPERATOR, r"[-*/%&!^\p{Sm}\p{Sc}\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}]"),
     (f.SINGLE, r"[[\p{Han}\p{Hiragana}\p{Katakana}\p{Yi}\p{Ideographic}ー\p{Cn}]--\p{P}]"),
     (f.UNSPACED, r"[[\p{Line_Break=SA}]&&[\p{L}\p{M}]]"),

@@ -16,7 +16,8 @@ This page is made from `--help` by `scripts/make_reference.py`.
 - `--format jsonl` prints a line for each paper (`query`, `check`) or dropped document (`dedup`), and `json` an array
   of them. Commands with one result print one object. [The library](library.md#results) lists the fields.
 - JSON and CSV are UTF-8. In CSV, a cell that starts like a formula gets an apostrophe before it.
-- Exit codes: 0 done, with or without matches; 1 failed; 2 bad usage; 3 `--fail-above` exceeded; 130 interrupted.
+- Exit codes: 0 done, with or without matches; 1 failed, or `--output` could not clean a file; 2 bad usage;
+  3 `--fail-above` exceeded; 130 interrupted.
 - Shell completion: `eval "$(_SIMINDEX_COMPLETE=bash_source simindex)"`; likewise `zsh_source` and `fish_source`.
 """
 

@@ -20,6 +20,7 @@ from benchmarks.measuring import peer_process, report, versus
 from benchmarks.pipelines import timed
 from benchmarks.setting import permuted_copies
 from simindex.sources.decoding import decode
+from simindex.sources.refusals import RefusedError
 from simindex.sources.warc import write_page
 
 
@@ -36,9 +37,17 @@ def main_text(setting):
         pairs = [
             (_shingles(texts.get(f"html/{key}.html", "")), _shingles(each["articleBody"])) for key, each in gold.items()
         ]
-        precision = statistics.mean((own & true).total() / own.total() for own, true in pairs if own)
-        recall = statistics.mean((own & true).total() / true.total() for own, true in pairs)
+        precision = statistics.mean((ours & true).total() / ours.total() for ours, true in pairs if ours)
+        recall = statistics.mean((ours & true).total() / true.total() for ours, true in pairs)
         report(f"main text F1, {extractor}", statistics.harmonic_mean([precision, recall]), target)
+
+
+def _decoded(path):
+    try:
+        return decode(path.read_bytes())
+    except RefusedError:
+        print(f"refused: {path.name}")
+        return ""
 
 
 def encodings(setting):
@@ -50,8 +59,8 @@ def encodings(setting):
     for name, files, target in (("GBK papers", papers, 300), ("labelled files", labelled, 200)):
         wrong = []
         for path, encoding in files.items():
-            own, true = simindex.fingerprint([decode(path.read_bytes()), path.read_bytes().decode(encoding, "replace")])
-            wrong += [str(path.relative_to(folder))] if (own != true).any() else []
+            ours, true = simindex.fingerprint([_decoded(path), path.read_bytes().decode(encoding, "replace")])
+            wrong += [str(path.relative_to(folder))] if (ours != true).any() else []
         report(f"{name} read right", len(files) - len(wrong), target, detail=" ".join(wrong))
 
 
@@ -94,8 +103,8 @@ def parsed_formats(setting):
     ]
     for kind, contents in (("html", pages * 10), ("pdf", pdfs * 40), ("docx", _theses(setting))):
         folder = _folder(setting, f"folder-{kind}", contents)
-        own, peer = timed(setting, "build", folder, repeats=2), peer_process("parser_loop", folder, repeats=2)
-        versus(f"build of {len(list(folder.iterdir()))} {kind} files", own.seconds, "a plain loop", peer.seconds, 1.7)
+        ours, peer = timed(setting, "build", folder, repeats=2), peer_process("parser_loop", folder, repeats=2)
+        versus(f"build of {len(list(folder.iterdir()))} {kind} files", ours.seconds, "a plain loop", peer.seconds, 1.7)
     report(
         "the html files, --html fast",
         timed(setting, "build", setting.work / "folder-html", "--html", "fast").seconds,

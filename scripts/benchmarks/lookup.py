@@ -38,7 +38,7 @@ def search(setting):
 
 
 def _search(codes, distances, target):
-    own, queries = HammingIndex.build(codes), codes[:QUERIES]
+    ours, queries = HammingIndex.build(codes), codes[:QUERIES]
     times = {distance: {} for distance in distances}
     for name, peer, width in _faiss_indexes(codes):
         for distance in distances:
@@ -53,11 +53,11 @@ def _search(codes, distances, target):
                 return peer.range_search(queries[:count].view(np.uint8), distance + 1)[0][-1]
 
             count = QUERIES if best(lambda: ask(10), 1) < 0.05 else 100
-            if ask(count) != own.search(queries[:count], distance)[0][-1]:
+            if ask(count) != ours.search(queries[:count], distance)[0][-1]:
                 raise SystemExit(f"faiss {name} and simindex disagree at distance {distance}")
             times[distance][name] = best(lambda count=count: ask(count), 2) * QUERIES / count
     for distance, peers in times.items():
-        name, seconds = min(peers, key=peers.get), best(lambda distance=distance: own.search(queries, distance))
+        name, seconds = min(peers, key=peers.get), best(lambda distance=distance: ours.search(queries, distance))
         what = f"{QUERIES} searches of {len(codes):,} {64 * codes.shape[1]}-bit codes at {distance}"
         versus(what, seconds, f"faiss {name}", peers[name], target)
 

@@ -77,6 +77,6 @@ def report(what, figure, least=None, most=None, unit="", detail=""):
     print(f"{what}: {figure:.4g}{unit}{target}{f'  ({detail})' if detail else ''}", flush=True)
 
 
-def versus(what, own, peer_name, peer, least=None):
+def versus(what, ours, peer_name, peer, least=None):
     """Print how many times faster simindex is, from two times in seconds."""
-    report(what, peer / own, least, unit=f"x {peer_name}", detail=f"{own:.3g} s against {peer:.3g} s")
+    report(what, peer / ours, least, unit=f"x {peer_name}", detail=f"{ours:.3g} s against {peer:.3g} s")

@@ -87,9 +87,9 @@ def indonesian(setting):
         result, cases = index.check(path), []
         true = np.zeros(len(result.text), bool)
         for case in (each.attrib for each in ElementTree.parse(path.with_suffix(".xml")).iter("feature")):
-            own, other = (_span(case, side) for side in ("this", "source"))
-            true[own.start : own.stop] = True
-            cases.append((case["source_reference"], set(own), set(other)))
+            ours, other = (_span(case, side) for side in ("this", "source"))
+            true[ours.start : ours.stop] = True
+            cases.append((case["source_reference"], set(ours), set(other)))
         found = _found(result, len(true))
         totals += (found & true).sum(), found.sum(), true.sum()
         detections = [

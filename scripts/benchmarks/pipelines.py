@@ -17,14 +17,14 @@ def build(setting):
     for language in LANGUAGES:
         for megabytes, bits in ((1, 128), (500, 64), (500, 128)):
             path, large = setting.of_size(language, megabytes), megabytes > 1
-            own = timed(setting, "build", path, "--no-passages", "--bits", bits)
+            ours = timed(setting, "build", path, "--no-passages", "--bits", bits)
             peer = peer_process("gaoya_build", path, language, bits)
             what = f"build {language} {megabytes} MB, {bits} bits"
-            versus(what, own.seconds, "gaoya", peer.seconds, 2 if large else None)
-            report(f"{what}, memory", own.megabytes, most=1000, unit=" MB", detail=f"gaoya {peer.megabytes:.0f} MB")
+            versus(what, ours.seconds, "gaoya", peer.seconds, 2 if large else None)
+            report(f"{what}, memory", ours.megabytes, most=1000, unit=" MB", detail=f"gaoya {peer.megabytes:.0f} MB")
         marked = timed(setting, "build", path)
         info = simindex.open(setting.work / "index").info()
-        report(f"{what}, time with passages", marked.seconds / own.seconds, most=2, unit="x", detail=f"{marked}")
+        report(f"{what}, time with passages", marked.seconds / ours.seconds, most=2, unit="x", detail=f"{marked}")
         report(f"{what}, index with passages", info.index_bytes / info.text_bytes, most=1.5, unit="x the text")
 
 
@@ -32,17 +32,17 @@ def dedup(setting):
     for language in LANGUAGES:
         for megabytes in (1, 500):
             path = setting.of_size(language, megabytes)
-            own = timed(setting, "dedup", path, "--report", setting.work / "report.parquet")
+            ours = timed(setting, "dedup", path, "--report", setting.work / "report.parquet")
             peer = peer_process("gaoya_dedup", path, language)
-            what = f"dedup {language} {megabytes} MB ({own.megabytes:.0f} MB of memory)"
-            versus(what, own.seconds, "gaoya", peer.seconds, 3 if megabytes > 1 else None)
+            what = f"dedup {language} {megabytes} MB ({ours.megabytes:.0f} MB of memory)"
+            versus(what, ours.seconds, "gaoya", peer.seconds, 3 if megabytes > 1 else None)
         if subprocess.run([setting.peers, "-c", "import text_dedup, datatrove"], capture_output=True).returncode:
             print("text-dedup and datatrove: not run, for want of --peers")
             continue
         for name, peer in (("text-dedup", _text_dedup), ("datatrove", _datatrove)):
             # From two parts, so that the peer's start-up counts once.
             small, large = (peer(setting, setting.of_size(language, size), language) for size in (1, 21))
-            versus(f"dedup {language} 500 MB", own.seconds, name, small + (large - small) * 499 / 20, 40)
+            versus(f"dedup {language} 500 MB", ours.seconds, name, small + (large - small) * 499 / 20, 40)
         for extra in (
             ["--distance", 7],
             ["--report", setting.work / "report.html"],

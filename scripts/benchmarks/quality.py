@@ -61,7 +61,7 @@ def brute_force(setting):
         index.add(enumerate(texts))
         for threshold in (0.7, 0.4):
             true = _true_pairs(texts, threshold)
-            drops = {int(each.id): int(each.kept) for each in index.dedup(threshold)}
+            drops = {int(each.id): int(each.kept) for each in index.dedup(threshold, rule="jaccard")}
             what = f"{corpus} at {threshold}"
             report(
                 f"{what}, wrong drops",
@@ -79,7 +79,7 @@ def _pairs(clusters):
 
 def _datasketch_pairs(texts):
     lsh, tokens = datasketch.MinHashLSH(0.7), (TOKEN.findall(text.lower()) for text in texts.values())
-    shingles = [[" ".join(own[at : at + 3]).encode() for at in range(max(1, len(own) - 2))] for own in tokens]
+    shingles = [[" ".join(ours[at : at + 3]).encode() for at in range(max(1, len(ours) - 2))] for ours in tokens]
     sketches = dict(zip(texts, datasketch.MinHash.bulk(shingles), strict=True))
     for id, sketch in sketches.items():
         lsh.insert(id, sketch)
@@ -109,12 +109,12 @@ def citations(setting):
             scores.setdefault(name, []).append(
                 (2 * len(pairs & true) / (len(pairs) + len(true)), len(pairs & true) / len(pairs))
             )
-    for name, own in scores.items():
-        f1, precision = np.mean(own, axis=0)
+    for name, ours in scores.items():
+        f1, precision = np.mean(ours, axis=0)
         report(
             f"mean pair F1 on citations, {name}",
             f1,
-            detail=f"precision {precision:.3f}; " + " ".join(f"{each[0]:.2f}" for each in own),
+            detail=f"precision {precision:.3f}; " + " ".join(f"{each[0]:.2f}" for each in ours),
         )
 
 

@@ -39,20 +39,20 @@ def _fingerprints(texts, language, bits):
     gaoya = best(lambda: [peer.doc2signature(text) for text in texts], 1)
     package = best(lambda: [simhash_of(simhash, text, bits) for text in sample], 1) * _size(texts) / _size(sample)
     for kind, given in (("Arrow", array), ("list", texts)):
-        own = best(lambda given=given: simindex.fingerprint(given, bits))
-        what = f"fingerprint {language} {bits} bits, {kind}, {_size(texts) / own / 1e6:.0f} MB/s"
-        versus(what, own, "gaoya", gaoya, 10)
-        versus(what, own, "simhash", package, 150)
+        ours = best(lambda given=given: simindex.fingerprint(given, bits))
+        what = f"fingerprint {language} {bits} bits, {kind}, {_size(texts) / ours / 1e6:.0f} MB/s"
+        versus(what, ours, "gaoya", gaoya, 10)
+        versus(what, ours, "simhash", package, 150)
     short = texts[0][:200]
-    own, peers = best(lambda: simindex.fingerprint([short], bits), 99), best(lambda: peer.doc2signature(short), 99)
-    versus(f"fingerprint {language} {bits} bits, one short text", own, "gaoya", peers)
+    ours, peers = best(lambda: simindex.fingerprint([short], bits), 99), best(lambda: peer.doc2signature(short), 99)
+    versus(f"fingerprint {language} {bits} bits, one short text", ours, "gaoya", peers)
 
 
 def minhashes(setting):
     for language in LANGUAGES:
         texts = setting.texts(language)[::10]
         tokens = (TOKEN.findall(text.lower()) for text in texts)
-        shingles = [[" ".join(own[at : at + 3]).encode() for at in range(len(own) - 2)] for own in tokens]
+        shingles = [[" ".join(ours[at : at + 3]).encode() for at in range(len(ours) - 2)] for ours in tokens]
         peer = best(lambda shingles=shingles: datasketch.MinHash.bulk(shingles), 1)
         versus(f"minhash {language}", best(lambda texts=texts: simindex.minhash(texts)), "datasketch", peer)
 
@@ -61,10 +61,10 @@ def keywords(setting):
     for language in LANGUAGES:
         path = setting.of_size(language, 50)
         arguments = ("build", path, "--features", "keywords", "--no-passages", "--index", setting.work / "index")
-        own = simindex_process(*arguments, before=lambda: setting.fresh("index"), repeats=2)
+        ours = simindex_process(*arguments, before=lambda: setting.fresh("index"), repeats=2)
         peer = peer_process("jieba_loop", path)
         target = 10 if language == "zh" else None
-        versus(f"build --features keywords {language} 50 MB", own.seconds, "jieba and simhash", peer.seconds, target)
+        versus(f"build --features keywords {language} 50 MB", ours.seconds, "jieba and simhash", peer.seconds, target)
 
 
 def processors(setting):

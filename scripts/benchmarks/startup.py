@@ -15,9 +15,9 @@ def light_commands(setting):
     report("extract", simindex_process("extract", paper, repeats=5).seconds, unit=" s")
     imports = process(sys.executable, "-c", "import click, numba, pyarrow.parquet, scipy.linalg", repeats=9).seconds
     for command, target in (("query", 2.5), ("check", 3.5)):
-        own = simindex_process(command, paper, "--index", index, repeats=9).seconds
+        ours = simindex_process(command, paper, "--index", index, repeats=9).seconds
         report(
-            f"{command} on 300,000 documents", own / imports, most=target, unit="x the imports", detail=f"{own:.2f} s"
+            f"{command} on 300,000 documents", ours / imports, most=target, unit="x the imports", detail=f"{ours:.2f} s"
         )
 
 

@@ -39,8 +39,8 @@ def parse(page: str, extractor: str) -> Parsed:
     headline = max(headlines, key=lambda each: len(each.text_content()), default=None)
     around_headline = _plain(root if headline is None else _around(headline))
     article = None if headline is None else next(headline.iterancestors("article", "main"), None)
-    marked = _plain(article) if article is not None and article.xpath(_PARAGRAPH) else ""
-    unmarked = headline is None and not root.xpath("//article//p|//main//p")
+    in_article = _plain(article) if article is not None and article.xpath(_PARAGRAPH) else ""
+    lacks_markup = headline is None and not root.xpath("//article//p|//main//p")
     if extractor == "fast":
         main = _plain(root, main_content=True)
     else:
@@ -49,10 +49,10 @@ def parse(page: str, extractor: str) -> Parsed:
         main = _MARKDOWN.sub("", trafilatura.extract(root, include_comments=False, fast=True) or "").strip()
     title = (root.findtext(".//title") or "") if headline is None else headline.text_content()
     # Only the page's own markup is reason to drop what was extracted; a guess may add to it, no more.
-    if marked and _share_in(main, marked) < 1 / 3:
-        return Parsed(marked)
+    if in_article and _share_in(main, in_article) < 1 / 3:
+        return Parsed(in_article)
     main = _both(main, around_headline) if _misses_the_page(main, around_headline, title) else main
-    doubtful = unmarked and 0 < len(main.encode()) < _SHORT and not _speaks_of(main, title)
+    doubtful = lacks_markup and 0 < len(main.encode()) < _SHORT and not _speaks_of(main, title)
     if doubtful and (unread > len(main) or root.xpath(_EMPTY_MOUNT)):
         raise RefusedError("only_frame")
     return Parsed(main)

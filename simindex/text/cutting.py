@@ -11,13 +11,13 @@ from simindex.text.folding import (
     BLANK,
     CODE_MASK,
     CODE_POINTS,
+    COMBINING,
     EXPANSION,
     EXTRA_MASK,
     EXTRA_SHIFT,
     INVISIBLE,
     KIND_SHIFT,
     LETTER,
-    MARK,
     OPERATOR,
     SEPARATOR,
     SINGLE,
@@ -132,7 +132,7 @@ def _is_latin_or_greek(unit: int) -> bool:
 def _joins_a_word(unit: int, table: U32) -> bool:
     if (unit & CODE_MASK) in (_APOSTROPHE, _CURLY_APOSTROPHE):
         return True
-    return _kind(unit, table) in (LETTER, MARK)
+    return _kind(unit, table) in (LETTER, COMBINING)
 
 
 @inlined
@@ -400,7 +400,7 @@ def cut(data: U8, offsets: I64, table: U32, tokens: Out[U64], bounds: Out[I64], 
                 if kind == INVISIBLE:
                     single_end = after if single_end == at else single_end
                     continue
-                if kind == MARK:  # added without a shift, so the order of stacked marks is no matter
+                if kind == COMBINING:  # added without a shift, so the order of stacked marks is no matter
                     if length:
                         word += value
                         as_latin += value if as_latin else _ZERO

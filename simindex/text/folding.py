@@ -18,7 +18,7 @@ import pyarrow as pa
 from simindex.native.kernel import U32
 from simindex.native.ragged import bounds_of, spread
 
-INVISIBLE, BLANK, SEPARATOR, LETTER, UNSPACED, MARK, SINGLE, OPERATOR, EXPANSION = range(9)
+INVISIBLE, BLANK, SEPARATOR, LETTER, UNSPACED, COMBINING, SINGLE, OPERATOR, EXPANSION = range(9)
 KIND_SHIFT, EXTRA_SHIFT = 28, 21
 CODE_MASK, EXTRA_MASK = (1 << EXTRA_SHIFT) - 1, 0x7F
 CODE_POINTS = 0x110000

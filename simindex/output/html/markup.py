@@ -55,7 +55,7 @@ def document_name(id: str, url: str | None = None) -> Html:
 
 
 def with_edits(text: str, edits: Iterable[Span], start: int, end: int) -> Html:
-    """`text[start:end]`, with the edits that fall inside it marked."""
+    """`text[start:end]`, with the edits that fall inside it highlighted."""
     parts: list[Content] = []
     for edit_start, edit_end in edits:
         if (edit_start := max(edit_start, start)) < (edit_end := min(edit_end, end)):
