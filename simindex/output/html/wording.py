@@ -26,8 +26,9 @@ _WORDS = {
     "pairs_shown": ("pairs shown", "对"),
     "near_matches": ("Near matches kept", "保留的近似文档"),
     "near_matches_help": (
-        "Each is similar enough to go, but says something that the other does not. --rule jaccard drops these too.",
-        "这些文档的相似度已达到阈值，但含有对方没有的内容。使用 --rule jaccard 会一并删除。",
+        "Each is similar enough to go, but says something that the other does not. At the same threshold, "
+        "--rule jaccard drops these too.",
+        "这些文档的相似度已达到阈值，但含有对方没有的内容。在相同阈值下使用 --rule jaccard 会一并删除。",
     ),
     "near_left_out": (
         "This page lists the {0} most similar of {1}. In the library, kept_near_matches() gives them all.",
