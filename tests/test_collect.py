@@ -241,7 +241,7 @@ def test_an_oversized_or_broken_sitemap_is_named(site, monkeypatch):
         "/d": "<urlset><url>",
     }
     summary = collect([site.url + path for path in site.routes])
-    for failure, reason in zip(summary.failures, ("larger", "larger", "cut short", "broken sitemap"), strict=True):
+    for failure, reason in zip(summary.failures, ("larger", "larger", "damaged", "broken sitemap"), strict=True):
         assert reason in failure.reason
 
 
