@@ -4,6 +4,7 @@ A container's module has `members(entry)`, which ends only where the file soundl
 `packer(entry, target)`, a context that gives a `Pack`.
 """
 
+import posixpath
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -56,3 +57,7 @@ class MemberIds:
 
 def plain_path(name: str) -> str:
     return name.replace("\\", "/").removeprefix("./")
+
+
+def symlink_target(path: str, target: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(path), target))

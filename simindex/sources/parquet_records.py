@@ -27,12 +27,18 @@ def read(entry: Entry) -> Iterator[Item]:
 
 
 def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
-    file = _open(entry)
+    stream = seekable(entry.stream)
+    file = _open(stream)
+    int96_columns = [column.path for column in file.schema if column.physical_type == "INT96"]
+    if int96_columns and not _fit_nanoseconds(stream, int96_columns):
+        file = _open(stream, "us")
     schema = file.schema_arrow
     for name in edits.new_fields:
         schema = schema.remove(schema.names.index(name)) if name in schema.names else schema
         schema = schema.append(pa.field(name, pa.string()))
-    with pq.ParquetWriter(target, schema, compression="zstd") as writer:
+    # Spark and Hive, which write times as INT96, cannot read the nanoseconds that those would otherwise become.
+    options = {"compression": "zstd", "use_deprecated_int96_timestamps": bool(int96_columns)}
+    with pq.ParquetWriter(target, schema, **options) as writer:
         for first_row, batch in _batches(file, None, _WRITE_BYTES, _WRITE_ROWS):
             rows = range(first_row, first_row + len(batch))
             changed = {row - first_row: edits.changed[row] for row in rows if row in edits.changed}
@@ -43,10 +49,25 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
                 writer.write_table(pa.Table.from_batches(kept).combine_chunks())
 
 
-def _open(entry: Entry) -> Any:
+def _open(stream: IO[bytes], int96_unit: str = "ns") -> Any:
     return pq.ParquetFile(
-        seekable(entry.stream), buffer_size=1 << 20, pre_buffer=False, page_checksum_verification=True
+        stream,
+        buffer_size=1 << 20,
+        pre_buffer=False,
+        page_checksum_verification=True,
+        coerce_int96_timestamp_unit=int96_unit,
     )
+
+
+def _fit_nanoseconds(stream: IO[bytes], columns: list[str]) -> bool:
+    """Arrow turns a time after 2262, such as the usual 9999-12-31, into another without a word."""
+    fine, coarse = (_open(stream, unit).iter_batches(columns=columns, use_threads=False) for unit in ("ns", "us"))
+    try:
+        for in_nanoseconds, in_microseconds in zip(fine, coarse, strict=True):
+            in_microseconds.cast(in_nanoseconds.schema)
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def _batches(file: Any, columns: list[str] | None, most_bytes: int, most_rows: int) -> Iterator[tuple[int, Any]]:
@@ -62,7 +83,7 @@ def _batches(file: Any, columns: list[str] | None, most_bytes: int, most_rows: i
 
 
 def _rows(entry: Entry) -> Iterator[Row]:
-    file, settings = _open(entry), entry.settings
+    file, settings = _open(seekable(entry.stream)), entry.settings
     names = file.schema_arrow.names
 
     def columns_holding(*paths: str) -> list[str]:

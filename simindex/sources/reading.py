@@ -116,7 +116,7 @@ def _read_archive(entry: Entry, format: Format) -> Iterator[Item]:
     wanted = PathFilter(entry.settings.include, entry.settings.exclude)
     for member in format.code.members(entry):
         hidden = any(is_passed_over(name) for name in member.path.split("/") if name not in (".", ".."))
-        if hidden or not wanted.admits(f"{entry.below}/{member.path}"):
+        if hidden or member.link_to is not None or not wanted.admits(f"{entry.below}/{member.path}"):
             continue
         try:
             yield from _read_member(member)

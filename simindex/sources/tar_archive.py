@@ -3,14 +3,13 @@
 import contextlib
 import copy
 import functools
-import posixpath
 import tarfile
 import tempfile
 from collections.abc import Iterator
 from typing import IO, Any
 
 from simindex.sources import limits
-from simindex.sources.containers import Member, MemberIds, Pack, Write, plain_path
+from simindex.sources.containers import Member, MemberIds, Pack, Write, plain_path, symlink_target
 from simindex.sources.decoding import names_encoding
 from simindex.sources.entries import Entry
 from simindex.sources.streams import unpacked
@@ -80,7 +79,7 @@ def _decoded(name: str) -> str:
 def _link_target(info: tarfile.TarInfo, path: str) -> str | None:
     target = plain_path(_decoded(info.linkname))
     if info.issym():
-        return posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+        return symlink_target(path, target)
     return target if info.islnk() else None
 
 
