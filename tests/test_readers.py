@@ -425,3 +425,43 @@ def test_every_message_has_the_same_blanks_in_each_language():
         r'(?:RefusedError|Note\.of)\(\s*"(\w+)"', "".join(path.read_text("utf-8") for path in PACKAGE.rglob("*.py"))
     )
     assert len(used) > 40 and set(used) <= MESSAGES.keys()
+
+
+@pytest.mark.parametrize("text", ["café", "it’s", "A naïve idea."])
+def test_a_short_text_with_one_accent_is_western(extract, text):
+    assert extract("a.txt", text.encode("cp1252")) == {"a.txt": text}
+
+
+def test_one_zero_byte_does_not_make_utf16(extract):
+    for text in ("short text here\0 and more café", "short text here\0 and more cafés"):
+        assert extract("a.txt", text.encode()) == {"a.txt": text}
+
+
+def test_an_encoding_is_told_after_a_megabyte_of_ascii(extract):
+    text = "plain words\n" * 100_000 + TEA
+    assert extract("a.txt", text.encode("gbk"))["a.txt"].endswith(TEA)
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("r.csv", "utf-8"), ("r.csv", "gbk"), ("r.jsonl", "gbk")])
+def test_a_damaged_line_costs_only_its_record(corpus, name, encoding):
+    texts = [*TEA.split()[1:], "茶山", *BRIDGE.split()[1:]]
+    lines = "\n".join(["text", *texts]) if name == "r.csv" else jsonl({"text": text} for text in texts)
+    head, word, tail = lines.encode(encoding).rpartition("茶山".encode(encoding))
+    index = simindex.build(corpus({name: head + word[:-1] + tail}))
+    assert [index.text(id) for id, _ in index.minhashes()] == [text for text in texts if text != "茶山"]
+    assert [skip.code for skip in index.last_build.skipped] == ["unknown_encoding"]
+
+
+@pytest.mark.parametrize("header", ['"Question\n(long)",text,more', 'more,text,"Question\n(long)"'])
+def test_a_heading_may_have_several_lines(corpus, header):
+    simindex.dedup(corpus({"r.csv": f"{header}\na,same words,b\nc,same words,d\n"}), output="clean")
+    assert Path("clean/r.csv").read_text() == f"{header}\na,same words,b\n"
+
+
+def test_an_array_whose_first_line_ends_in_a_bracket_is_one_value(extract):
+    assert extract("r.json", '[{"tags": ["a"]\n, "text": "hello"}]') == {"r.json#1": "hello"}
+
+
+def test_members_of_one_name_and_of_joined_archives_are_all_read(extract):
+    data = tar_of({"a.txt": TEA}, "w") + tar_of({"a.txt": BREAD}, "w")
+    assert extract("t.tar", data) == {"t.tar/a.txt": TEA, "t.tar/a.txt~2": BREAD}

@@ -5,8 +5,11 @@ import io
 import json
 import tarfile
 import tracemalloc
+import zipfile
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from documents import parquet_of, tar_of, warc_record, zip_of
 from texts import BREAD, TEA, jsonl, prose
@@ -127,3 +130,54 @@ def test_a_cleaned_tar_has_no_link_to_what_was_dropped(corpus):
     with tarfile.open("clean/t.tar") as archive:
         assert archive.getnames() == ["a.txt", "d.txt", "e.txt"]
         assert archive.extractfile("e.txt").read().decode() == BREAD
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8-sig", "utf-16"])
+def test_a_json_array_keeps_its_encoding(encoding):
+    before, after = (json.dumps(records, ensure_ascii=False).encode(encoding) for records in (RECORDS, RECORDS[:3]))
+    assert rewritten("r.json", before, dropped=[4]) == after
+
+
+def test_a_json_array_keeps_its_bad_bytes():
+    data = json.dumps(RECORDS, ensure_ascii=False).encode().replace(b"third", b"thi\xffrd")
+    assert rewritten("r.json", data) == data
+
+
+@pytest.mark.parametrize(("unit", "time"), [("us", 253402214400_000001), ("ns", 1700000000_000000001)])
+def test_the_times_of_spark_and_hive_stay_as_they_are(unit, time):
+    data, times = io.BytesIO(), pa.array([time] * 4, pa.timestamp(unit))
+    table = pa.table({"text": TEXTS, "until": times, "nested": pa.StructArray.from_arrays([times], ["at"])})
+    pq.write_table(table, data, use_deprecated_int96_timestamps=True, store_schema=False)
+    rewritten("r.parquet", data.getvalue(), dropped=[1])
+    after = pq.ParquetFile("r.parquet", coerce_int96_timestamp_unit=unit)
+    assert after.read().equals(table[1:]) and after.schema.column(1).physical_type == "INT96"
+
+
+def test_a_cleaned_zip_keeps_its_names_fields_and_comment(corpus):
+    name, stamped = "表計算.txt".encode("cp932"), zipfile.ZipInfo("./é.txt")
+    stamped.extra = b"UT\x05\x00\x01abcd"
+    data = zip_of({"./": "", "NAME__.txt": BREAD, stamped: TEA, "./ü.txt": TEA}).replace(b"NAME__.txt", name)
+    result = simindex.dedup(corpus({"c.zip": data[:-2] + b"\x07\x00licence"}), output="clean", strict=True)
+    with zipfile.ZipFile("clean/c.zip") as archive:
+        assert result.dropped == 1 and archive.testzip() is None and archive.comment == b"licence"
+        assert [(info.orig_filename, info.extra) for info in archive.infolist()] == [
+            ("./", b""),
+            (name.decode("cp437"), b""),
+            ("./é.txt", stamped.extra),
+        ]
+
+
+def test_a_link_in_a_zip_is_no_document_and_goes_with_its_target(corpus):
+    links = {zipfile.ZipInfo(f"x/{at}"): f"../{target}.txt" for at, target in enumerate("aab")}
+    for info in links:
+        info.external_attr = 0o120777 << 16
+    simindex.dedup(corpus({"c.zip": zip_of(links | {"a.txt": TEA, "b.txt": TEA})}), output="clean")
+    with zipfile.ZipFile("clean/c.zip") as archive:
+        assert archive.namelist() == ["x/0", "x/1", "a.txt"] and archive.read("x/1") == b"../a.txt"
+
+
+def test_a_member_that_is_not_valid_json_does_not_keep_its_archive_from_being_cleaned(corpus):
+    members = {"a.txt": TEA, "b.txt": TEA, "tsconfig.json": '{\n// a comment\n"strict": true}'}
+    assert not simindex.dedup(corpus({"c.zip": zip_of(members)}), output="clean").uncleaned
+    with zipfile.ZipFile("clean/c.zip") as archive:
+        assert archive.namelist() == ["a.txt", "tsconfig.json"]

@@ -1,5 +1,6 @@
 """CSV and TSV as spreadsheets save them: any usual delimiter, perhaps with title rows above the header."""
 
+import contextlib
 import csv
 import io
 import itertools
@@ -25,6 +26,8 @@ _Row = tuple[int, int, int, list[str] | RefusedError]
 
 @dataclass(frozen=True)
 class _Header:
+    """`line` is its last, if a heading has several."""
+
     line: int
     delimiter: str
     names: list[str]
@@ -88,10 +91,13 @@ class _WrittenLines:
 class _Table:
     def __init__(self, entry: Entry, blocks: Iterable[Block]) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_BYTES))
-        lines = itertools.chain.from_iterable(block.texts() for block in blocks)
+        self._garbled_lines: deque[int] = deque()
+        lines = itertools.chain.from_iterable(self._texts(blocks))
         head = list(itertools.islice(lines, _HEADER_WITHIN))
         if not any(map(str.strip, head)):
             raise RefusedError("empty")
+        if self._is_garbled(1, 1):
+            raise RefusedError("unknown_encoding")
         self.header = _find_header(entry, head)
         self._lines = itertools.chain(head[self.header.line :], lines)
         self._row_begins = 0  # after so many lines below the header
@@ -109,8 +115,25 @@ class _Table:
                 return
             except csv.Error as error:
                 cells = RefusedError("stray_quote", header.line + reader.line_num, error)
+            first_line, last_line = header.line + self._row_begins + 1, header.line + reader.line_num
+            if self._garbled_lines and self._is_garbled(first_line, last_line):
+                cells = RefusedError("unknown_encoding")
             number += bool(cells)
-            yield number if cells else 0, header.line + self._row_begins + 1, header.line + reader.line_num, cells
+            yield number if cells else 0, first_line, last_line, cells
+
+    def _texts(self, blocks: Iterable[Block]) -> Iterator[list[str]]:
+        first_line = 1
+        for block in blocks:
+            texts, garbled = block.texts()
+            self._garbled_lines += (first_line + at for at in garbled)
+            first_line += len(texts)
+            yield texts
+
+    def _is_garbled(self, first_line: int, last_line: int) -> bool:
+        """Ask in the order of the lines."""
+        while self._garbled_lines and self._garbled_lines[0] < first_line:
+            self._garbled_lines.popleft()
+        return bool(self._garbled_lines) and self._garbled_lines[0] <= last_line
 
     def _fitted(self, cells: list[str]) -> list[str] | RefusedError:
         """No cells for a blank row, and none beyond the header's."""
@@ -147,8 +170,8 @@ def _find_header(entry: Entry, head: list[str]) -> _Header:
         name.casefold(): name for name in (entry.settings.id_field, *fields, "url", entry.settings.value_field or "url")
     }
     candidates = [
-        _Header(number, delimiter, [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter), [])])
-        for number, line in enumerate(head, 1)
+        _row_at(head, at, delimiter)
+        for at in range(len(head))
         for delimiter in ("\t,;|" if entry.name.lower().endswith(".tsv") else ",;\t|")
     ]
     for candidate in candidates:
@@ -162,6 +185,16 @@ def _find_header(entry: Entry, head: list[str]) -> _Header:
         return _Header(candidate.line, candidate.delimiter, names)
     likely = next((candidate for candidate in candidates if _filled(candidate) > 1), candidates[0])
     raise missing_field(fields[0], likely.names)
+
+
+def _row_at(head: list[str], at: int, delimiter: str) -> _Header:
+    """It goes on in the next lines only if it is quoted by the rules."""
+    cells, count = next(csv.reader([head[at]], delimiter=delimiter), []), 1
+    if head[at].count('"') % 2:
+        reader = csv.reader(head[at:], delimiter=delimiter, strict=True)
+        with contextlib.suppress(csv.Error):
+            cells, count = next(reader), reader.line_num
+    return _Header(at + count, delimiter, [cell.strip() for cell in cells])
 
 
 def _is_data(row: _Header, candidates: list[_Header]) -> bool:

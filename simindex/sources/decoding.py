@@ -1,12 +1,15 @@
 """Bytes to text: UTF-8, or else what chardet makes of them."""
 
 import codecs
+import re
 
 from simindex.errors import OptionError
 from simindex.sources.refusals import RefusedError
 
 _LEAST_CONFIDENCE = 0.02  # sound text gets more, however short; damaged text under 0.01
+_SURE_OF_ACCENTS = 0.05  # below it, a few accents fit a dozen code pages alike
 _SAMPLE_BYTES = 1 << 20
+_BEYOND_ASCII, _NOT_WESTERN = re.compile(rb"[\x80-\xff]"), re.compile(rb"[\x80-\xff]{2}|[\0\x81\x8d\x8f\x90\x9d]")
 
 
 def decode(data: bytes, encoding: str | None = None) -> str:
@@ -42,7 +45,7 @@ def check_encoding(name: str | None) -> None:
 
 def _as_utf8(data: bytes) -> str | None:
     """None if zero bytes speak of UTF-16, or over a third of what is not ASCII is not UTF-8 either."""
-    if b"\0" in data:
+    if b"\0" in data and data.count(0) > 1:
         return None
     text = data.decode("utf-8", "replace")
     bad = text.count("\ufffd") - data.count("\ufffd".encode()) if "\ufffd" in text else 0
@@ -54,7 +57,7 @@ def _guess(data: bytes) -> str:
 
     eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
     guess = chardet.detect(
-        data.rstrip(b"\0") if data.endswith(bytes(4)) else data,  # padding is not text
+        _telling_part(data),
         encoding_era=eras,
         max_bytes=_SAMPLE_BYTES,
         prefer_superset=True,
@@ -64,6 +67,16 @@ def _guess(data: bytes) -> str:
     )
     if guess["encoding"] is None:
         raise RefusedError("binary")
+    if guess["confidence"] < _SURE_OF_ACCENTS and not _NOT_WESTERN.search(data):
+        return "cp1252"
     if guess["confidence"] < _LEAST_CONFIDENCE:
         raise RefusedError("unknown_encoding")
     return guess["encoding"]
+
+
+def _telling_part(data: bytes) -> bytes:
+    """Neither padding nor a long start in ASCII says anything."""
+    if b"\0" in data:
+        return data.rstrip(b"\0") if data.endswith(bytes(4)) else data
+    first = _BEYOND_ASCII.search(data)
+    return data[first.start() - 100 :] if first and first.start() > _SAMPLE_BYTES // 2 else data

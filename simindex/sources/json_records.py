@@ -1,5 +1,6 @@
 """JSON Lines, and files that are one JSON text. The content says which a file is, whatever its ending."""
 
+import itertools
 import json
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
@@ -13,7 +14,7 @@ from simindex.sources.json_layouts import layout_of
 from simindex.sources.json_text import LENIENT, Number, with_fields, with_nulls
 from simindex.sources.lines import Block, LineFile
 from simindex.sources.records import Row, documents_of, have_the_fields
-from simindex.sources.refusals import RefusedError
+from simindex.sources.refusals import RefusedError, as_refusal
 
 _decode_record = msgspec.json.Decoder(float_hook=Number).decode
 
@@ -22,16 +23,20 @@ def read(entry: Entry) -> Iterator[Item]:
     file = LineFile(entry)
     if _holds_lines(entry.name, file.head):
         return documents_of(entry, _rows(file, file.may_be_utf8, 1))
-    layout = layout_of(file.whole_text(), entry.settings)
-    rows = ((number, number, record) for number, record in enumerate(layout.records(), 1))
+    try:
+        layout = layout_of(file.whole_text(), entry.settings)
+        records = layout.records()
+        first = list(itertools.islice(records, 1))
+    except json.JSONDecodeError as error:  # nothing is read short, so an archive around it can still be cleaned
+        raise as_refusal(error, "broken") from None
+    rows = ((number, number, record) for number, record in enumerate(itertools.chain(first, records), 1))
     return documents_of(msgspec.structs.replace(entry, settings=layout.settings), rows)
 
 
 def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
     file = LineFile(entry)
     if not _holds_lines(entry.name, file.head):
-        for piece in layout_of(file.whole_text(), entry.settings).edited(edits):
-            target.write(piece.encode())
+        file.copy_whole(target, lambda text: layout_of(text, entry.settings).edited(edits))
         return
     file.begin_copy(target)
     done = 0
@@ -60,7 +65,7 @@ def _holds_lines(name: str, head: bytes) -> bool:
     first, second = (*head.lstrip().split(b"\n", 2), b"")[:2]
     first = first.strip()
     if first.startswith(b"["):
-        return first.endswith(b"]") and bool(second.strip())
+        return first.endswith(b"]") and second.strip()[:1] not in (b"", b",", b"]", b"}")
     if first == b"{" and second.lstrip().startswith(b'"'):  # indented records, such as jq writes
         return False
     if not name.lower().endswith(".json"):

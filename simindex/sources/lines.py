@@ -4,13 +4,13 @@ import codecs
 import contextlib
 import functools
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO
 
 from simindex.sources import limits
 from simindex.sources.decoding import decode, detect
 from simindex.sources.entries import Entry
-from simindex.sources.refusals import RefusedError
+from simindex.sources.refusals import RefusedError, check_size
 
 _BLOCK_BYTES = limits.MIB
 
@@ -23,11 +23,19 @@ class Block:
         # `readlines` is several times faster, but knows only the newline.
         self.lines = data.splitlines(keepends=True) if b"\r" in data else io.BytesIO(data).readlines()
 
-    def texts(self) -> list[str]:
+    def texts(self) -> tuple[list[str], list[int]]:
+        """Each line's text, and the places of the lines of which only the ASCII could be read."""
         if self._declared is None:
             with contextlib.suppress(UnicodeError):
-                return list(map(bytes.decode, self.lines))
-        return list(map(self.text, self.lines))
+                return list(map(bytes.decode, self.lines)), []
+        texts, garbled = [], []
+        for at, line in enumerate(self.lines):
+            try:
+                texts.append(self.text(line))
+            except RefusedError:
+                texts.append(line.decode("ascii", "replace"))
+                garbled.append(at)
+        return texts, garbled
 
     def text(self, line: bytes) -> str:
         encoding = self.encoding_of(line)
@@ -58,8 +66,12 @@ class Block:
     @functools.cached_property
     def _detected(self) -> str | None:
         foreign, mostly_foreign = self._foreign
-        with contextlib.suppress(RefusedError):
-            return detect(self.data if mostly_foreign else b"".join(line for line in self.lines if line in foreign))
+        lines = [line for line in self.lines if mostly_foreign or line in foreign]
+        half = len(lines) // 2
+        for sample in (lines, lines[:half], lines[half:]):  # one damaged line rules out the right encoding
+            if not (data := b"".join(sample)).isascii():
+                with contextlib.suppress(RefusedError):
+                    return detect(data)
         return None
 
 
@@ -99,12 +111,17 @@ class LineFile:
 
     def whole_text(self) -> str:
         """Instead of the blocks, for what is not made of lines."""
-        data = bytearray()
-        for piece in self._pieces():
-            data += piece
-            if len(data) > limits.FILE_BYTES:
-                raise RefusedError("too_large", limits.FILE_BYTES // limits.MIB)
-        return decode(bytes(data), self._declared)
+        return decode(self._whole(), self._declared)
+
+    def copy_whole(self, target: IO[bytes], edit: Callable[[str], Iterable[str]]) -> None:
+        """Write the pieces that `edit` makes of the whole text, in the file's encoding and with its bad bytes."""
+        data = self._whole()
+        encoding = self._declared or detect(data)
+        text = data.decode(encoding, "surrogateescape")
+        del data
+        self.begin_copy(target)
+        for piece in edit(text):
+            self.write(target, piece.encode(encoding, "surrogateescape"))
 
     def begin_copy(self, target: IO[bytes]) -> None:
         if self._has_order_mark:
@@ -114,6 +131,13 @@ class LineFile:
         """Write lines of the blocks as the file had them."""
         wide = self.wide_encoding
         target.write(lines.decode("utf-8", "surrogatepass").encode(wide, "surrogatepass") if wide else lines)
+
+    def _whole(self) -> bytes:
+        data = io.BytesIO()
+        for piece in self._pieces():
+            check_size(data.tell() + len(piece), limits.FILE_BYTES)
+            data.write(piece)
+        return data.getvalue()
 
     def _pieces(self) -> Iterator[bytes]:
         yield self.head
