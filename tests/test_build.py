@@ -1,3 +1,4 @@
+import errno
 import gzip
 import os
 import shutil
@@ -10,6 +11,7 @@ import pytest
 from texts import BREAD, LIGHTHOUSE, TEA, jsonl, prose
 
 import simindex
+from simindex.sources import json_records
 from simindex.sources.reading import FileReading
 
 
@@ -231,3 +233,49 @@ def test_keywords_cut_in_processes_give_the_same_fingerprints(corpus):
         b"".join(map(codes.get, range(1, 21)))
         == simindex.fingerprint(texts, features="keywords").astype(">u8").tobytes()
     )
+
+
+def test_removed_records_do_not_count_towards_a_great_loss(corpus):
+    folder = corpus({"r.jsonl": jsonl({"text": prose(seed)} for seed in range(5)), "a.txt": TEA, "b.txt": BREAD})
+    simindex.build(folder).remove([f"corpus/r.jsonl#{row}" for row in range(1, 5)])
+    (folder / "r.jsonl").unlink()
+    assert len(simindex.build(folder)) == 2
+
+
+def test_a_shard_from_an_interrupted_build_is_not_used_once_its_file_has_changed(corpus, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("simindex.store.writer.Writer.commit", interrupt)
+        simindex.build(corpus({"a.txt": TEA}))
+    assert simindex.build(corpus({"a.txt": BREAD})).text("corpus/a.txt") == BREAD
+
+
+def test_a_removal_outlasts_a_new_time_on_the_same_bytes(corpus):
+    folder = corpus({"a.txt": TEA, "r.jsonl": jsonl([{"text": BREAD}, {"text": LIGHTHOUSE}])})
+    simindex.build(folder).remove(["corpus/a.txt", "corpus/r.jsonl#1"])
+    for path in folder.iterdir():
+        os.utime(path, (1e9, 1e9))
+    simindex.build(folder)
+    assert list(exported()) == ["corpus/r.jsonl#2"]
+
+
+def test_a_damaged_file_that_is_read_again_ends_as_in_a_new_index(corpus):
+    folder = corpus({"r.jsonl.gz": gzip.compress(jsonl([{"text": TEA, "title": "Tea"}] * 2).encode())[:-6]})
+    simindex.build(folder)
+    index = simindex.build(folder, text_field="title")
+    assert index.text("corpus/r.jsonl.gz#1") == "Tea" and len(index.dedup()) == 1
+
+
+def test_a_file_that_the_disk_broke_off_is_read_again(corpus, monkeypatch):
+    folder, read = corpus({"r.jsonl": jsonl([{"text": TEA}, {"text": BREAD}])}), json_records.read
+
+    def failing(entry):
+        yield next(read(entry))
+        raise OSError(errno.EIO, "Input/output error")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(json_records, "read", failing)
+        assert len(simindex.build(folder)) == 1
+    assert len(simindex.build(folder)) == 2

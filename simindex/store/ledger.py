@@ -28,6 +28,9 @@ class Version(msgspec.Struct, frozen=True, array_like=True, gc=False):
             return True
         return file.stamp.modified == self.stamp.modified and self.may_be_the_content_of(file)
 
+    def has_the_content_of(self, file: SourceFile) -> bool:
+        return self.may_be_the_content_of(file) if self.digest else self.is_still(file)
+
     def may_be_the_content_of(self, file: SourceFile) -> bool:
         if file.stamp == self.stamp:
             return True
@@ -54,6 +57,14 @@ class FileState(msgspec.Struct, array_like=True, gc=False):
     @property
     def has_a_better_reader(self) -> bool:
         return not _are_current(self.readers, CURRENT_READERS)
+
+    @property
+    def met_a_system_error(self) -> bool:
+        return any(skip.code == "system_error" for skip in self.skipped)
+
+    @property
+    def needs_another_reading(self) -> bool:
+        return self.stale or self.has_a_better_reader or (bool(self.skipped) and self.met_a_system_error)
 
     @property
     def damage(self) -> Skip | None:
@@ -90,9 +101,9 @@ class Ledger(msgspec.Struct):
     removals: dict[str, Removal] = {}
 
     def removal_from(self, file: SourceFile) -> Removal | None:
-        """A removal holds until its file changes."""
+        """A removal holds until its file changes, which being copied or touched is not."""
         removal = self.removals.get(part_key(file.id)) if self.removals else None
-        return removal if removal and removal.version.is_still(file) else None
+        return removal if removal and removal.version.has_the_content_of(file) else None
 
     def remove_file(self, id: str) -> None:
         self.removals[part_key(id)] = Removal(self.files.pop(id).version)

@@ -65,7 +65,7 @@ def _sort_file(changes: SourceChanges, file: SourceFile, read_anyway: bool) -> N
         changes.ledger.removals.pop(part_key(file.id), None)
     if removal and not removal.rows:
         changes.unchanged += 1
-    elif state and not (read_anyway or state.stale or state.has_a_better_reader) and state.version.is_still(file):
+    elif state and not (read_anyway or state.needs_another_reading) and state.version.is_still(file):
         if state.version.stamp != file.stamp:
             state = msgspec.structs.replace(state, version=Version(file.stamp, state.version.digest))
         changes.ledger.files[file.id] = state

@@ -104,7 +104,7 @@ def _enter_in_ledgers(sources: Sequence[SourceChanges], receipts: Sequence[Recei
         outcome.removed += sum(source.before.files[id].documents > 0 for id in source.vanished)
         for file in source.to_read:
             old = source.before.files.get(file.id)
-            source.ledger.files[file.id] = _next_state(file.id, states[file.id], old.documents if old else 0, outcome)
+            source.ledger.files[file.id] = _next_state(file, states[file.id], old, outcome)
     return outcome
 
 
@@ -143,13 +143,15 @@ def _file_of(id: str, files: set[str]) -> str:
     return id
 
 
-def _next_state(id: str, state: FileState, documents_before: int, outcome: _Outcome) -> FileState:
+def _next_state(file: SourceFile, state: FileState, old: FileState | None, outcome: _Outcome) -> FileState:
     """New documents replace old ones, except where a file that was readable no longer is."""
-    failures = failures_among(state.skipped)
+    id, failures, documents_before = file.id, failures_among(state.skipped), old.documents if old else 0
     if state.documents and any(skip.kind == NO_FIELD and skip.file == id for skip in failures):
         outcome.rejected.append(id)  # they have only some of the text fields
         state.documents = 0
     failed_whole = any(skip.file == id and skip.line is None for skip in failures)
+    if failed_whole and old and not (old.stale or state.met_a_system_error) and old.version.has_the_content_of(file):
+        failed_whole = False  # it was as damaged before, so its earlier text is no better
     if documents_before and failures and (failed_whole or not state.documents):
         reason = failures[0].with_earlier_text()
         log.warning(str(reason))
