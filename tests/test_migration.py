@@ -105,3 +105,13 @@ def test_an_old_index_in_a_corpus_is_not_read_as_text(corpus):
     shutil.copytree(HERE / "format1" / "index", folder / "old", ignore=lambda *_: ["simindex.lock"])
     summary = simindex.build(folder).last_build
     assert summary.indexed == 1 and summary.skipped == ()
+
+
+def test_added_texts_are_numbered_in_their_order(old):
+    simindex.open(old).add({"added 3": TEA})
+    rows = {
+        row["id"]: row["row"]
+        for segment in simindex.open(old)._snapshot.segments
+        for row in segment.documents(segment.live_rows(), ["id", "row"]).to_pylist()
+    }
+    assert [rows[f"added {number}"] for number in (1, 2, 3)] == [1, 2, 3]

@@ -5,6 +5,7 @@ import pytest
 from texts import BREAD, BRIDGE, HAN, LIGHTHOUSE, TEA, draw, edited, jaccard, prose, variant
 
 import simindex
+from simindex.match.jaccard import chance_floor
 
 SCRIPTS = {
     "arabic": (
@@ -117,3 +118,30 @@ def test_papers_come_from_folders_records_and_standard_input(run, corpus):
     ]
     assert "corpus/empty.txt: has no text" in result.stderr
     assert result.rows[0]["simhash"] == simindex.fingerprint([LIGHTHOUSE]).astype(">u8").tobytes().hex()
+
+
+@pytest.fixture
+def three_band_tables(index_of, monkeypatch):
+    monkeypatch.setattr("simindex.store.merging._SMALL_BYTES", 0)
+    index = index_of({seed: prose(seed) for seed in range(5)})
+    for seeds in (range(5, 12), range(12, 15)):
+        index.add({seed: prose(seed) for seed in seeds})
+    assert len(index._snapshot.tables) == 3
+    return index
+
+
+def test_every_band_table_answers_with_its_own_documents(three_band_tables):
+    three_band_tables.remove(["1", "7"])
+    found = [ids(three_band_tables.query(prose(seed))) for seed in range(15)]
+    assert found == [[] if seed in (1, 7) else [str(seed)] for seed in range(15)]
+
+
+def test_the_nearest_document_is_a_live_one_in_any_band_table(three_band_tables):
+    three_band_tables.remove(["1", "7"])
+    for text in map(prose, (1, 7)):
+        nearest = min(match.distance for match in three_band_tables.query(text, distance=128))
+        assert three_band_tables.query(text, explain=True).nearest == nearest > 0
+
+
+def test_the_floor_of_chance_rises_with_the_size_of_books():
+    assert chance_floor(np.array([1, 50_000, 500_000, 5_000_000])) == pytest.approx([0.2, 0.2, 0.3, 0.4])

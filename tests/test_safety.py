@@ -284,3 +284,28 @@ def test_a_file_is_read_again_when_its_reader_has_changed(corpus, monkeypatch):
     monkeypatch.setattr("simindex.store.ledger.CURRENT_READERS", current - {"rtf:1", "json:1"})
     summary = simindex.build(folder).last_build
     assert (summary.unchanged, summary.changed) == (1, 1)
+
+
+def test_a_distance_that_holds_everything_still_finds_every_pair(index_of):
+    """So many hits have the table of candidates rebuilt between turns."""
+    index = index_of([prose(at // 2, 80) + " again" * (at % 2) for at in range(120)])
+    assert drops(index.dedup(distance=128, keep="first")) == {str(at + 1): str(at) for at in range(0, 120, 2)}
+
+
+def test_a_file_that_two_sources_lead_to_goes_by_its_real_name(corpus):
+    real = corpus({"a.txt": TEA, "b.txt": TEA}, "real")
+    (corpus({"c.txt": BREAD}, "links") / "a.txt").symlink_to(real / "a.txt")
+    assert drops(simindex.dedup(["links", "real"])) == {"real/b.txt": "real/a.txt"}
+
+
+def test_a_file_that_changes_while_it_is_written_is_not_put_in_the_output(corpus, monkeypatch):
+    folder, copy = corpus({"a.txt": TEA}), shutil.copyfileobj
+
+    def copy_and_change(*arguments):
+        copy(*arguments)
+        (folder / "a.txt").write_text(BREAD)
+
+    monkeypatch.setattr(shutil, "copyfileobj", copy_and_change)
+    with pytest.raises(simindex.InputError, match="has changed"):
+        simindex.dedup(folder, output="clean")
+    assert not Path("clean/a.txt").exists()
