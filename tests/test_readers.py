@@ -465,3 +465,9 @@ def test_an_array_whose_first_line_ends_in_a_bracket_is_one_value(extract):
 def test_members_of_one_name_and_of_joined_archives_are_all_read(extract):
     data = tar_of({"a.txt": TEA}, "w") + tar_of({"a.txt": BREAD}, "w")
     assert extract("t.tar", data) == {"t.tar/a.txt": TEA, "t.tar/a.txt~2": BREAD}
+
+
+@pytest.mark.parametrize("encoding", ["idna", "rot13", "hex"])
+def test_a_codec_that_cannot_read_files_is_no_encoding(extract, encoding):
+    with pytest.raises(simindex.OptionError, match="unknown encoding"):
+        extract("a.txt", TEA, encoding=encoding)

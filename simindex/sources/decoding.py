@@ -1,6 +1,5 @@
 """Bytes to text: UTF-8, or else what chardet makes of them."""
 
-import codecs
 import re
 
 from simindex.errors import OptionError
@@ -38,7 +37,7 @@ def names_encoding(names: bytes) -> str:
 
 def check_encoding(name: str | None) -> None:
     try:
-        codecs.decode(b"", name or "utf-8").encode()
+        b"abcd".decode(name or "utf-8", "replace")
     except (LookupError, AttributeError, TypeError, ValueError):
         raise OptionError(f"unknown encoding {name!r}: try utf-8, gb18030, big5, cp1252 or utf-16") from None
 
