@@ -181,3 +181,10 @@ def test_a_member_that_is_not_valid_json_does_not_keep_its_archive_from_being_cl
     assert not simindex.dedup(corpus({"c.zip": zip_of(members)}), output="clean").uncleaned
     with zipfile.ZipFile("clean/c.zip") as archive:
         assert archive.namelist() == ["a.txt", "tsconfig.json"]
+
+
+def test_huge_parquet_values_are_kept_without_statistics(monkeypatch):
+    monkeypatch.setattr("simindex.sources.parquet_records._WRITE_BYTES", 10)
+    rewritten("r.parquet", FILES["r.parquet"], dropped=[1])
+    assert list(values("r.parquet").values()) == TEXTS[1:]
+    assert pq.read_metadata("r.parquet").row_group(0).column(1).statistics is None

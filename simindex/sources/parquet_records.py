@@ -38,6 +38,8 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
         schema = schema.append(pa.field(name, pa.string()))
     # Spark and Hive, which write times as INT96, cannot read the nanoseconds that those would otherwise become.
     options = {"compression": "zstd", "use_deprecated_int96_timestamps": bool(int96_columns)}
+    if _row_bytes(file) > _WRITE_BYTES:  # each of these would hold further copies of a huge value
+        options |= {"write_statistics": False, "use_dictionary": False}
     with pq.ParquetWriter(target, schema, **options) as writer:
         for first_row, batch in _batches(file, None, _WRITE_BYTES, _WRITE_ROWS):
             rows = range(first_row, first_row + len(batch))
@@ -70,11 +72,15 @@ def _fit_nanoseconds(stream: IO[bytes], columns: list[str]) -> bool:
     return True
 
 
+def _row_bytes(file: Any) -> int:
+    """The mean size of a row, in the row group where that is largest."""
+    groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
+    return max((group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0)
+
+
 def _batches(file: Any, columns: list[str] | None, most_bytes: int, most_rows: int) -> Iterator[tuple[int, Any]]:
     """Each batch, after the number of its first row."""
-    metadata, done = file.metadata, 0
-    groups = [metadata.row_group(at) for at in range(metadata.num_row_groups)]
-    widest = max((group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0)
+    metadata, done, widest = file.metadata, 0, _row_bytes(file)
     for batch in file.iter_batches(max(1, min(most_rows, most_bytes // (widest + 1))), None, columns, False):
         yield done + 1, batch
         done += len(batch)
