@@ -88,7 +88,7 @@ def test_damage_is_named_and_carried_over(corpus, name):
         if any(skip.code == "damaged" for skip in skips):
             named_count += 1
             assert Path("clean", file).read_bytes() == data
-            assert not texts or any(skip.file.startswith(f"corpus/{file}") for skip in result.uncleaned)
+            assert any(skip.file.startswith(f"corpus/{file}") for skip in result.uncleaned)
     assert named_count > 50
 
 

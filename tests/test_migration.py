@@ -115,3 +115,9 @@ def test_added_texts_are_numbered_in_their_order(old):
         for row in segment.documents(segment.live_rows(), ["id", "row"]).to_pylist()
     }
     assert [rows[f"added {number}"] for number in (1, 2, 3)] == [1, 2, 3]
+
+
+def test_a_corpus_is_not_cleaned_by_what_an_earlier_reader_saw(old):
+    with pytest.raises(simindex.InputError, match="earlier simindex"):
+        simindex.open(old).dedup(output="clean")
+    assert simindex.build("corpus", old).dedup(output="clean").dropped == 1

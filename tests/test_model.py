@@ -38,6 +38,7 @@ class IndexAndModel(RuleBasedStateMachine):
         if text is None:
             path.unlink(missing_ok=True)
         else:
+            text += " " * self.clock  # a removal outlasts writing the same bytes again
             path.write_text(text)
             os.utime(path, (self.clock, self.clock))
         self.unbuilt[f"files/{name}"] = text

@@ -6,12 +6,11 @@ import io
 import lzma
 import shutil
 import sys
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any, cast
 
-from isal import igzip_lib
+from isal import igzip_lib, isal_zlib
 
 from simindex.sources.containers import Member, Pack, Write
 from simindex.sources.entries import Allowance, Entry
@@ -58,7 +57,9 @@ class Compression:
         yield pack
 
 
-GZIP = Compression(lambda: igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP), lambda: zlib.compressobj(6, wbits=31))
+GZIP = Compression(
+    lambda: igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_GZIP), lambda: isal_zlib.compressobj(2, wbits=31)
+)
 ZSTD = Compression(
     lambda: zstd.ZstdDecompressor(options=_LARGEST_WINDOW),
     lambda: zstd.ZstdCompressor(options=_WITH_CHECKSUM),

@@ -49,7 +49,7 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
 
 def can_split_by_lines(entry: Entry) -> bool:
     file = LineFile(entry)
-    if file.wide_encoding or b"\n" not in file.head or not _holds_lines(entry.name, file.head):
+    if file.converted_from or b"\n" not in file.head or not _holds_lines(entry.name, file.head):
         return False
     # Only the whole file could tell that a text field is in none of its records.
     return have_the_fields(_rows([next(iter(file))], file.may_be_utf8, 1), entry.settings.text_fields)

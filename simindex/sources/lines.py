@@ -85,10 +85,10 @@ class LineFile:
         self._stream, self._left, self._declared = entry.stream, entry.size, entry.settings.encoding
         self._failure: RefusedError | None = None
         self.head = self._read()
-        self.wide_encoding = _wide_encoding(self.head, self._declared) if entry.first_line == 1 else None
+        self.converted_from = _utf16_or_32(self.head, self._declared) if entry.first_line == 1 else None
         self._decoder = None
-        if self.wide_encoding:
-            self._decoder, self._declared = codecs.getincrementaldecoder(self.wide_encoding)("surrogatepass"), "utf-8"
+        if self.converted_from:
+            self._decoder, self._declared = codecs.getincrementaldecoder(self.converted_from)("surrogatepass"), "utf-8"
             self.head = self._converted(self.head)
         self._has_order_mark = self.head.startswith(codecs.BOM_UTF8)
         self.head = self.head.removeprefix(codecs.BOM_UTF8)
@@ -129,8 +129,8 @@ class LineFile:
 
     def write(self, target: IO[bytes], lines: bytes) -> None:
         """Write lines of the blocks as the file had them."""
-        wide = self.wide_encoding
-        target.write(lines.decode("utf-8", "surrogatepass").encode(wide, "surrogatepass") if wide else lines)
+        encoding = self.converted_from
+        target.write(lines.decode("utf-8", "surrogatepass").encode(encoding, "surrogatepass") if encoding else lines)
 
     def _whole(self) -> bytes:
         data = io.BytesIO()
@@ -170,7 +170,7 @@ def _is_utf8(data: bytes) -> bool:
         return False
 
 
-def _wide_encoding(head: bytes, declared: str | None) -> str | None:
+def _utf16_or_32(head: bytes, declared: str | None) -> str | None:
     """The file's encoding with its byte order, if that is UTF-16 or UTF-32. Their lines always hold a zero byte."""
     name = declared
     if name is None and b"\0" in head:

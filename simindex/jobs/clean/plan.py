@@ -63,14 +63,15 @@ def plan_cleaning(index: Snapshot, names: Sequence[str] | None, drops: Drops, ma
         base = Path(source.name if len(sources) > 1 and (root.is_dir() or source.name != root.name) else "")
         for file, state in _indexed_files(root, source, ledger):
             if file.id in edits or file.id in keeping:
+                if state.has_a_better_reader:  # its rows may be numbered otherwise now, or have been read short
+                    raise InputError(f"{file.id} was read by an earlier simindex: run `simindex build` on its source")
                 plan.compared.append((file, state.version.digest))
             file_edits = edits.get(file.id, FileEdits())
             if removal := ledger.removal_from(file):
                 removal.apply_to(file_edits)
             if not ((whole := file_edits.of(file.id)) and whole.drops(WHOLE)):
                 below = root.name if file.id == source.name else os.path.relpath(file.content.path, root)
-                damage = state.damage if state.documents else None
-                plan.copies.append(Copy(file, base / below, source.settings, file_edits, damage))
+                plan.copies.append(Copy(file, base / below, source.settings, file_edits, state.damage))
     return plan
 
 
