@@ -104,7 +104,7 @@ def both_ways(one, other):
         (REPORT, "第三", "第四", Reason.FIGURE),
         (REPORT, "十一", "十", Reason.FIGURE),
         (REPORT, "周一", "周五", Reason.FIGURE),
-        (REPORT, "王建国", "李卫东", Reason.ALTERNATIVE),
+        (REPORT, "王建国", "李卫东", Reason.NAME),
         (REPORT, "王建国", "王海涛", Reason.NAME),
         (REPORT, "北京", "武汉", Reason.NAME),
         (REPORT, "上涨", "下跌", Reason.ALTERNATIVE),
@@ -272,3 +272,98 @@ def test_a_few_random_slips_leave_a_copy(text, vocabulary, space):
             edited[at] = chance.choice(["", chance.choice(vocabulary), tokens[at] + space + chance.choice(vocabulary)])
         copies += judge(space.join(edited), text).is_copy
     assert copies >= 180
+
+
+ARTICLE = f"""{STORY}
+The crossing was built for trams, and it has carried every kind of traffic since. Its deck had begun to sag, and \
+inspectors found rust deep inside the anchors, so the council closed it at once and sent all traffic round the bay."""
+LONG_REPORT = f"""{REPORT}
+有关部门表示，今后将根据监测数据安排养护工作，并及时向社会公布有关情况。大桥建成以来一直是两岸往来的要道，\
+桥面出现锈蚀以后，交通部门随即安排车辆绕行，并组织专家研究维修的办法，杭州的施工企业承担了主要工程。"""
+REQUEST = f"Write a function that adds the tax to a given list of prices.\n{CODE}"
+
+
+@pytest.mark.parametrize(
+    ("text", "layout", "other_layout"),
+    [
+        (ARTICLE, "{}\nThe Daily Planet is an independent newsroom.", "{}\nGet the Gazette in your inbox every day."),
+        (ARTICLE, "{}\nJane Doe contributed to this report.", "{}\nThis story was produced with Coast Radio."),
+        (ARTICLE, "{}\nDaily Planet | Metropolis Edition", "{}\nCoast Gazette Media Group Ltd"),
+        (ARTICLE, "{}\nCopyright 2024 Daily Planet\n12 Main Street", "{}\nMore at www.gazette.example"),
+        (
+            ARTICLE,
+            "Bridge open at last\nJane Doe, Daily Planet\n{}",
+            "City ends long wait\nRichard Roe, Coast Radio\n{}",
+        ),
+        (ARTICLE, "Steel bridge opens at last\n{}", "Harbour bridge opens at last\n{}"),
+        (LONG_REPORT, "{}\n本文仅代表作者观点，与平台立场无关。", "{}\n下载客户端，随时看新闻。"),
+        (LONG_REPORT, "{}\n编辑：赵六 已有135\n人阅读。", "{}\n编辑：赵六 已有2087\n人阅读。"),
+    ],
+    ids=lambda text: text[-16:],
+)
+def test_an_article_has_a_frame_on_weaker_signs(text, layout, other_layout):
+    assert both_ways(layout.format(text), other_layout.format(text)) == {Reason.NONE}
+
+
+@pytest.mark.parametrize(
+    ("text", "ending", "other_ending"),
+    [
+        (ARTICLE, "The mayor will visit the site with his family.", "A union has called a strike over the new rota."),
+        (ARTICLE, "Summarize this article for a child.", "Translate this article into plain words."),
+        (ARTICLE, "Who built it?\nJohn Adam Smith of Leeds", "Who built it?\nMary Ann Jones of York"),
+        (ARTICLE, "Signed by John Adam Smith", "Signed by Mary Ann Jones"),
+        (ARTICLE, "Paul signed it for the city.", "Mark signed it for the city."),
+        (ARTICLE, "Source: Daily Planet\nName the mayor", "Source: Daily Planet\nList the costs"),
+        (f"{PROMPT} {ARTICLE}", "Copyright law in France", "Subscribe me to the newsletter"),
+        (f"{PROMPT} {ARTICLE}", "Posted 2024-05-03", "Posted 2024-06-07"),
+        (f"你是一位耐心的助手。{LONG_REPORT}", "摄影入门技巧", "记者的职责"),
+        (f"Dear customer,\n{ARTICLE}", "John Adam Smith, Leeds", "Mary Ann Jones, York"),
+    ],
+    ids=lambda text: text[-16:],
+)
+def test_a_last_line_of_its_own_is_no_footer(text, ending, other_ending):
+    assert Reason.NONE not in both_ways(f"{text}\n{ending}", f"{text}\n{other_ending}")
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "is_copy"),
+    [
+        (STORY, "eleven", "11", True),
+        (STORY, "million", "mln", True),
+        (STORY.replace("300", "3,000"), "3,000", "3000", True),
+        (STORY.replace("300", "3,000"), "3,000", "3.000", False),
+        (STORY.replace("300", "10²"), "10²", "102", False),
+        (STORY.replace("Monday", "3 October"), "October", "Oct", True),
+        (STORY.replace("Monday", "3 June"), "June", "July", False),
+        (STORY.replace("Engineers", "Contractors"), "Contractors", "Contracters", True),
+        (STORY, "legal", "non-legal", False),
+        (REPORT.replace("4.5", "1－3"), "1－3", "１～３", True),
+        (REPORT.replace("4.5", "1954"), "1954", "19\n54", True),
+        (LONG_REPORT, "数据", "资料", True),
+        (LONG_REPORT, "杭州", "苏州", False),
+        (LONG_REPORT, "建国", "建军", False),
+        (LONG_REPORT, "建国", "发展", False),
+        (LONG_REPORT, "继续", "停止", False),
+        (REQUEST, "Write a function that adds", "Implement a short program to add", True),
+        (REQUEST, "Write a function that adds", "Explain why this code fails to add", False),
+        (REQUEST, "ceiling", "limit", False),
+    ],
+    ids=lambda value: str(value)[-12:],
+)
+def test_the_form_of_a_fact_may_change_but_not_the_fact(text, old, new, is_copy):
+    other = changed(text, old, new)
+    assert judge(text, other).is_copy == judge(other, text).is_copy == is_copy
+
+
+def test_an_article_may_lose_a_few_words_but_no_sentence():
+    assert judge(ARTICLE, changed(ARTICLE, " at once and sent", " and sent")).is_copy
+    assert judge(LONG_REPORT, changed(LONG_REPORT, "，并重新粉刷了桥塔", "")).is_copy
+    assert not judge(ARTICLE, changed(ARTICLE, "Ferries will run until the end of the summer. ", "")).is_copy
+
+
+def test_among_many_slips_an_opposite_is_one_more_but_a_figure_is_not():
+    noisy = ARTICLE
+    for word in ("painted", "necessary", "cycle", "steel"):
+        noisy = changed(noisy, word, "bole")
+    assert judge(changed(noisy, "rose", "fell"), ARTICLE).is_copy
+    assert judge(changed(noisy, "300", "400"), ARTICLE).reason is Reason.FIGURE

@@ -170,6 +170,7 @@ def _take_turns(
     hashes: U64,
     traits: I32,
     starts: I32,
+    cues: U64,
     table: Out[U64],
     scratch: Out[I32],
     partners: Out[I32],
@@ -196,7 +197,7 @@ def _take_turns(
     kept_for: Out[I32],
     jaccards: Out[F64],
 ) -> int:
-    terms = Terms(utf8, utf8_bounds, first_sections, bounds, hashes, traits, starts)
+    terms = Terms(utf8, utf8_bounds, first_sections, bounds, hashes, traits, starts, cues)
     room = Room(table, scratch, partners, ranges)
     lists = WaitingLists(features, list_starts, list_stops, waiting, needs, is_filtered)
     comparisons, words = 0, len(codes) // len(sizes)

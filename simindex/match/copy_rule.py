@@ -3,7 +3,7 @@
 `match/witnesses.py` relies on three things that hold for every copy, so change the two together:
 
 - the kept text has each of its figures and names, and each run of its verbatim terms;
-- outside the frame, any `PASSAGE` terms in a row overlap a run that the kept text has too;
+- outside the frame, any stretch that weighs `PASSAGE` overlaps a run that the kept text has too;
 - so do the last `ENDING` terms of a section's body.
 """
 
@@ -15,10 +15,14 @@ import numpy as np
 
 from simindex.match.differences import RUN, Difference, Room, Text, TextPair, compare
 from simindex.native.kernel import I32, I64, U8, U64, Out, inlined, kernel, signed
+from simindex.text.describing import LONG_WORD
+from simindex.text.lexicon import ATTRIBUTION, DECISIVE, ORDINARY, PROPER, SURNAME, cues_at, look_up
 from simindex.text.spelling import abbreviates, is_respelled, negates
 from simindex.text.terms import Section, Terms, section_of
 from simindex.text.traits import (
     ALTERNATIVES_SHIFT,
+    BEFORE_COLON,
+    BEFORE_COMMA,
     CAPITAL,
     COMMON,
     CREDIT,
@@ -26,25 +30,33 @@ from simindex.text.traits import (
     FOREIGN,
     FRAME,
     HAN,
-    HEADLINE,
-    INTRODUCES_QUOTE,
+    INSTRUCTION,
+    MARGIN,
+    MONTHS,
     NAME,
     NEGATION,
     NUMBERS,
+    OPENS_LINE,
     OPENS_SENTENCE,
     QUOTED,
+    SENSITIVE,
     SIGN,
     UNFAMILIAR,
     VERBATIM,
 )
+from simindex.text.zones import ARTICLE_SIZE
 
+PASSAGE = 16  # by `weight`
 # In terms.
-PASSAGE, ENDING = 8, 4
-_PHRASE = 4  # so many new terms in a row are no slip of the pen
-_SHORT_SECTION = 50
+ENDING = 4
+_PHRASE = 4  # so many new words in a row are no slip of the pen
+SHORT_SECTION = 50
 _TERMS_PER_REWORDING = 16
 _NEARBY, _WITHIN_SIGHT = 4, 300
-_TYPOS_PER_HAN_WORD = 3
+
+_SLIPS_PER_DOUBT = 3
+_PLAIN_OPENING = COMMON | OPENS_SENTENCE  # as "He" or "The", and unlike the "A" of "plan A"
+_IN_FRAME = -2  # in place of a partner
 
 
 class Reason(enum.IntEnum):
@@ -63,6 +75,7 @@ class Reason(enum.IntEnum):
 
 # Kernels compile faster with plain numbers.
 _NONE, _FIGURE, _NAME, _NEGATION, _ALTERNATIVE, _ORDER, _PASSAGE, _WORDING, _QUOTED = map(int, Reason)
+_DOUBT = 16  # added to a reason that a slip of the pen may have given by chance
 
 
 @dataclass(frozen=True)
@@ -116,197 +129,17 @@ def _any_of(traits: I32, start: int, stop: int) -> int:
 
 
 @inlined
-def _holds(hashes: U64, term: np.uint64) -> bool:
-    for at in range(len(hashes)):  # noqa: SIM110
+def _holds(hashes: U64, start: int, stop: int, term: np.uint64) -> bool:
+    for at in range(max(start, 0), min(stop, len(hashes))):  # noqa: SIM110
         if hashes[at] == term:
             return True
     return False
 
 
 @inlined
-def _opens_sentence(section: Section, at: int) -> bool:
-    return bool(at == len(section.traits) or section.traits[at] & (OPENS_SENTENCE | CREDIT))
-
-
-@inlined
-def _free_frame(text: Section, partners: I32) -> int:
-    """The parts of the frame that may say anything: the credits, and a headline that is mostly another."""
-    size = unpaired = at = 0
-    while at < len(partners) and text.traits[at] & FRAME:
-        if text.traits[at] & HEADLINE:
-            size, unpaired = size + 1, unpaired + (partners[at] < 0)
-        at += 1
-    return FRAME if unpaired >= RUN and 2 * unpaired >= size else CREDIT
-
-
-@inlined
-def _fact_of_its_own(text: Section, kept: Section, change: _Change) -> int:
-    """Does the text have a figure or a name here that the kept one has nowhere near?"""
-    near = kept.hashes[max(change.kept_start - _WITHIN_SIGHT, 0) : change.kept_start + _WITHIN_SIGHT]
-    for at in range(change.start, change.stop):
-        if text.traits[at] & (FIGURE | NAME) and not _holds(near, text.hashes[at]):
-            return _FIGURE if text.traits[at] & FIGURE else _NAME
-    return _NONE
-
-
-@inlined
-def _without_frame(text: Section, kept: Section, change: _Change, free: int) -> _Change:
-    start, stop, kept_start, kept_stop = change
-    while start < stop and text.traits[start] & free:
-        start += 1
-    while start < stop and text.traits[stop - 1] & free:
-        stop -= 1
-    beside = text.traits[max(start - 1, 0)] & text.traits[min(start, len(text.traits) - 1)]
-    if start == stop and (change.start < change.stop or beside & free):
-        return _Change(start, start, kept_start, kept_start)
-    while kept_start < kept_stop and kept.traits[kept_start] & (free | CREDIT):
-        kept_start += 1
-    while kept_start < kept_stop and kept.traits[kept_stop - 1] & CREDIT:
-        kept_stop -= 1
-    return _Change(start, stop, kept_start, kept_stop)
-
-
-@inlined
-def _added_sentences(kept: Section, change: _Change) -> tuple[int, int]:
-    """The whole sentences on the kept side. They add to the text, and change nothing that it says."""
-    start, stop = change.kept_start, change.kept_stop
-    if change.start == change.stop and start < stop:
-        # "[Dogs bark. The] cat" is the same insertion as "[The dogs bark.] The cat".
-        for shift in range(min(start, stop - start) + 1):
-            if shift and kept.hashes[start - shift] != kept.hashes[stop - shift]:
-                break
-            if _opens_sentence(kept, start - shift) and _opens_sentence(kept, stop - shift):
-                return start, stop
-    first, last = start, stop
-    while first < stop and not _opens_sentence(kept, first):
-        first += 1
-    while last > first and not _opens_sentence(kept, last):
-        last -= 1
-    return first, last
-
-
-@inlined
-def _is_spelling(text: Section, kept: Section, change: _Change) -> bool:
-    size = change.stop - change.start
-    if not 0 < size <= change.kept_stop - change.kept_start:
-        return False
-    for step in range(size):
-        word = text.utf8[text.starts[change.start + step] :]
-        kept_word = kept.utf8[kept.starts[change.kept_start + step] :]
-        is_initial = _any_of(kept.traits, change.kept_start + step - 1, change.kept_start + step + 2) & NAME
-        if is_initial and abbreviates(word, kept_word):
-            continue
-        # "Paul" is not "Paula". A name that is known as one has to stand in the kept text in this spelling too.
-        may_be_name = text.traits[change.start + step] & (CAPITAL | NAME | COMMON) == CAPITAL
-        if may_be_name or size < change.kept_stop - change.kept_start or not is_respelled(word, kept_word):
-            return False
-    return True
-
-
-@inlined
-def _replaced_fact(text: Section, kept: Section, start: int, stop: int, kept_start: int, kept_stop: int) -> int:
-    """Does a term of the kept text take the place of one of its own kind?"""
-    for at in range(start, stop):
-        traits, word = text.traits[at], text.utf8[text.starts[at] :]
-        for kept_at in range(kept_start, kept_stop):
-            both, alternatives = traits & kept.traits[kept_at], traits >> ALTERNATIVES_SHIFT
-            if alternatives and alternatives == kept.traits[kept_at] >> ALTERNATIVES_SHIFT:
-                return _FIGURE if alternatives == NUMBERS else _ALTERNATIVE
-            if both & SIGN:
-                return _ALTERNATIVE
-            if both & CAPITAL and not both & COMMON:
-                return _NAME
-            if negates(word, kept.utf8[kept.starts[kept_at] :]):
-                return _NEGATION
-    return _NONE
-
-
-@inlined
-def _has_sentence(text: Section, start: int, stop: int) -> bool:
-    if stop == start + 1 and text.traits[start] & HAN and not ends_body(text.traits, start):
-        return False  # left over by wrapping
-    openings = 0
-    for at in range(start, stop + 1):
-        openings += _opens_sentence(text, at)
-    return openings > 1
-
-
-@inlined
-def _weigh(text: Section, kept: Section, change: _Change) -> tuple[int, int]:
-    """Why one difference outside the frame keeps the text; and if it does not, how many terms it rewords."""
-    start, stop, kept_start, kept_stop = change
-    first_added, last_added = _added_sentences(kept, change)
-    is_woven_in = first_added > kept_start or last_added < kept_stop
-    lost = _any_of(text.traits, start, stop)
-    gained = _any_of(kept.traits, kept_start, first_added) | _any_of(kept.traits, last_added, kept_stop)
-    before = _any_of(text.traits, start - 1, start)
-    after = _any_of(text.traits, stop, stop + 1)
-    around = before if first_added > kept_start else 0
-    around |= after if last_added < kept_stop else 0
-
-    if (lost ^ gained) & NEGATION:
-        return _NEGATION, 0
-    if stop - start >= (PASSAGE if lost & HAN else _PHRASE):
-        return _PASSAGE, 0
-    is_spelling = _is_spelling(text, kept, change)
-    if not is_spelling:
-        reason = _replaced_fact(text, kept, start, stop, kept_start, kept_stop)
-        if reason:
-            return reason, 0
-    if (lost | around | before & after) & VERBATIM:
-        return _WORDING, 0
-    if is_spelling or not (stop > start or is_woven_in):
-        return _NONE, 0
-    if _has_sentence(text, start, stop):
-        return _PASSAGE, 0
-    if (lost | gained) & (SIGN | COMMON) == SIGN and stop - start + kept_stop - kept_start == 1:
-        return _ALTERNATIVE, 0
-    if (lost | around) & UNFAMILIAR or (lost | gained) & FOREIGN:
-        return _WORDING, 0
-    return _NONE, stop - start
-
-
-@inlined
-def _has_moved(text: Section, kept: Section, origin: _Change, target: _Change) -> bool:
-    """Does a word that the text has at one difference stand in the kept text at the other?"""
-    gained = kept.hashes[target.kept_start : target.kept_stop]
-    if len(gained) <= _PHRASE:
-        for at in range(origin.start, origin.stop):
-            if not text.traits[at] & (COMMON | HEADLINE) and _holds(gained, text.hashes[at]):
-                return True
-    return False
-
-
-@inlined
-def _is_reordered(text: Section, kept: Section, earlier: _Change, later: _Change) -> bool:
-    moves = _has_moved(text, kept, earlier, later) + _has_moved(text, kept, later, earlier)
-    return moves == 2 or (moves == 1 and later.start - earlier.stop <= _NEARBY)
-
-
-@inlined
-def _is_quoted(text: Section, kept: Section, partners: I32) -> bool:
-    quoted = 0
-    for at in range(len(partners)):
-        quoted += partners[at] >= 0 and kept.traits[partners[at]] & ~text.traits[at] & QUOTED != 0
-    return quoted > 0 and quoted >= min(PASSAGE, len(partners) // 2)
-
-
-@inlined
-def _find_passage(text: Section, partners: I32) -> int:
-    """The start of a stretch of the body that shares single words with the kept text at most, or -1."""
-    shared_until = stretch = 0
-    for at in range(len(partners)):
-        if (
-            at + 2 < len(partners)
-            and partners[at] >= 0
-            and partners[at + 1] >= 0
-            and partners[at + 2] == partners[at] + 2
-        ):
-            shared_until = at + RUN
-        stretch = 0 if at < shared_until or text.traits[at] & FRAME else stretch + 1
-        if stretch >= PASSAGE or (stretch >= ENDING and ends_body(text.traits, at)):
-            return at + 1 - stretch
-    return -1
+def weight(traits: int) -> int:
+    """A word says as much as two Han characters."""
+    return 1 if traits & HAN else 2
 
 
 @inlined
@@ -315,55 +148,286 @@ def ends_body(traits: I32, at: int) -> bool:
 
 
 @inlined
-def _allowance(text: Section, first_difference: int) -> int:
-    """How many terms may be reworded. An opening that both share earns none: it may be a chat's prompt."""
-    body = 0
-    for at in range(len(text.traits)):
-        body += text.traits[at] & CREDIT == 0
-    if body < _SHORT_SECTION:
-        return 0
-    return min(body, len(text.traits) - first_difference) // _TERMS_PER_REWORDING
+def _opens_sentence(traits: I32, at: int) -> bool:
+    return bool(at == len(traits) or traits[at] & (OPENS_SENTENCE | CREDIT))
 
 
 @inlined
-def _replaces_han_word(text: Section, kept: Section, change: _Change) -> bool:
-    size, kept_size = change.stop - change.start, change.kept_stop - change.kept_start
-    if min(size, kept_size) == 0 or max(size, kept_size) == 1:
-        return False
-    return bool(text.traits[change.start] & kept.traits[change.kept_start] & HAN)
+def _opens_statement(traits: I32, at: int) -> bool:
+    """Also a line of code, and what follows a Chinese comma, which often stands for a full stop."""
+    if _opens_sentence(traits, at) or (traits[at] & OPENS_LINE and traits[0] & INSTRUCTION):
+        return True
+    return bool(traits[at] & HAN and traits[at - 1] & (BEFORE_COMMA | VERBATIM | SENSITIVE) == BEFORE_COMMA)
 
 
 @inlined
-def _judge_differences(text: Section, kept: Section, room: Room, count: int) -> tuple[int, int]:
+def _is_quoted(traits: I32, kept_traits: I32, partners: I32) -> bool:
+    quoted = 0
+    for at in range(len(partners)):
+        quoted += partners[at] >= 0 and kept_traits[partners[at]] & ~traits[at] & QUOTED != 0
+    return quoted > 0 and quoted >= min(PASSAGE, len(partners)) // 2
+
+
+@inlined
+def _introduces_quote(hashes: U64, traits: I32, cues: U64, start: int, stop: int) -> bool:
+    for at in range(start, stop if stop - start > 1 else start):
+        if traits[at] & (BEFORE_COLON | OPENS_LINE):
+            label = at - 1 if traits[at] & (HAN | OPENS_LINE) == HAN else at
+            if cues_at(cues, hashes, label) & ATTRIBUTION:
+                return True
+    return False
+
+
+@inlined
+def _find_passage(traits: I32, partners: I32) -> int:
+    """Where a stretch of the body has grown too long that shares single words with the kept text at most, or -1."""
+    shared_until = size = total = 0
+    for at in range(len(partners)):
+        if at + 2 < len(partners) and min(partners[at], partners[at + 1]) >= 0 and partners[at + 2] == partners[at] + 2:
+            shared_until = at + RUN
+        if at < shared_until or traits[at] & FRAME:
+            size = total = 0
+            continue
+        size, total = size + 1, total + weight(traits[at])
+        if total >= PASSAGE or (size >= ENDING and ends_body(traits, at)):
+            return at + 1 - size
+    return -1
+
+
+@inlined
+def _mark_frame(traits: I32, partners: I32) -> int:
+    """Mark the credits, and each line of the margin that is mostly another. Returns how many terms are the text's own."""
+    own = line = unpaired = 0
+    for at in range(len(traits)):
+        own += traits[at] & (CREDIT | QUOTED) == 0
+        if traits[at] & CREDIT:
+            partners[at] = _IN_FRAME
+        elif traits[at] & MARGIN:
+            if traits[at] & OPENS_LINE:
+                line, unpaired = at, 0
+            unpaired += partners[at] < 0
+            is_last = at + 1 == len(traits) or traits[at + 1] & OPENS_LINE
+            if is_last and unpaired >= RUN and 5 * unpaired > 3 * (at + 1 - line):
+                for each in range(line, at + 1):
+                    partners[each] = _IN_FRAME
+    return own
+
+
+@inlined
+def _without_frame(partners: I32, kept_traits: I32, change: _Change) -> _Change:
+    start, stop, kept_start, kept_stop = change
+    while start < stop and partners[start] == _IN_FRAME:
+        start += 1
+    while start < stop and partners[stop - 1] == _IN_FRAME:
+        stop -= 1
+    is_within = max(partners[max(start - 1, 0)], partners[min(start, len(partners) - 1)]) == _IN_FRAME
+    if start == stop and (change.start < change.stop or is_within):
+        return _Change(start, start, kept_start, kept_start)
+    while kept_start < kept_stop and kept_traits[kept_start] & (FRAME if start > change.start else CREDIT):
+        kept_start += 1
+    while kept_start < kept_stop and kept_traits[kept_stop - 1] & CREDIT:
+        kept_stop -= 1
+    return _Change(start, stop, kept_start, kept_stop)
+
+
+@inlined
+def _fact_of_its_own(hashes: U64, traits: I32, kept_hashes: U64, change: _Change) -> int:
+    """Does the text have a figure or a name here that the kept one has nowhere near?"""
+    start, stop = change.kept_start - _WITHIN_SIGHT, change.kept_start + _WITHIN_SIGHT
+    for at in range(change.start, change.stop):
+        if traits[at] & (FIGURE | NAME) and not _holds(kept_hashes, start, stop, hashes[at]):
+            return _FIGURE if traits[at] & FIGURE else _NAME
+    return _NONE
+
+
+@inlined
+def _added_statements(kept_hashes: U64, kept_traits: I32, change: _Change) -> tuple[int, int]:
+    """The whole statements on the kept side. They add to the text, and change nothing that it says."""
+    start, stop = change.kept_start, change.kept_stop
+    if change.start == change.stop and start < stop:
+        # "[Dogs bark. The] cat" is the same insertion as "[The dogs bark.] The cat".
+        for shift in range(min(start, stop - start) + 1):
+            if shift and kept_hashes[start - shift] != kept_hashes[stop - shift]:
+                break
+            if _opens_statement(kept_traits, start - shift) and _opens_statement(kept_traits, stop - shift):
+                return start, stop
+    first = last = stop
+    for at in range(start, stop + 1):
+        if _opens_statement(kept_traits, at):
+            first, last = min(first, at), at
+    return first, last
+
+
+@inlined
+def _compare_words(text: Section, kept: Section, change: _Change) -> tuple[bool, int]:
+    """Whether the terms are only spelled otherwise; and the reason, if one takes the place of another of its kind."""
+    start, stop, kept_start, kept_stop = change
+    respelled, reason = 0, _NONE
+    for at in range(start, stop):
+        traits, word = text.traits[at], text.utf8[text.starts[at] :]
+        for kept_at in range(kept_start, kept_stop):
+            both, kept_word = traits & kept.traits[kept_at], kept.utf8[kept.starts[kept_at] :]
+            kind = traits >> ALTERNATIVES_SHIFT
+            kind = kind if kind == kept.traits[kept_at] >> ALTERNATIVES_SHIFT else 0
+            is_month = kind == MONTHS
+            if both & CAPITAL and (is_month or _any_of(kept.traits, kept_at - 1, kept_at + 2) & NAME):
+                if abbreviates(word, kept_word, 3 if is_month else 1) and (
+                    is_month or at - start == kept_at - kept_start
+                ):
+                    respelled += not is_month or stop - start == kept_stop - kept_start
+                    continue
+            # "Paul" is not "Paula". A name that is known as one has to stand in the kept text in this spelling too.
+            may_be_name = traits & (CAPITAL | NAME | COMMON) == CAPITAL
+            is_opposite = at - start == kept_at - kept_start and stop - at == kept_stop - kept_at
+            if is_opposite and is_respelled(word, kept_word, LONG_WORD - 1 if may_be_name else 0):
+                respelled += 1
+            elif kind == NUMBERS:
+                return False, _FIGURE
+            elif both & SIGN:
+                return False, _ALTERNATIVE
+            elif (
+                both & CAPITAL
+                and not both & COMMON
+                and not (traits | kept.traits[kept_at]) & _PLAIN_OPENING == _PLAIN_OPENING
+            ):
+                reason = _NAME
+            elif negates(word, kept_word):
+                return False, _NEGATION
+            elif kind and not reason:
+                reason = _ALTERNATIVE + _DOUBT
+    is_spelling = 0 < respelled == stop - start
+    return is_spelling, _NONE if is_spelling else reason
+
+
+@inlined
+def _read_han(hashes: U64, cues: U64, start: int, stop: int) -> int:
+    """`ORDINARY` if all are parts of everyday words, `PROPER` or `DECISIVE` if any is, `SURNAME` if one goes before."""
+    result, before = ORDINARY, 0
+    for at in range(max(start - 2, 0), stop):
+        alone, found = look_up(cues, hashes[at]), cues_at(cues, hashes, at)
+        words, before = before | found & ~alone, found & ~alone
+        if alone & SURNAME and not words & ORDINARY:
+            result |= SURNAME if at < start else PROPER
+        if at >= start:
+            result = result & (words | alone | ~ORDINARY) | words & (PROPER | DECISIVE)
+    return result
+
+
+@inlined
+def _is_han_fact(hashes: U64, kept_hashes: U64, cues: U64, change: _Change) -> bool:
+    """No capital tells a Chinese name. So only a typo passes, and in an article an everyday word."""
+    start, stop, kept_start, kept_stop = change
+    lost, gained = _read_han(hashes, cues, start, stop), _read_han(kept_hashes, cues, kept_start, kept_stop)
+    size = max(stop - start, kept_stop - kept_start)
+    if size <= 2 and lost & gained & (SURNAME | PROPER):
+        return True
+    is_everyday = (lost | gained) & (ORDINARY | PROPER | DECISIVE) == ORDINARY
+    return size > 1 and not (is_everyday and len(hashes) >= 2 * ARTICLE_SIZE)
+
+
+@inlined
+def _has_moved(hashes: U64, traits: I32, kept_hashes: U64, origin: _Change, target: _Change) -> bool:
+    """Does a word that the text has at one difference stand in the kept text at the other?"""
+    if target.kept_stop - target.kept_start <= _PHRASE:
+        for at in range(origin.start, origin.stop):
+            if not traits[at] & (COMMON | MARGIN) and _holds(
+                kept_hashes, target.kept_start, target.kept_stop, hashes[at]
+            ):
+                return True
+    return False
+
+
+@inlined
+def _negates(traits: I32, start: int, stop: int) -> bool:
+    """Do these terms negate what follows them? "Non", the one negation that is common, reaches only the next word."""
+    for at in range(start, stop):
+        if traits[at] & NEGATION and (at + 1 == stop or not traits[at] & COMMON):
+            return True
+    return False
+
+
+@inlined
+def _changed_wording(traits: I32, kept_hashes: U64, kept_traits: I32, change: _Change, is_spelling: bool) -> int:
+    """What the kinds of the terms and their place say against a difference."""
+    start, stop, kept_start, kept_stop = change
+    first_added, last_added = _added_statements(kept_hashes, kept_traits, change)
+    lost = _any_of(traits, start, stop)
+    gained = _any_of(kept_traits, kept_start, first_added) | _any_of(kept_traits, last_added, kept_stop)
+    before, after = _any_of(traits, start - 1, start), _any_of(traits, stop, stop + 1)
+    touched = lost | (before if first_added > kept_start else 0) | (after if last_added < kept_stop else 0)
+    openings = 0
+    for at in range(start, stop + 1):
+        openings += _opens_sentence(traits, at)
+
+    is_negated = _negates(kept_traits, kept_start, first_added) or _negates(kept_traits, last_added, kept_stop)
+    if is_negated != _negates(traits, start, stop):
+        return _NEGATION
+    if (touched | before & after) & VERBATIM:
+        return _WORDING
+    if is_spelling:
+        return _NONE
+    is_replaced = first_added > kept_start or last_added < kept_stop
+    if is_replaced and (stop - start) * weight(lost) >= PASSAGE // 2 and not lost & kept_traits[0] & INSTRUCTION:
+        return _PASSAGE
+    if (lost | gained) & (SIGN | COMMON) == SIGN and stop - start + kept_stop - kept_start == 1:
+        return _ALTERNATIVE
+    if touched & UNFAMILIAR or (lost | gained) & FOREIGN:
+        return _WORDING
+    if openings > 1 and (stop - start > 1 or not lost & HAN or ends_body(traits, start)):  # wrapping strands characters
+        return _PASSAGE + _DOUBT
+    return _WORDING + _DOUBT if (touched | before & after) & SENSITIVE else _NONE
+
+
+@inlined
+def judge_section(text: Section, kept: Section, cues: U64, partners: I32, ranges: I32, count: int) -> tuple[int, int]:
     """The reason, and the number of the difference that gives it."""
-    partners = room.partners[: len(text.hashes)]
-    if _is_quoted(text, kept, partners):
+    if _is_quoted(text.traits, kept.traits, partners):
         return _QUOTED, 0
-    free, passage = _free_frame(text, partners), _find_passage(text, partners)
-    allowance = _allowance(text, signed(room.ranges[0]) if count else 0)
-    typos = han_words = first_han_word = 0
+    passage, own = _find_passage(text.traits, partners), _mark_frame(text.traits, partners)
+    # An opening that both share may be a chat's prompt and earns no allowance, unless a credit closes the text.
+    prompt = 0 if text.traits[-1] & CREDIT else ranges[0]
+    allowance = min(own, len(partners) - prompt) // _TERMS_PER_REWORDING if own >= SHORT_SECTION else 0
+    slips = doubts = first_doubt = doubted = 0
     earlier = _Change(signed(0), signed(0), signed(0), signed(0))
     for number in range(count):
-        whole = _change(room.ranges, number)
-        if whole.stop < len(partners) and _any_of(kept.traits, whole.kept_start, whole.kept_stop) & INTRODUCES_QUOTE:
+        whole = _change(ranges, number)
+        if whole.stop < len(partners) and _introduces_quote(
+            kept.hashes, kept.traits, cues, whole.kept_start, whole.kept_stop
+        ):
             return _QUOTED, number
-        change = _without_frame(text, kept, whole, free)
-        reason, reworded = _weigh(text, kept, change)
-        reason = _fact_of_its_own(text, kept, whole) or reason
-        if reason:
-            return reason, number
-        if _is_reordered(text, kept, earlier, change):
-            return _ORDER, number
+        reason = _fact_of_its_own(text.hashes, text.traits, kept.hashes, whole)
+        change = _without_frame(partners, kept.traits, whole)
+        start, stop, kept_start, kept_stop = change
+        if reason or (0 <= passage <= whole.stop and stop - start > _PHRASE):
+            return reason or _PASSAGE, number
+        is_spelling, reason = _compare_words(text, kept, change)
+        if (
+            not reason
+            and start < stop
+            and kept_start < kept_stop
+            and text.traits[start] & kept.traits[kept_start] & HAN
+        ):
+            reason = _NAME + _DOUBT if _is_han_fact(text.hashes, kept.hashes, cues, change) else _NONE
+        wording = _changed_wording(text.traits, kept.hashes, kept.traits, change, is_spelling)
+        size = max(stop - start, kept_stop - kept_start)
+        is_firm = 0 < reason < _DOUBT or 0 < wording < _DOUBT
+        reason = wording if wording == _NEGATION or not reason else reason
+        if is_firm or (reason and size > RUN):
+            return reason % _DOUBT, number
+        moves = _has_moved(text.hashes, text.traits, kept.hashes, earlier, change)
+        moves += _has_moved(text.hashes, text.traits, kept.hashes, change, earlier)
+        if moves == 2 or (moves == 1 and 1 < start - earlier.stop <= _NEARBY):
+            return (reason % _DOUBT) or _ORDER, number
         if 0 <= passage <= whole.stop:
             return _PASSAGE, number
-        earlier, allowance = change, allowance - reworded
-        if allowance < 0:
-            return _WORDING, number
-        if _replaces_han_word(text, kept, change):
-            han_words, first_han_word = han_words + 1, first_han_word if han_words else number
-        typos += max(change.stop - change.start, change.kept_stop - change.kept_start) == 1
-    # Two typos side by side look like another word, but only among many typos are they likely.
-    return _NAME if typos < _TYPOS_PER_HAN_WORD * han_words else _NONE, first_han_word
+        if reason and not doubts:
+            first_doubt, doubted = reason % _DOUBT, number
+        earlier, slips, doubts = change, slips + (size == 1 and not reason), doubts + (reason > 0)
+        if start < stop and not (is_spelling or text.traits[start] & (QUOTED | kept.traits[0] & INSTRUCTION)):
+            allowance -= stop - start
+            if allowance < 0:
+                return first_doubt or _WORDING, doubted if doubts else number
+    return first_doubt if slips < _SLIPS_PER_DOUBT * doubts else _NONE, doubted
 
 
 @inlined
@@ -372,18 +436,18 @@ def judge_texts(terms: Terms, text: int, kept: int, room: Room) -> tuple[int, in
     first, kept_first = terms.first_sections[text], terms.first_sections[kept]
     for number in range(terms.first_sections[text + 1] - first):
         section = section_of(terms, first + number)
-        if not len(section.hashes):
+        size, ranges = len(section.hashes), room.ranges
+        if not size:
             continue
-        ranges = room.ranges
         if kept_first + number >= terms.first_sections[kept + 1]:
-            ranges[0], ranges[1], ranges[2], ranges[3] = 0, len(section.hashes), 0, 0
+            ranges[0], ranges[1], ranges[2], ranges[3] = 0, size, 0, 0
             return _PASSAGE, number
         kept_section = section_of(terms, kept_first + number)
         count = compare(section.hashes, kept_section.hashes, room)
-        reason, deciding = _judge_differences(section, kept_section, room, count)
+        reason, deciding = judge_section(section, kept_section, terms.cues, room.partners[:size], ranges, count)
         if reason:
             for at in range(4):  # only quoting signs can decide where no term differs
-                ranges[at] = ranges[4 * deciding + at] if count else at % 2 * len(section.hashes)
+                ranges[at] = ranges[4 * deciding + at] if count else at % 2 * size
             return reason, number
     return _NONE, 0
 
@@ -397,6 +461,7 @@ def _judge_pairs(
     hashes: U64,
     traits: I32,
     starts: I32,
+    cues: U64,
     table: Out[U64],
     scratch: Out[I32],
     partners: Out[I32],
@@ -405,7 +470,7 @@ def _judge_pairs(
     kept: I32,
     findings: Out[I32],
 ) -> None:
-    terms = Terms(utf8, utf8_bounds, first_sections, bounds, hashes, traits, starts)
+    terms = Terms(utf8, utf8_bounds, first_sections, bounds, hashes, traits, starts, cues)
     room = Room(table, scratch, partners, ranges)
     for pair in range(len(texts)):
         findings[6 * pair], findings[6 * pair + 1] = judge_texts(terms, signed(texts[pair]), signed(kept[pair]), room)

@@ -10,16 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from simindex.match.clustering import Allocate
-from simindex.match.copy_rule import ENDING, PASSAGE, ends_body
+from simindex.match.copy_rule import ENDING, PASSAGE, SHORT_SECTION, ends_body, weight
 from simindex.match.differences import RUN, run_hash
 from simindex.native.hashing import GOLDEN, find_slot, mix
 from simindex.native.kernel import I32, I64, U32, U64, Mask, Out, inlined, kernel, signed
 from simindex.native.ragged import bounds_of
 from simindex.text.terms import Terms
-from simindex.text.traits import FIGURE, FRAME, NAME, VERBATIM
+from simindex.text.traits import FIGURE, FRAME, HAN, INSTRUCTION, NAME, QUOTED, VERBATIM
 
 NEEDS = 4  # features that a document needs all of; checking them is much cheaper than a comparison
-_MOST_WITNESSES = PASSAGE + RUN - 1
+_MOST_WITNESSES = PASSAGE + RUN - 1  # a Han character weighs 1
 _SMALL_GROUP = 12  # comparing all its pairs is cheaper than choosing
 _NO_HOLDERS_KNOWN = 1 << 62
 
@@ -126,7 +126,8 @@ def _note_need(key: np.uint64, holders: int, needs: U64, need_holders: I64) -> N
 @inlined
 def _note_needs(hashes: U64, traits: I32, group: int, counts: U32, needs: U64, need_holders: I64) -> None:
     for at in range(len(hashes)):
-        if traits[at] & (FIGURE | NAME | VERBATIM):
+        is_short_han = len(hashes) < SHORT_SECTION and traits[at] & (HAN | FRAME | INSTRUCTION | QUOTED) == HAN
+        if traits[at] & (FIGURE | NAME | VERBATIM) or is_short_han:
             key = feature(hashes[at], group)
             _note_need(key, _other_holders(counts, key), needs, need_holders)
         if at + RUN <= len(hashes) and traits[at] & traits[at + 1] & traits[at + 2] & VERBATIM:
@@ -140,12 +141,17 @@ def _rarest_stretch(hashes: U64, traits: I32, group: int, counts: U32, holders_b
     runs = max(len(hashes) - RUN + 1, 0)
     for at in range(runs):
         holders_before[at + 1] = holders_before[at] + _other_holders(counts, feature(run_hash(hashes, at), group))
-    fewest, best_start, best_stop, in_body = _NO_HOLDERS_KNOWN, 0, 0, 0
+    fewest, best_start, best_stop, body, first, total = _NO_HOLDERS_KNOWN, 0, 0, 0, 0, 0
     for at in range(len(hashes)):
-        in_body = 0 if traits[at] & FRAME else in_body + 1
-        size = ENDING if ends_body(traits, at) else PASSAGE
-        if in_body >= size:
-            start, stop = max(at + 1 - size - (RUN - 1), 0), min(at + 1, runs)
+        total += weight(traits[at])
+        if traits[at] & FRAME:
+            body, first, total = at + 1, at + 1, 0
+            continue
+        while total - weight(traits[first]) >= PASSAGE:
+            first, total = first + 1, total - weight(traits[first])
+        is_ending = at + 1 - body >= ENDING and ends_body(traits, at)
+        if is_ending or total >= PASSAGE:
+            start, stop = max((at + 1 - ENDING if is_ending else first) - (RUN - 1), 0), min(at + 1, runs)
             if holders_before[stop] - holders_before[start] < fewest:
                 fewest, best_start, best_stop = holders_before[stop] - holders_before[start], start, stop
     return fewest, best_start, best_stop

@@ -6,7 +6,7 @@ from simindex.native.hashing import GOLDEN, mix
 from simindex.native.kernel import I32, I64, U8, U32, U64, Out, inlined, kernel, signed
 from simindex.text.cutting import read_character
 from simindex.text.folding import BLANK, CODE_MASK, KIND_SHIFT, OPERATOR
-from simindex.text.lexicon import look_up
+from simindex.text.lexicon import NUMERAL_SHIFT, look_up
 from simindex.text.traits import (
     AFTER_BRACKET,
     ALTERNATIVES_SHIFT,
@@ -22,6 +22,7 @@ from simindex.text.traits import (
     FILLER,
     FOREIGN,
     HAN,
+    MONTHS,
     NAME,
     NEGATION,
     NUMBERS,
@@ -29,12 +30,16 @@ from simindex.text.traits import (
     OPENS_SENTENCE,
     QUOTED,
     SIGN,
+    WEEKDAYS,
 )
 
-_SPACE, _MINUS, _PERIOD, _TILDE, _AMPERSAND, _GREATER = b" -.~&>"
+LONG_WORD = 9  # letters
+_NEWLINE, _SPACE, _MINUS, _PERIOD, _COMMA_SIGN, _TILDE, _AMPERSAND, _GREATER = b"\n -.,~&>"
 _DIGIT_0, _DIGIT_9, _UPPER_A, _UPPER_Z, _LOWER_A, _LOWER_T = b"09AZat"
 _FIRST_HAN, _LAST_HAN = 0x3400, 0x9FFF
 _TWO_BYTES, _THREE_BYTES = 0xC3, 0xE0  # lead bytes of letters
+_DASHES = tuple(map(ord, "~–—"))
+_RAISED_LEADS = (0xC2, 0xE2)  # of ², ½ and ①, which fold to plain digits
 _MARKUP_SIGNS = tuple(b"&/<>")
 _NUMBER = NUMBERS << ALTERNATIVES_SHIFT
 
@@ -46,7 +51,7 @@ _PUNCTUATION = {
     _QUESTION: "?؟",
     _COLON: ":",
     _COMMA: ",;、",
-    _BRACKET: "()[]【】",
+    _BRACKET: "()[]{}【】",
     _QUOTING: ">:»",
     _APOSTROPHE: "'’",
 }
@@ -62,9 +67,11 @@ def _read_gap(utf8: U8, at: int, stop: int, folding: U32) -> tuple[int, int]:
         return _BLANK, signed(_SPACE)
     gap = code = characters = 0
     while at < stop:
+        lead = utf8[at]
         unit, at = read_character(utf8, at, stop, folding)
         code, characters = unit & CODE_MASK, characters + 1
         bits = signed(_GAP_BITS[min(code, len(_GAP_BITS) - 1)])
+        bits = bits & ~_QUOTING if lead >= _THREE_BYTES else bits  # a Chinese line may be wrapped before a colon
         gap = gap & ~_QUOTING if bits & _BREAK else gap
         gap |= bits | (_BLANK if unit >> KIND_SHIFT == BLANK else 0)
     return gap, code if characters == 1 else 0
@@ -102,8 +109,31 @@ def _continues_figure(before: int, traits: int, gap: int, separator: int) -> boo
         return False
     if before & traits & FIGURE and not (before | traits) & SIGN:
         return separator != 0 and not gap & (_BLANK | _BRACKET)
-    is_lower_case_word = not traits & (FIGURE | CAPITAL | HAN)  # as the "million" at the start of a wrapped line
-    return gap & ~(_BLANK | _BREAK if is_lower_case_word else _BLANK) == 0
+    if traits & FIGURE:
+        return gap & ~_BLANK == 0 and (before | traits) & SIGN != 0
+    return gap & ~(_BLANK if traits & CAPITAL else _BLANK | _BREAK) == 0  # a line may be wrapped before "million"
+
+
+@inlined
+def _joint(separator: int, digits: int) -> int:
+    """What a sign within a figure means, or 0 if nothing: 1,500 is 1500, and 1,50 is 1.50."""
+    if separator == _COMMA_SIGN and 2 <= digits <= 3:
+        return signed(_PERIOD) if digits == 2 else 0
+    return signed(_MINUS) if separator in _DASHES else separator
+
+
+@inlined
+def _extend_figure(figure: np.uint64, utf8: U8, at: int, stop: int, folding: U32, token: np.uint64) -> np.uint64:
+    """Hash digit by digit, so that it does not matter where a figure was cut into tokens."""
+    extended = figure
+    while at < stop:
+        lead = utf8[at]
+        unit, at = read_character(utf8, at, stop, folding)
+        code = unit & CODE_MASK
+        if not (_DIGIT_0 <= code <= _DIGIT_9 or code == _MINUS) or lead in _RAISED_LEADS:
+            return figure * GOLDEN + token
+        extended = extended * GOLDEN + np.uint64(code)
+    return extended
 
 
 @inlined
@@ -124,9 +154,9 @@ def _traits_after(gap: int, before: int, in_lower_case: bool) -> int:
 
 @inlined
 def _is_filler(utf8: U8, stop: int, code: int, traits: int, next_traits: int) -> bool:
-    """A `~` that stands for a tone of voice, and both tokens of `&nbsp;`."""
+    """A `~` that stands for a tone of voice or for a dash, and both tokens of `&nbsp;`."""
     if code == _TILDE:
-        return not is_digit(utf8, stop)
+        return not is_digit(utf8, stop) or is_digit(utf8, stop - 2)
     return bool((next_traits if code == _AMPERSAND else traits) & FILLER)
 
 
@@ -142,6 +172,15 @@ def _traits_in_place(utf8: U8, start: int, stop: int, code: int, traits: int, ga
 
 
 @inlined
+def _is_name(traits: int, letters: int) -> bool:
+    """Of a word with a capital. At the start of a sentence, few long words are names, and none that the lexicon has."""
+    kind = traits >> ALTERNATIVES_SHIFT
+    if traits & COMMON or letters == 1 or MONTHS <= kind <= WEEKDAYS:
+        return False
+    return not traits & OPENS_SENTENCE or not (kind or traits & NEGATION or letters >= LONG_WORD)
+
+
+@inlined
 def _has_leading_point(utf8: U8, start: int) -> bool:
     return bool(start and utf8[start - 1] == _PERIOD and (start == 1 or utf8[start - 2] == _SPACE))
 
@@ -151,10 +190,12 @@ def _describe_section(
     utf8: U8, offset: int, tokens: U64, spans: I64, folding: U32, words: U64, hashes: U64, traits: I32, places: I32
 ) -> int:
     count = end = before = length_before = signed(0)  # `before` has the traits of the token before
+    figure = GOLDEN
     for token in range(len(tokens)):
         start, stop, value = spans[2 * token] - offset, spans[2 * token + 1] - offset, tokens[token]
         found, code = _read_token(utf8, start, stop, folding)
-        found |= look_up(words, value)
+        numeral, known = divmod(look_up(words, value), 1 << NUMERAL_SHIFT)
+        found |= known
         if found & (FILLER | SIGN) and len(tokens) > 1:
             next_traits = look_up(words, tokens[min(token + 1, len(tokens) - 1)])
             if _is_filler(utf8, stop, code, found, next_traits):
@@ -165,24 +206,38 @@ def _describe_section(
         if is_short_form or (separator and not (before | found) & HAN):  # example.com
             gap &= ~(_STOP | _QUESTION)
 
-        if _continues_figure(before, found, gap, separator):
-            joint = np.uint64(0 if gap & _BLANK else separator)
-            hashes[count - 1] = mix(hashes[count - 1] * GOLDEN + joint) + value
-            traits[count - 1] = traits[count - 1] & ~(SIGN | CAPITAL | NAME) | FIGURE
+        # Chinese lines are wrapped anywhere, also between two digits.
+        is_wrapped = before & found & FIGURE and separator == _NEWLINE and count > 1 and traits[count - 2] & HAN
+        continues = is_wrapped or _continues_figure(before, found, gap, separator)
+        if found >> ALTERNATIVES_SHIFT == NUMBERS:
+            if not continues:
+                has_point = found & FIGURE and _has_leading_point(utf8, start)
+                figure, joint = GOLDEN, signed(_PERIOD) if has_point else 0
+            elif found & FIGURE:
+                joint = 0 if is_wrapped or gap & _BLANK else _joint(separator, stop - start)
+            else:
+                joint = signed(_SPACE)
+            figure = figure * GOLDEN + np.uint64(joint) if joint else figure
+            if numeral:
+                figure = figure * GOLDEN + np.uint64(numeral >> 8) if numeral >> 8 else figure
+                figure = figure * GOLDEN + np.uint64(numeral & 0xFF)
+            else:
+                figure = _extend_figure(figure, utf8, start, stop, folding, value)
+            value, start = mix(figure), start - (joint != 0 and not continues)
+        if continues:
+            hashes[count - 1], traits[count - 1] = value, traits[count - 1] & ~(SIGN | CAPITAL | NAME) | FIGURE
             found |= before & QUOTED
         else:
-            if found & FIGURE and _has_leading_point(utf8, start):
-                value, start = mix(value), start - 1
             in_lower_case = count > 0 and _LOWER_A <= utf8[start] < _LOWER_A + 26
             found |= _traits_after(gap if count else gap | _BREAK, before, in_lower_case)
             if code == _GREATER and before & OPENS_LINE and not gap:  # "Doug> " and "|> "
                 found |= QUOTED
-            if found & CAPITAL and not (found & (OPENS_SENTENCE | COMMON) or gap & _COLON or stop == start + 1):
+            if found & CAPITAL and _is_name(found, stop - start):
                 found |= NAME
             if count:
                 traits[count - 1] |= _traits_before(gap)
                 if found & ARTICLE and before & OPENS_SENTENCE and gap == _BLANK:
-                    traits[count - 1] &= ~CAPITAL  # a verb or a preposition: "Write a"
+                    traits[count - 1] &= ~(CAPITAL | NAME)  # a verb or a preposition: "Write a"
             hashes[count], traits[count], places[2 * count] = value, found, start
             count += 1
         places[2 * count - 1], before, length_before, end = stop, found, stop - start, stop

@@ -1,7 +1,10 @@
 """The few kinds of words that the copy rule knows by heart, as tables for kernels."""
 
 import functools
+import importlib.util
+from collections import defaultdict
 from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
 
@@ -9,13 +12,14 @@ from simindex.native.hashing import GOLDEN
 from simindex.native.kernel import U64, inlined, signed
 from simindex.native.ragged import string_array
 from simindex.text.tokens import tokenize
-from simindex.text.traits import ALTERNATIVES_SHIFT, ARTICLE, COMMON, ENGLISH, FILLER, NEGATION, NUMBERS
+from simindex.text.traits import ALTERNATIVES_SHIFT, ARTICLE, COMMON, ENGLISH, FILLER, NEGATION, NUMBERS, bit
 
 # In these lists a hyphen joins the two tokens of a phrase.
 _ARTICLES = "a an the"
 _ENGLISH = """the of and to that with this it you from are have has which they their been would were its your
     our she his but what there"""
 _COMMON = """a an in on at by for as is was be or if i he her so then these those when while however also we had
+    non
     的 了 是 在 和 也 就 都 而 及 与"""
 _FILLERS = "nbsp"
 _NEGATIONS = """not no never none nor neither nobody nothing nowhere cannot without non hardly barely scarcely unable
@@ -26,6 +30,13 @@ _NUMBERS = """zero one two three four five six seven eight nine ten eleven twelv
     seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion
     trillion mln bln dozen half quarter twice first second third fourth fifth sixth seventh eighth ninth tenth
     〇 零 一 二 两 三 四 五 六 七 八 九 十 百 千 万 亿 半 壹 贰 叁 肆 伍 陆 柒 捌 玖 拾 佰 仟"""
+# Number words that stand for these one or two characters in a figure.
+_NUMERALS = {
+    **dict(zip("one two three four five six seven eight nine ten eleven twelve".split(), range(1, 13), strict=True)),  # noqa: SIM905
+    **dict(zip("一二三四五六七八九", range(1, 10), strict=True)),
+    **{"million mln": "M", "billion bln": "B"},
+}
+NUMERAL_SHIFT = 32
 _MONTHS = """january february march april june july august september october november december
     jan feb mar apr jun jul aug sep sept oct nov dec"""
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
@@ -70,51 +81,77 @@ _ALTERNATIVES = (
     "buy buys bought sell sells sold buyer seller landlord tenant lender borrower employer employee 买 卖",
     "plaintiff defendant 甲 乙 丙",
     "he she his her him man woman men women male female husband wife son daughter father mother 他 她 男 女",
-    "王 李 张 刘 陈 杨 黄 赵 吴 徐 孙 朱 胡 郭 何 罗 郑 梁 谢 宋 唐 韩 冯 邓 曹 彭",
 )
 
-LABEL, OFFICE, APPEAL, NOTICE, DATELINE, CALENDAR, ROLE, ATTRIBUTION = (1 << bit for bit in range(8))
+LABEL, OFFICE, APPEAL, NOTICE, HINT, DATELINE, CALENDAR = map(bit, range(7))
+PROMPT, GREETING, ROLE, REQUEST, MAKING, ATTRIBUTION = map(bit, range(7, 13))
+SURNAME, DECISIVE, PROPER, ORDINARY = map(bit, range(13, 17))
 _CUES = {
     # Opens a credit that is no sentence.
     LABEL: """by source sources editor edited author written writer reporter photo published posted updated
         last-updated last-modified related tags advertisement reuter reuters
         来源 编辑 责任 作者 发布 更新 标题 相关 分享 阅读 点击 浏览""",
-    OFFICE: "writer reporter correspondent editor 记者 本报 通讯 责编 摄影",  # opens or closes one
+    OFFICE: "writer reporter correspondent editor 记者 本报 通讯 编辑 责编 摄影",  # opens or closes one
     APPEAL: "copyright subscribe unsubscribe reprinted republished",  # opens a footer
     # Stands anywhere in one. Chinese needs two of these, which may overlap: 不得转载.
     NOTICE: """© rights-reserved our-newsletter to-unsubscribe follow-us read-more sign-up click-here share-this
         share-on originally-published originally-appeared first-published first-appeared reporting-by editing-by
         more-stories more-news for-reading our-website visit-us visit-our sent-from
         版权 权所 转载 得转 止转 载请 载自 免责 责声 扫码 公众 众号 迎关 多精 精彩""",
+    # Words of the publishing trade, too weak to tell a footer by themselves.
+    HINT: """newsletter newsletters newsroom journalism readers subscribe subscribers subscription donate inbox podcast
+        cookies contributed syndicated redistributed reproduced republished reprinted this-article this-story
+        this-report this-post our-app contact-us email-us support-us support-our www com org
+        本文 本网 本站 本台 原文 原标 户端 订阅 投稿 爆料 维码""",
     DATELINE: "日电 日讯 网讯 报讯 社电 消息 报道",
     CALENDAR: f"""{_MONTHS} {_WEEKDAYS} may am pm gmt utc et est edt pt pst bst cet ago views comments
         年 月 日 时 分 点 阅读 点击 浏览""",
+    PROMPT: """you-are you-re you-will your-task your-role your-job act-as below-is following-is
+        answer-the read-the given-the 你是 您是 你将 你的 请 扮演""",
+    GREETING: "dear 尊敬 亲爱",
+    REQUEST: """please write tell give explain summarize summarise translate rewrite list describe name find make create
+        what how why who which is are can does i 请 帮 写 给 把 将 用 我 总结 概括 翻译 解释 分析""",
+    MAKING: """write create implement develop design construct build generate make provide calculate compute translate
+        convert 写 实现""",  # asks for code
     ROLE: "user human question instruction 用户 问",
     ATTRIBUTION: "wrote writes schrieb écrit escribió original-message forwarded-message 写道 发件",
+    SURNAME: """王 李 张 刘 陈 杨 黄 赵 吴 周 徐 孙 马 朱 胡 郭 何 林 高 罗 郑 梁 谢 宋 唐 许 韩 冯 邓 曹 彭 曾 肖 田 董
+        袁 潘 蒋 蔡 余 杜 叶 程 苏 魏 吕 丁 沈 姚 卢 姜 崔 钟 谭 陆 汪 范 金 石 廖 贾 夏 韦 傅 邹 孟 熊 秦 邱 江
+        尹 薛 闫 段 雷 侯 龙 史 陶 黎 贺 顾 毛 郝 龚 邵 钱 严 武 戴 莫 孔 汤""",
+    # Everyday words that have an opposite, so that no other can stand for them.
+    DECISIVE: """支持 反对 同意 拒绝 接受 批准 通过 允许 禁止 承认 否认 肯定 否定 继续 停止 恢复 取消 开始 结束 完成 放弃
+        成功 失败 胜利 喜欢 满意 失望 表扬 批评 扩大 缩小 提高 加强 出口 进口 收入 支出 必须 可以 可能 应该 应当
+        已经 即将 全部 部分 进入 离开 参加 退出 打开 关闭 开放 出生 死亡 进攻 合法""",
 }
-_SLOTS = 1 << 13
+# Of jieba's dictionary: its tags, and how often it has seen a word.
+_PROPER_TAGS = ("nr", "nrt", "nrfg", "ns", "nt", "nz", "j")
+_ORDINARY_TAGS = ("n", "v", "vn", "d", "p", "c", "r")
+_KNOWN, _EVERYDAY = 30, 2000
 
 
 @functools.cache
 def word_table() -> U64:
-    """The traits of single tokens."""
+    """The traits of single tokens, and above them the characters of a numeral."""
     lists = [(_ARTICLES, ARTICLE), (_ENGLISH, ENGLISH | COMMON), (_COMMON, COMMON), (_NEGATIONS, NEGATION)]
     lists += [(words, number << ALTERNATIVES_SHIFT) for number, words in enumerate(_ALTERNATIVES, NUMBERS)]
+    lists += [(words, int.from_bytes(str(each).encode()) << NUMERAL_SHIFT) for words, each in _NUMERALS.items()]
     return _table([*lists, (_FILLERS, FILLER)])
 
 
 @functools.cache
-def cue_table() -> U64:
-    """The words and two-token phrases that tell the parts of a text."""
-    return _table((words, cue) for cue, words in _CUES.items())
+def cue_table(with_han_words: bool) -> U64:
+    """The words and two-token phrases that tell the parts of a text; and Chinese names from everyday words."""
+    lists = [(words, cue) for cue, words in _CUES.items()]
+    return _table(lists + _han_words() if with_han_words else lists)
 
 
 @inlined
 def look_up(table: U64, key: np.uint64) -> int:
-    slot = signed(key >> np.uint64(32)) % _SLOTS
-    while table[2 * slot] != key and table[2 * slot] != 0:
-        slot = (slot + 1) % _SLOTS
-    return signed(table[2 * slot + 1])
+    mask = len(table) - 2
+    slot = signed(key >> np.uint64(32)) & mask
+    while table[slot] != key and table[slot] != 0:
+        slot = slot + 2 & mask
+    return signed(table[slot + 1])
 
 
 @inlined
@@ -126,15 +163,41 @@ def cues_at(table: U64, hashes: U64, at: int) -> int:
     return cues
 
 
+def _han_words() -> list[tuple[str, int]]:
+    """The dictionary is read as a table, because importing jieba takes a second."""
+    import pyarrow.csv
+
+    package = importlib.util.find_spec("jieba")
+    if package is None or package.origin is None:
+        raise ModuleNotFoundError("No module named 'jieba'")
+    entries = pyarrow.csv.read_csv(
+        Path(package.origin).with_name("dict.txt"),
+        pyarrow.csv.ReadOptions(column_names=["word", "count", "tag"], use_threads=False),
+        pyarrow.csv.ParseOptions(delimiter=" "),
+    )
+    proper, ordinary = [], []
+    known = entries.take(np.flatnonzero(entries["count"].to_numpy() >= _KNOWN))
+    for word, count, tag in zip(*known.to_pydict().values(), strict=True):
+        if len(word) == 2 and tag in _PROPER_TAGS:
+            proper.append(word)
+        elif count >= _EVERYDAY and tag in _ORDINARY_TAGS and (len(word) == 2 or (len(word) == 1 and tag != "n")):
+            ordinary.append(word)
+    return [(" ".join(proper), PROPER), (" ".join(ordinary), ORDINARY)]
+
+
 def _table(lists: Iterable[tuple[str, int]]) -> U64:
     """Keys and their bits side by side, open-addressed."""
-    table = np.zeros((_SLOTS, 2), np.uint64)
+    entries: defaultdict[int, int] = defaultdict(int)
     for words, bits in lists:
-        entries = tokenize(string_array(words.split()))
-        for entry in range(len(entries)):
-            key = functools.reduce(lambda key, token: (key * int(GOLDEN) + token) % 2**64, entries[entry].tolist(), 0)
-            slot = (key >> 32) % _SLOTS
-            while int(table[slot, 0]) not in (0, key):
-                slot = (slot + 1) % _SLOTS
-            table[slot] = key, int(table[slot, 1]) | int(bits)
-    return table.reshape(-1)
+        tokens = tokenize(string_array(words.split()))
+        first, last = tokens.values[tokens.bounds[:-1]], tokens.values[tokens.bounds[1:] - 1]
+        for key in np.where(tokens.lengths == 1, first, first * GOLDEN + last).tolist():
+            entries[key] |= int(bits)
+    table = [0] * (8 << len(entries).bit_length())
+    mask = len(table) - 2
+    for key, bits in entries.items():
+        slot = key >> 32 & mask
+        while table[slot]:
+            slot = slot + 2 & mask
+        table[slot : slot + 2] = key, bits
+    return np.array(table, np.uint64)

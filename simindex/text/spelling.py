@@ -26,18 +26,22 @@ def _common_ending(word: U8, size: int, other: U8, other_size: int) -> int:
 
 
 @inlined
-def abbreviates(initial: U8, word: U8) -> bool:
-    return bool(_length(initial) == 1 and initial[0] == word[0])
+def abbreviates(word: U8, other: U8, letters: int) -> bool:
+    """Is the word an initial, or do both start with the same few letters?"""
+    for at in range(letters):
+        if at == min(len(word), len(other)) or word[at] != other[at]:
+            return False
+    return letters > 1 or _length(word) == 1
 
 
 @inlined
-def is_respelled(word: U8, other: U8) -> bool:
+def is_respelled(word: U8, other: U8, shortest: int) -> bool:
     """After the first letter: one letter more or less, two exchanged, or in a long word one replaced."""
     size, other_size, head = _length(word), _length(other), 0
     shorter = min(size, other_size)
     while head < shorter and word[head] | 0x20 == other[head] | 0x20:
         head += 1
-    if head == 0 or shorter < _SHORTEST_MISSPELLED:
+    if head == 0 or shorter < max(shortest, _SHORTEST_MISSPELLED):
         return False
     differing = max(size, other_size) - head - _common_ending(word, size, other, other_size)
     if size != other_size:

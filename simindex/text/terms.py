@@ -13,6 +13,7 @@ from simindex.text.describing import describe
 from simindex.text.folding import folding_table
 from simindex.text.lexicon import cue_table, word_table
 from simindex.text.tokens import tokenize_bytes
+from simindex.text.traits import HAN
 from simindex.text.zones import flag_zones
 
 _CHUNK_BYTES = 1 << 18
@@ -28,6 +29,7 @@ class Terms(NamedTuple):
     hashes: U64
     traits: I32
     starts: I32  # in bytes, from the start of the section
+    cues: U64  # the lexicon's table
 
 
 class Section(NamedTuple):
@@ -63,8 +65,9 @@ def read_terms(
         starts[done : done + count] = places[0 : 2 * count : 2]
         if ends is not None:
             ends[done : done + count] = places[1 : 2 * count : 2]
-        flag_zones(chunk.values, chunk.bounds, hashes, starts, bounds[first : stop + 1], cue_table(), traits)
-    return Terms(sections.values, sections.bounds, first_sections, bounds, hashes, traits, starts)
+        flag_zones(chunk.values, chunk.bounds, hashes, starts, bounds[first : stop + 1], cue_table(False), traits)
+    cues = cue_table(bool(np.bitwise_or.reduce(traits[: bounds[-1]]) & HAN))
+    return Terms(sections.values, sections.bounds, first_sections, bounds, hashes, traits, starts, cues)
 
 
 def copy_digests(texts: Any, section_ends: Ragged) -> U64:

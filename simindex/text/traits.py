@@ -33,13 +33,14 @@ ENDS_QUESTION = bit(18)
 QUOTED = bit(19)  # its line starts with a quoting sign
 
 # The part of the text that it belongs to.
-HEADLINE = bit(20)
-CREDIT = bit(21)  # a byline, a timestamp or a footer
-VERBATIM = bit(22)  # so few words carry the meaning here that each counts
-UNFAMILIAR = bit(23)  # the text is neither English nor Chinese prose
-INTRODUCES_QUOTE = bit(24)
-FRAME = HEADLINE | CREDIT
+MARGIN = bit(20)  # a headline, or a line at either end that may be a byline or a footer
+CREDIT = bit(21)  # surely a byline, a timestamp or a footer
+VERBATIM = bit(22)  # of a chat or a tiny section, where each term counts
+SENSITIVE = bit(23)  # of a question, an answer or a form's value, where a term counts unless slips abound
+UNFAMILIAR = bit(24)  # of code, or of prose that is neither English nor Chinese
+INSTRUCTION = bit(25)  # of a first line that code follows
+FRAME = MARGIN | CREDIT
 
 # The bits above these number the term's set of alternatives, such as the units of weight; 0 is none.
-ALTERNATIVES_SHIFT = 25
-NUMBERS = 1
+ALTERNATIVES_SHIFT = 26
+NUMBERS, MONTHS, WEEKDAYS = 1, 2, 3

@@ -5,7 +5,21 @@ A frame is known by positive signs only. The last line of a chat looks much like
 
 from simindex.native.kernel import I32, I64, U8, U64, Out, inlined, kernel, signed
 from simindex.text.describing import is_digit
-from simindex.text.lexicon import APPEAL, ATTRIBUTION, CALENDAR, DATELINE, LABEL, NOTICE, OFFICE, ROLE, cues_at
+from simindex.text.lexicon import (
+    APPEAL,
+    CALENDAR,
+    DATELINE,
+    GREETING,
+    HINT,
+    LABEL,
+    MAKING,
+    NOTICE,
+    OFFICE,
+    PROMPT,
+    REQUEST,
+    ROLE,
+    cues_at,
+)
 from simindex.text.traits import (
     AFTER_BRACKET,
     BEFORE_BRACKET,
@@ -20,32 +34,36 @@ from simindex.text.traits import (
     FIGURE,
     FOREIGN,
     HAN,
-    HEADLINE,
-    INTRODUCES_QUOTE,
+    INSTRUCTION,
+    MARGIN,
     NAME,
     OPENS_LINE,
     OPENS_SENTENCE,
+    QUOTED,
+    SENSITIVE,
     SIGN,
     UNFAMILIAR,
     VERBATIM,
 )
 
 # In terms.
+ARTICLE_SIZE = 100
 _TINY_SECTION = 10
 _LONGEST_CREDIT, _LONGEST_DATELINE = 40, 16
 _LONGEST_VALUE = 4  # and label, of a line such as "Status: paid"
 _CLOSING = 24
 _LONGEST_QUESTION = 40
+_AFTERWORD = 12  # what may follow a closing credit
 _LONG_TEXT = 2000
 _HAN_OPENING = 5  # a label may follow the name of a paper
 # In bytes, which make 20 words and 45 Han characters about as long.
 _SHORTEST_HEADLINE, _LONGEST_HEADLINE = 15, 140
 
 _OPENS_PIECE = OPENS_LINE | OPENS_SENTENCE | AFTER_BRACKET
-_FIRST_LINE, _FIRST_PIECE, _LAST_LINE, _LAST_PIECE = range(4)
+_FIRST_LINE, _FIRST_PIECE, _LAST_LINE, _LAST_PIECE, _LINE_BEFORE = range(5)
 _ENDS_LABEL = OPENS_SENTENCE | AFTER_BRACKET
 _HAN_BYTES = 3
-_COLON, _DIGIT_0 = b":0"
+_COLON, _DIGIT_0, _LOWER_A, _LOWER_Z = b":0az"
 _DATE_SEPARATORS = tuple(b"/-.")
 
 
@@ -90,37 +108,20 @@ def _is_familiar(traits: I32) -> bool:
 
 
 @inlined
-def _is_year(utf8: U8, place: int) -> bool:
-    number, stop = 0, place
-    while is_digit(utf8, stop):
-        number, stop = 10 * number + signed(utf8[stop]) - _DIGIT_0, stop + 1
-    return stop == place + 4 and 1900 <= number < 2100
-
-
-@inlined
-def _is_date_or_clock(utf8: U8, place: int) -> bool:
-    """As 2024-05-03, 3/5/24 or 10:30."""
-    digits = separators = 0
+def _is_date(utf8: U8, place: int) -> bool:
+    """As 2024, 2024-05-03, 3/5/24 or 10:30."""
+    number = digits = separators = 0
     while is_digit(utf8, place) or (digits and is_digit(utf8, place + 1)):
         if utf8[place] == _COLON:
             return True
         if utf8[place] in _DATE_SEPARATORS:
             separators += 1
         elif is_digit(utf8, place):
-            digits += 1
+            number, digits = 10 * number + signed(utf8[place]) - _DIGIT_0, digits + 1
         else:
             break
         place += 1
-    return separators == 2 and digits <= 8
-
-
-@inlined
-def _is_time(utf8: U8, hashes: U64, starts: I32, cues: U64, at: int) -> bool:
-    """Does the figure tell a time, or count views, by its shape or by a word beside it?"""
-    beside = 0
-    for near in range(max(at - 2, 0), min(at + 2, len(hashes))):
-        beside |= cues_at(cues, hashes, near)
-    return beside & CALENDAR != 0 or _is_year(utf8, signed(starts[at])) or _is_date_or_clock(utf8, signed(starts[at]))
+    return (separators == 2 and digits <= 8) or (not separators and 1900 <= number < 2100)
 
 
 @inlined
@@ -136,6 +137,8 @@ def _is_signature(traits: I32, start: int, stop: int) -> bool:
 @inlined
 def _is_labelled(traits: I32, start: int, stop: int, cues: int) -> bool:
     """As "By Jane Doe" or "来源：新华社", and unlike "by how much did it grow" or "分享一个故事"."""
+    if cues & OFFICE and _count(traits, start, min(start + _LONGEST_VALUE, stop), BEFORE_COLON):
+        return True
     if traits[stop - 1] & BEFORE_PAUSE or (stop < len(traits) and not traits[stop] & _ENDS_LABEL):
         return False
     if traits[start] & HAN and cues & OFFICE:
@@ -147,45 +150,63 @@ def _is_labelled(traits: I32, start: int, stop: int, cues: int) -> bool:
 
 
 @inlined
-def _take_credit(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64, start: int, stop: int) -> bool:
-    """Flag these terms if they are a byline, a dateline, a timestamp or a notice."""
-    if stop - start > min(_LONGEST_CREDIT, len(traits) // 3) or _count(traits, start, stop, ENDS_QUESTION | VERBATIM):
-        return False
-    notices = opening = times = others = 0  # `times` has a bit for each term
+def _take_frame(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64, start: int, stop: int, margins: int) -> int:
+    """Flag these terms if they are a credit or, while `margins` are left, a line of the margin. Returns the flag."""
+    size, is_closing = stop - start, 2 * stop > len(traits)
+    if size > len(traits) // 3 or _count(traits, start, stop, ENDS_QUESTION | VERBATIM):
+        return 0
+    notices = anywhere = opening = recent = idle = others = 0  # `idle` has a bit for each figure that says nothing
     for at in range(start, stop):
         found = cues_at(cues, hashes, at)
         notices += (1 if traits[at] & HAN else 2) if found & NOTICE else 0
-        is_opening = at == start or (others < _HAN_OPENING if traits[at] & HAN else times and not others)
-        opening |= found if is_opening else 0
-        if traits[at] & FIGURE and _is_time(utf8, hashes, starts, cues, at):
-            times |= 1 << at - start
+        is_opening = at == start or (others < _HAN_OPENING if traits[at] & HAN else idle and not others)
+        anywhere, opening = anywhere | found, opening | (found if is_opening else 0)
+        recent = recent >> 1 | (4 if found & CALENDAR else 0)
+        if traits[at] & FIGURE and (
+            recent
+            or notices > 1
+            or opening & (OFFICE | APPEAL)
+            or cues_at(cues, hashes, min(at + 1, stop - 1)) & CALENDAR
+            or _is_date(utf8, signed(starts[at]))
+        ):
+            idle |= 1 << min(at - start, _LONGEST_CREDIT)
         elif not (found & CALENDAR or traits[at] & (COMMON | SIGN)):
             others += 1
-    is_labelled = _is_labelled(traits, start, stop, opening | cues_at(cues, hashes, stop - 1) & OFFICE)
-    is_notice = notices >= 2 or (opening & APPEAL and traits[start] & CAPITAL)
-    may_be_dateline = stop - start <= _LONGEST_DATELINE and 2 * stop <= len(traits)
-    is_dateline = may_be_dateline and cues_at(cues, hashes, max(stop - 2, start)) & DATELINE
-    is_timestamp = times and others <= (opening & LABEL != 0)
-    if not (is_notice or is_labelled or is_dateline or is_timestamp or _is_signature(traits, start, stop)):
-        return False
-    for at in range(start, stop):
-        traits[at] = traits[at] & ~(NAME | (FIGURE if times >> at - start & 1 else 0)) | CREDIT
-    return True
+    is_credit = size <= _LONGEST_CREDIT and (
+        notices > 1
+        or (opening & APPEAL and traits[start] & CAPITAL)
+        or (idle and others <= (opening & LABEL != 0))
+        or (size <= _LONGEST_DATELINE and not is_closing and cues_at(cues, hashes, max(stop - 2, start)) & DATELINE)
+        or _is_labelled(traits, start, stop, opening | found & OFFICE)
+        or _is_signature(traits, start, stop)
+    )
+    if is_credit:
+        for at in range(start, stop):
+            traits[at] = traits[at] & ~(NAME | (FIGURE if idle >> at - start & 1 else 0)) | CREDIT
+        return CREDIT
 
-
-@inlined
-def _take_headline(traits: I32, starts: I32, start: int, stop: int) -> bool:
-    """Flag this line if it is short and no sentence. Capitals tell no name in one that is in title case."""
-    if stop - start < 3 or 4 * (stop - start) > len(traits) or not traits[stop] & OPENS_SENTENCE:
-        return False
-    if traits[stop - 1] & BEFORE_PAUSE or _count(traits, start, stop, VERBATIM):
-        return False
-    if not _SHORTEST_HEADLINE <= starts[stop] - starts[start] <= _LONGEST_HEADLINE:
-        return False
-    in_title_case = stop - start > 3 and _count(traits, start, stop, CAPITAL | COMMON | FIGURE) >= stop - start - 1
+    is_line = traits[start] & OPENS_LINE and (stop == len(traits) or traits[stop] & OPENS_LINE)
+    if (
+        not (margins > 0 and is_line and 3 <= size <= len(traits) // 4)
+        or cues_at(cues, hashes, start) & REQUEST * is_closing
+    ):
+        return 0
+    is_sentence = traits[stop - 1] & BEFORE_PAUSE or (stop < len(traits) and not traits[stop] & OPENS_SENTENCE)
+    is_names = size > 3 and _count(traits, start, stop, CAPITAL | COMMON | FIGURE) >= size - 1 and not is_sentence
+    if is_closing:
+        is_names = is_names or anywhere & (HINT | NOTICE) != 0  # a footer's names are its publisher's
+        is_margin = is_names and size <= _LONGEST_CREDIT and not _LOWER_A <= utf8[starts[start]] <= _LOWER_Z
+    else:
+        is_margin = not is_sentence and _SHORTEST_HEADLINE <= starts[stop] - starts[start] <= _LONGEST_HEADLINE
+    if not is_margin:
+        return 0
     for at in range(start, stop):
-        traits[at] = traits[at] & ~(NAME if in_title_case else 0) | HEADLINE
-    return True
+        is_explained = is_names or at == start or len(traits) >= ARTICLE_SIZE
+        traits[at] = traits[at] & ~(NAME if is_explained else 0) | MARGIN
+        for other in range(stop, min(stop + ARTICLE_SIZE, len(traits))):
+            if hashes[other] == hashes[at] and not traits[other] & CAPITAL:
+                traits[at] &= ~CAPITAL
+    return MARGIN
 
 
 @inlined
@@ -198,7 +219,7 @@ def _take_reference(utf8: U8, traits: I32, starts: I32) -> int:
     start = _last_with(traits, signed(0), stop, OPENS_LINE)
     further_authors = year = 0
     for at in range(start + 1, stop):
-        if traits[at] & FIGURE and not year and _is_year(utf8, signed(starts[at])):
+        if traits[at] & FIGURE and not year and _is_date(utf8, signed(starts[at])):
             year = at
         if at + 2 < stop and traits[at] & ENGLISH and traits[at + 1] & BEFORE_COMMA:
             further_authors += traits[at + 1] & traits[at + 2] & CAPITAL != 0
@@ -240,11 +261,67 @@ def _end_of_opening_piece(hashes: U64, traits: I32, starts: I32, cues: U64, star
 
 
 @inlined
+def _flag_chat_and_form(hashes: U64, traits: I32, cues: U64) -> None:
+    """Flag a chat from its prompt or its first role label on, a greeting, and the value in a short line of a form."""
+    size, line = len(traits), 0
+    for at in range(size):
+        line = at if traits[at] & OPENS_LINE else line
+        if at >= _LONGEST_VALUE and not traits[at] & BEFORE_COLON:
+            continue
+        is_in_word = traits[at] & BEFORE_COLON and traits[at] & HAN and not traits[at] & OPENS_SENTENCE
+        label = at - 1 if is_in_word else at
+        found = cues_at(cues, hashes, label)
+        opens = traits[label] & (CAPITAL | OPENS_SENTENCE | OPENS_LINE)
+        if opens and ((found & PROMPT and at < _LONGEST_VALUE) or (found & ROLE and traits[at] & BEFORE_COLON)):
+            _add(traits, at, size, VERBATIM)
+            return
+        stop = _next_with(traits, at, min(size, at + _TINY_SECTION), OPENS_LINE)
+        if found & GREETING and at == 0:
+            _add(traits, at, stop, VERBATIM)
+        is_field = traits[at] & BEFORE_COLON and at - line < _LONGEST_VALUE and stop - at - 1 <= _LONGEST_VALUE
+        if is_field and not (found | cues_at(cues, hashes, line)) & (LABEL | APPEAL | NOTICE):
+            for value in range(at + 1, stop):
+                traits[value] |= VERBATIM if traits[value] & (CAPITAL | HAN) else SENSITIVE
+
+
+@inlined
+def _flag_questions(traits: I32, first: int, last: int) -> None:
+    """Flag a question that opens the body, one near its end with the answer, and a last sentence of a few words."""
+    sentence = first
+    for at in range(first, last):
+        sentence = at if traits[at] & OPENS_SENTENCE else sentence
+        if traits[at] & ENDS_QUESTION and (sentence == first or at >= last - _CLOSING) and not traits[at] & INSTRUCTION:
+            stop = last if at >= last - _CLOSING else at + 1
+            _add(traits, max(sentence, at - _LONGEST_QUESTION), stop, SENSITIVE)
+    if last - sentence <= _LONGEST_VALUE and last == len(traits):
+        _add(traits, sentence, last, SENSITIVE)
+
+
+@inlined
+def _flag_language(hashes: U64, traits: I32, cues: U64) -> None:
+    """Flag a request and the code that answers it, or a text in a language whose negations are unknown."""
+    start, stop, size = signed(0), len(traits), len(traits)
+    code, opening = _next_with(traits, start, min(size, _LONGEST_QUESTION), OPENS_LINE), 0
+    for at in range(_HAN_OPENING):
+        opening |= cues_at(cues, hashes, at)
+    if opening & MAKING and _TINY_SECTION <= size - code <= 5 * _count(traits, code, size, SIGN | BEFORE_BRACKET):
+        stop = code if traits[code] & OPENS_LINE else size
+    english, han = _count(traits, start, stop, ENGLISH), _count(traits, start, stop, HAN)
+    is_english = 50 * english >= stop and 20 * _count(traits, start, stop, COMMON) >= stop
+    if not (is_english or 3 * han >= stop) or _count(traits, start, stop, FOREIGN) >= english + han / 20:
+        stop = start
+    elif stop < size:
+        _add(traits, start, stop, INSTRUCTION)
+    _add(traits, stop, size, UNFAMILIAR)
+
+
+@inlined
 def _flag_frame(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64) -> tuple[int, int]:
     """Peel lines, or else pieces of lines, off both ends. Returns the body, which is at least half."""
-    first, last, has_headline = _take_record_number(traits), _take_reference(utf8, traits, starts), False
-    attempt = _FIRST_LINE
-    while attempt <= _LAST_PIECE:
+    first, last = _take_record_number(traits), _take_reference(utf8, traits, starts)
+    is_article = len(traits) >= ARTICLE_SIZE and not traits[0] & (VERBATIM | INSTRUCTION | QUOTED)
+    attempt, margins = _FIRST_LINE, 0 if traits[0] & INSTRUCTION else 1 + is_article
+    while attempt <= _LINE_BEFORE:
         start, stop = first, last
         if attempt == _FIRST_LINE:
             stop = _next_with(traits, first, min(last, first + _LONGEST_HEADLINE), OPENS_LINE)
@@ -252,56 +329,28 @@ def _flag_frame(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64) -> t
             stop = _end_of_opening_piece(hashes, traits, starts, cues, first, last)
         else:
             nearest = max(first, last - _LONGEST_CREDIT - 1)
-            start = _last_with(traits, nearest, last, OPENS_LINE if attempt == _LAST_LINE else _OPENS_PIECE)
-        is_taken = False
+            start = _last_with(traits, nearest, last, _OPENS_PIECE if attempt == _LAST_PIECE else OPENS_LINE)
+            if attempt == _LINE_BEFORE:
+                is_afterword = last - start <= _AFTERWORD and not cues_at(cues, hashes, start) & REQUEST
+                if not (is_article and is_afterword and start > nearest):
+                    break
+                start = _last_with(traits, nearest, start, OPENS_LINE)
+                if not cues_at(cues, hashes, start) & (OFFICE | APPEAL):
+                    break
+            if traits[start - 1] & ENDS_QUESTION and attempt == _LAST_LINE:
+                margins = 0  # an answer
+        taken = 0
         if 2 * (last - first - (stop - start)) >= len(traits):
-            is_taken = _take_credit(utf8, hashes, traits, starts, cues, start, stop)
-            is_line = attempt == _FIRST_LINE and traits[start] & traits[stop] & OPENS_LINE
-            if is_line and not (is_taken or has_headline):
-                is_taken = has_headline = _take_headline(traits, starts, start, stop)
-        if not is_taken:
+            taken = _take_frame(utf8, hashes, traits, starts, cues, start, stop, margins)
+        margins -= taken == MARGIN
+        if not taken:
             attempt += 1
+            margins = 2 * is_article if attempt == _LAST_LINE else margins
         elif attempt < _LAST_LINE:
             first, attempt = stop, _FIRST_LINE
         else:
             last, attempt = start, _LAST_LINE
     return first, last
-
-
-@inlined
-def _flag_labelled(hashes: U64, traits: I32, cues: U64) -> None:
-    """Flag a chat from its first role label on, the value in a short line of a form, and the "wrote:" of a reply."""
-    size, line = len(traits), 0
-    for at in range(size):
-        line = at if traits[at] & OPENS_LINE else line
-        if not (traits[at] & BEFORE_COLON or line == at):
-            continue
-        label = at - 1 if traits[at] & HAN and at > line and not traits[at] & OPENS_SENTENCE else at
-        found = cues_at(cues, hashes, label)
-        if found & ATTRIBUTION:
-            traits[at] |= INTRODUCES_QUOTE
-        if not traits[at] & BEFORE_COLON:
-            continue
-        if found & ROLE and not traits[size - 1] & VERBATIM and traits[label] & (CAPITAL | OPENS_SENTENCE | OPENS_LINE):
-            _add(traits, at, size, VERBATIM)
-        elif at - line < _LONGEST_VALUE:
-            stop = _next_with(traits, at, min(size, at + _LONGEST_VALUE + 2), OPENS_LINE)
-            if stop - at - 1 <= _LONGEST_VALUE and not (found | cues_at(cues, hashes, line)) & (
-                LABEL | APPEAL | NOTICE
-            ):
-                _add(traits, at + 1, stop, VERBATIM)
-
-
-@inlined
-def _flag_question_and_answer(traits: I32, first: int, last: int) -> None:
-    """Flag a question that opens the body or stands near its end, and a last sentence of a few words."""
-    sentence = first
-    for at in range(first, last):
-        sentence = at if traits[at] & OPENS_SENTENCE else sentence
-        if traits[at] & ENDS_QUESTION and (sentence == first or at >= last - _CLOSING):
-            _add(traits, max(sentence, at - _LONGEST_QUESTION), at + 1, VERBATIM)
-    if last - sentence <= _LONGEST_VALUE:
-        _add(traits, sentence, last, VERBATIM)
 
 
 @kernel
@@ -311,9 +360,9 @@ def flag_zones(utf8: U8, utf8_bounds: I64, hashes: U64, starts: I32, bounds: I64
         if stop - start < _TINY_SECTION:
             _add(traits, start, stop, VERBATIM)
             continue
-        if not _is_familiar(traits[start:stop]):
-            _add(traits, start, stop, UNFAMILIAR)
-        _flag_labelled(hashes[start:stop], traits[start:stop], cues)
+        its_hashes, its_traits = hashes[start:stop], traits[start:stop]
+        _flag_language(its_hashes, its_traits, cues)
+        _flag_chat_and_form(its_hashes, its_traits, cues)
         text = utf8[utf8_bounds[section] : utf8_bounds[section + 1]]
-        first, last = _flag_frame(text, hashes[start:stop], traits[start:stop], starts[start:stop], cues)
-        _flag_question_and_answer(traits[start:stop], first, last)
+        first, last = _flag_frame(text, its_hashes, its_traits, starts[start:stop], cues)
+        _flag_questions(its_traits, first, last)
