@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 import pytest
-from test_copy_rule import GERMAN, PROMPT, REPORT, REVIEW, STORY
+from test_copy_rule import ARTICLE, GERMAN, LONG_REPORT, PROMPT, REPORT, REQUEST, REVIEW, STORY
 from texts import HAN, WORDS
 
 import simindex
@@ -14,8 +14,19 @@ from simindex.match.copy_rule import judge
 from simindex.native.ragged import Ragged, string_array
 from simindex.text.terms import copy_digests
 
-FRAMES = ["", "", "", "Bridge open at last\n", "By Jane Doe\n", "Invoice 7 for the work\n", "2024-05-03\n", "> "]
+FRAMES = [
+    "",
+    "",
+    "",
+    "Bridge open at last\n",
+    "By Jane Doe\n",
+    "Invoice 7 for the work\n",
+    "Dear Paul,\n",
+    "2024-05-03\n",
+    "> ",
+]
 ENDINGS = ["", "", "", "\nRead more at example.com.", " Is it open?", " Is it shut? Yes.", "\nStatus: paid"]
+ENDINGS += ["\nOur newsroom thanks Smith.", "\nCoast Radio Media Group", "\n编辑：赵六\n有7人"]
 DONORS = ["not", "7", "8", "Smith", "Jones", "the", "rain", "bole", "dika", "大", "桥", "三", ".", "\n"]
 
 
@@ -56,24 +67,25 @@ def family(seed, count=70):
     """Variants of one text, near enough that every clause of the rule decides some pair."""
     chance = random.Random(seed)
     base = [STORY, REPORT, REVIEW, GERMAN, PROMPT, "name a fruit or a nut"][seed % 6]
+    base = base if seed < 18 else [ARTICLE, LONG_REPORT, REQUEST, REPORT[:40]][seed % 4]
 
     def variant():
-        pieces = list(base) if base is REPORT else [f"{word} " for word in base.split(" ")]
+        pieces = list(base) if " " not in base else [f"{word} " for word in base.split(" ")]
         for _ in range(chance.choice([0, 1, 1, 2])):
             at = chance.choice([0, len(pieces) // 2, len(pieces) - 3, chance.randrange(len(pieces))])
             pieces[at : at + chance.choice([0, 1, 1, 2, 9])] = [
                 f"{each} " for each in chance.sample(DONORS, chance.randrange(3))
             ]
             pieces = pieces or ["word"]
-        turns = [chance.choice(["Why?", "", "why not", "Name a fruit that is red"])] if seed % 4 == 3 else []
+        turns = [chance.choice(["Why?", "", "why not", "Name a fruit that is red"])] if seed % 7 == 3 else []
         return [chance.choice(FRAMES) + "".join(pieces) + chance.choice(ENDINGS), *turns]
 
     return [variant() for _ in range(count)]
 
 
-@pytest.mark.parametrize("seed", range(18))
+@pytest.mark.parametrize("seed", range(30))
 def test_the_drops_are_those_of_the_keep_rule_on_brute_force(seed):
-    documents, threshold, keepers = family(seed), (0.5, 0.2, 0.8)[seed // 6], 30 if seed % 5 == 4 else None
+    documents, threshold, keepers = family(seed), (0.5, 0.2, 0.8)[seed // 6 % 3], 30 if seed % 5 == 4 else None
     groups = [at % 10 == 0 for at in range(len(documents))]
 
     def is_near(kept, at):
@@ -120,12 +132,19 @@ def words(chance, count):
     return " ".join(chance.choices(WORDS[:1000], k=count))
 
 
+def name(number):
+    return "".join("abcdefghij"[int(digit)] for digit in f"{number:04}")
+
+
 TEMPLATES = {
     "chats": lambda at, chance: [PROMPT, words(chance, 5), words(chance, 2)],
     "flat chats": lambda at, chance: [f"{PROMPT} {words(chance, 9)}"],
     "Chinese chats": lambda at, chance: [REPORT + "".join(chance.choices(HAN[:500], k=12))],
     "sums": lambda at, chance: [f"{PROMPT}\nWhat is {at % 70} plus {at // 70}?"],
     "forms": lambda at, chance: [STORY.replace("4.5", f"{at / 100:.2f}")],
+    "forms with a name that opens a sentence": lambda at, chance: [STORY.replace("Engineers", f"Mac{name(at)}")],
+    "Chinese letters": lambda at, chance: [f"尊敬的张{HAN[at % 70]}{HAN[at // 70]}：\n{REPORT}"],
+    "Chinese forms": lambda at, chance: [f"姓名：张{HAN[at % 70]}{HAN[at // 70]}\n{REPORT}"],
     "numbered forms": lambda at, chance: [f"Invoice {at} for the repairs\n{STORY}"],
 }
 

@@ -356,7 +356,7 @@ def test_the_form_of_a_fact_may_change_but_not_the_fact(text, old, new, is_copy)
 
 
 def test_an_article_may_lose_a_few_words_but_no_sentence():
-    assert judge(ARTICLE, changed(ARTICLE, " at once and sent", " and sent")).is_copy
+    assert judge(ARTICLE, changed(ARTICLE, "replaced the cables and painted the towers", "replaced the cables")).is_copy
     assert judge(LONG_REPORT, changed(LONG_REPORT, "，并重新粉刷了桥塔", "")).is_copy
     assert not judge(ARTICLE, changed(ARTICLE, "Ferries will run until the end of the summer. ", "")).is_copy
 

@@ -2,7 +2,7 @@
 
 `match/witnesses.py` relies on three things that hold for every copy, so change the two together:
 
-- the kept text has each of its figures and names, and each run of its verbatim terms;
+- the kept text has each of its figures, names and runs of verbatim terms, and the Han of a short section's body;
 - outside the frame, any stretch that weighs `PASSAGE` overlaps a run that the kept text has too;
 - so do the last `ENDING` terms of a section's body.
 """
@@ -17,7 +17,7 @@ from simindex.match.differences import RUN, Difference, Room, Text, TextPair, co
 from simindex.native.kernel import I32, I64, U8, U64, Out, inlined, kernel, signed
 from simindex.text.describing import LONG_WORD
 from simindex.text.lexicon import ATTRIBUTION, DECISIVE, ORDINARY, PROPER, SURNAME, cues_at, look_up
-from simindex.text.spelling import abbreviates, is_respelled, negates
+from simindex.text.spelling import is_initial, is_respelled, negates, start_alike
 from simindex.text.terms import Section, Terms, section_of
 from simindex.text.traits import (
     ALTERNATIVES_SHIFT,
@@ -54,6 +54,7 @@ SHORT_SECTION = 50
 _TERMS_PER_REWORDING = 16
 _NEARBY, _WITHIN_SIGHT = 4, 300
 
+_LONGEST_SLIP = 3
 _SLIPS_PER_DOUBT = 3
 _PLAIN_OPENING = COMMON | OPENS_SENTENCE  # as "He" or "The", and unlike the "A" of "plan A"
 _IN_FRAME = -2  # in place of a partner
@@ -169,9 +170,10 @@ def _is_quoted(traits: I32, kept_traits: I32, partners: I32) -> bool:
 
 
 @inlined
-def _introduces_quote(hashes: U64, traits: I32, cues: U64, start: int, stop: int) -> bool:
-    for at in range(start, stop if stop - start > 1 else start):
-        if traits[at] & (BEFORE_COLON | OPENS_LINE):
+def _introduces_quote(hashes: U64, traits: I32, cues: U64, change: _Change) -> bool:
+    """Does the kept text add such words as "Jane Doe wrote:"?"""
+    for at in range(change.kept_start, change.kept_stop):
+        if traits[at] & (BEFORE_COLON | OPENS_LINE) and change.kept_stop - change.kept_start > 1:
             label = at - 1 if traits[at] & (HAN | OPENS_LINE) == HAN else at
             if cues_at(cues, hashes, label) & ATTRIBUTION:
                 return True
@@ -196,7 +198,7 @@ def _find_passage(traits: I32, partners: I32) -> int:
 
 @inlined
 def _mark_frame(traits: I32, partners: I32) -> int:
-    """Mark the credits, and each line of the margin that is mostly another. Returns how many terms are the text's own."""
+    """Mark the credits, and each line of the margin that is mostly another. Count the terms that are its own."""
     own = line = unpaired = 0
     for at in range(len(traits)):
         own += traits[at] & (CREDIT | QUOTED) == 0
@@ -259,44 +261,44 @@ def _added_statements(kept_hashes: U64, kept_traits: I32, change: _Change) -> tu
 
 
 @inlined
-def _compare_words(text: Section, kept: Section, change: _Change) -> tuple[bool, int]:
-    """Whether the terms are only spelled otherwise; and the reason, if one takes the place of another of its kind."""
-    start, stop, kept_start, kept_stop = change
-    respelled, reason = 0, _NONE
-    for at in range(start, stop):
+def _is_spelling(text: Section, kept: Section, change: _Change) -> bool:
+    size = change.stop - change.start
+    if not 0 < size <= change.kept_stop - change.kept_start:
+        return False
+    for at in range(change.start, change.stop):
+        kept_at, traits = change.kept_start + at - change.start, text.traits[at]
+        word, kept_word = text.utf8[text.starts[at] :], kept.utf8[kept.starts[kept_at] :]
+        if _any_of(kept.traits, kept_at - 1, kept_at + 2) & NAME and is_initial(word, kept_word):
+            continue
+        if size < change.kept_stop - change.kept_start:
+            return False
+        # "Paul" is not "Paula". A name that is known as one has to stand in the kept text in this spelling too.
+        shortest = LONG_WORD - 1 if traits & (CAPITAL | NAME | COMMON) == CAPITAL else 0
+        are_months = traits >> ALTERNATIVES_SHIFT == MONTHS == kept.traits[kept_at] >> ALTERNATIVES_SHIFT
+        if not (start_alike(word, kept_word) if are_months else is_respelled(word, kept_word, shortest)):
+            return False
+    return True
+
+
+@inlined
+def _replaced_fact(text: Section, kept: Section, change: _Change) -> int:
+    """Does a term of the kept text take the place of one of its own kind?"""
+    reason = _NONE
+    for at in range(change.start, change.stop):
         traits, word = text.traits[at], text.utf8[text.starts[at] :]
-        for kept_at in range(kept_start, kept_stop):
-            both, kept_word = traits & kept.traits[kept_at], kept.utf8[kept.starts[kept_at] :]
-            kind = traits >> ALTERNATIVES_SHIFT
-            kind = kind if kind == kept.traits[kept_at] >> ALTERNATIVES_SHIFT else 0
-            is_month = kind == MONTHS
-            if both & CAPITAL and (is_month or _any_of(kept.traits, kept_at - 1, kept_at + 2) & NAME):
-                if abbreviates(word, kept_word, 3 if is_month else 1) and (
-                    is_month or at - start == kept_at - kept_start
-                ):
-                    respelled += not is_month or stop - start == kept_stop - kept_start
-                    continue
-            # "Paul" is not "Paula". A name that is known as one has to stand in the kept text in this spelling too.
-            may_be_name = traits & (CAPITAL | NAME | COMMON) == CAPITAL
-            is_opposite = at - start == kept_at - kept_start and stop - at == kept_stop - kept_at
-            if is_opposite and is_respelled(word, kept_word, LONG_WORD - 1 if may_be_name else 0):
-                respelled += 1
-            elif kind == NUMBERS:
-                return False, _FIGURE
-            elif both & SIGN:
-                return False, _ALTERNATIVE
-            elif (
-                both & CAPITAL
-                and not both & COMMON
-                and not (traits | kept.traits[kept_at]) & _PLAIN_OPENING == _PLAIN_OPENING
-            ):
-                reason = _NAME
-            elif negates(word, kept_word):
-                return False, _NEGATION
-            elif kind and not reason:
-                reason = _ALTERNATIVE + _DOUBT
-    is_spelling = 0 < respelled == stop - start
-    return is_spelling, _NONE if is_spelling else reason
+        for kept_at in range(change.kept_start, change.kept_stop):
+            both, either = traits & kept.traits[kept_at], traits | kept.traits[kept_at]
+            kind = traits >> ALTERNATIVES_SHIFT if both >> ALTERNATIVES_SHIFT == either >> ALTERNATIVES_SHIFT else 0
+            if kind == NUMBERS:
+                return _FIGURE
+            if both & SIGN:
+                return _ALTERNATIVE
+            if both & (CAPITAL | COMMON) == CAPITAL and either & _PLAIN_OPENING != _PLAIN_OPENING:
+                return _NAME
+            if negates(word, kept.utf8[kept.starts[kept_at] :]):
+                return _NEGATION
+            reason = _ALTERNATIVE + _DOUBT if kind else reason
+    return reason
 
 
 @inlined
@@ -340,7 +342,7 @@ def _has_moved(hashes: U64, traits: I32, kept_hashes: U64, origin: _Change, targ
 @inlined
 def _negates(traits: I32, start: int, stop: int) -> bool:
     """Do these terms negate what follows them? "Non", the one negation that is common, reaches only the next word."""
-    for at in range(start, stop):
+    for at in range(start, stop):  # noqa: SIM110
         if traits[at] & NEGATION and (at + 1 == stop or not traits[at] & COMMON):
             return True
     return False
@@ -379,54 +381,48 @@ def _changed_wording(traits: I32, kept_hashes: U64, kept_traits: I32, change: _C
 
 
 @inlined
-def judge_section(text: Section, kept: Section, cues: U64, partners: I32, ranges: I32, count: int) -> tuple[int, int]:
+def _judge_section(text: Section, kept: Section, cues: U64, partners: I32, ranges: I32, count: int) -> tuple[int, int]:
     """The reason, and the number of the difference that gives it."""
     if _is_quoted(text.traits, kept.traits, partners):
         return _QUOTED, 0
-    passage, own = _find_passage(text.traits, partners), _mark_frame(text.traits, partners)
-    # An opening that both share may be a chat's prompt and earns no allowance, unless a credit closes the text.
+    passage = _find_passage(text.traits, partners)
+    own = _mark_frame(text.traits, partners)
+    # An opening that both share may be a chat's prompt and earns no rewording, unless a credit closes the text.
     prompt = 0 if text.traits[-1] & CREDIT else ranges[0]
     allowance = min(own, len(partners) - prompt) // _TERMS_PER_REWORDING if own >= SHORT_SECTION else 0
+    free = QUOTED | kept.traits[0] & INSTRUCTION  # the words of others, and of a request for the same code
     slips = doubts = first_doubt = doubted = 0
     earlier = _Change(signed(0), signed(0), signed(0), signed(0))
     for number in range(count):
         whole = _change(ranges, number)
-        if whole.stop < len(partners) and _introduces_quote(
-            kept.hashes, kept.traits, cues, whole.kept_start, whole.kept_stop
-        ):
+        if whole.stop < len(partners) and _introduces_quote(kept.hashes, kept.traits, cues, whole):
             return _QUOTED, number
         reason = _fact_of_its_own(text.hashes, text.traits, kept.hashes, whole)
-        change = _without_frame(partners, kept.traits, whole)
-        start, stop, kept_start, kept_stop = change
-        if reason or (0 <= passage <= whole.stop and stop - start > _PHRASE):
+        if reason or 0 <= passage <= whole.stop:
             return reason or _PASSAGE, number
-        is_spelling, reason = _compare_words(text, kept, change)
-        if (
-            not reason
-            and start < stop
-            and kept_start < kept_stop
-            and text.traits[start] & kept.traits[kept_start] & HAN
-        ):
-            reason = _NAME + _DOUBT if _is_han_fact(text.hashes, kept.hashes, cues, change) else _NONE
+
+        change = _without_frame(partners, kept.traits, whole)
+        lost, gained = change.stop - change.start, change.kept_stop - change.kept_start
+        is_spelling = _is_spelling(text, kept, change)
+        fact = _NONE if is_spelling else _replaced_fact(text, kept, change)
+        if not fact and lost and gained and text.traits[change.start] & kept.traits[change.kept_start] & HAN:
+            fact = _NAME + _DOUBT if _is_han_fact(text.hashes, kept.hashes, cues, change) else _NONE
         wording = _changed_wording(text.traits, kept.hashes, kept.traits, change, is_spelling)
-        size = max(stop - start, kept_stop - kept_start)
-        is_firm = 0 < reason < _DOUBT or 0 < wording < _DOUBT
-        reason = wording if wording == _NEGATION or not reason else reason
-        if is_firm or (reason and size > RUN):
-            return reason % _DOUBT, number
+        reason = (fact if fact and wording != _NEGATION else wording) % _DOUBT
+        if 0 < fact < _DOUBT or 0 < wording < _DOUBT or (reason and max(lost, gained) > _LONGEST_SLIP):
+            return reason, number
         moves = _has_moved(text.hashes, text.traits, kept.hashes, earlier, change)
         moves += _has_moved(text.hashes, text.traits, kept.hashes, change, earlier)
-        if moves == 2 or (moves == 1 and 1 < start - earlier.stop <= _NEARBY):
-            return (reason % _DOUBT) or _ORDER, number
-        if 0 <= passage <= whole.stop:
-            return _PASSAGE, number
+        if moves == 2 or (moves == 1 and 1 < change.start - earlier.stop <= _NEARBY):
+            return reason or _ORDER, number
+
         if reason and not doubts:
-            first_doubt, doubted = reason % _DOUBT, number
-        earlier, slips, doubts = change, slips + (size == 1 and not reason), doubts + (reason > 0)
-        if start < stop and not (is_spelling or text.traits[start] & (QUOTED | kept.traits[0] & INSTRUCTION)):
-            allowance -= stop - start
-            if allowance < 0:
-                return first_doubt or _WORDING, doubted if doubts else number
+            first_doubt, doubted = reason, number
+        earlier, doubts, slips = change, doubts + (reason > 0), slips + (max(lost, gained) == 1 and not reason)
+        if lost and not (is_spelling or text.traits[change.start] & free):
+            allowance -= lost
+        if allowance < 0:
+            return (first_doubt, doubted) if doubts else (_WORDING, number)
     return first_doubt if slips < _SLIPS_PER_DOUBT * doubts else _NONE, doubted
 
 
@@ -444,7 +440,7 @@ def judge_texts(terms: Terms, text: int, kept: int, room: Room) -> tuple[int, in
             return _PASSAGE, number
         kept_section = section_of(terms, kept_first + number)
         count = compare(section.hashes, kept_section.hashes, room)
-        reason, deciding = judge_section(section, kept_section, terms.cues, room.partners[:size], ranges, count)
+        reason, deciding = _judge_section(section, kept_section, terms.cues, room.partners[:size], ranges, count)
         if reason:
             for at in range(4):  # only quoting signs can decide where no term differs
                 ranges[at] = ranges[4 * deciding + at] if count else at % 2 * size

@@ -85,7 +85,7 @@ class TextPair:
 
 
 def differences(text: str, other: str) -> list[Difference]:
-    """The differences in order. What lies between them is the same but for case, spacing and punctuation."""
+    """In order. What lies between them is the same but for case, punctuation and how figures are written."""
     pair = TextPair(text, other)
     hashes, bounds = pair.terms.hashes, pair.terms.bounds
     room = Room.for_sections(bounds)

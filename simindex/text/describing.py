@@ -6,7 +6,7 @@ from simindex.native.hashing import GOLDEN, mix
 from simindex.native.kernel import I32, I64, U8, U32, U64, Out, inlined, kernel, signed
 from simindex.text.cutting import read_character
 from simindex.text.folding import BLANK, CODE_MASK, KIND_SHIFT, OPERATOR
-from simindex.text.lexicon import NUMERAL_SHIFT, look_up
+from simindex.text.lexicon import SHORT_FORM_SHIFT, look_up
 from simindex.text.traits import (
     AFTER_BRACKET,
     ALTERNATIVES_SHIFT,
@@ -194,7 +194,7 @@ def _describe_section(
     for token in range(len(tokens)):
         start, stop, value = spans[2 * token] - offset, spans[2 * token + 1] - offset, tokens[token]
         found, code = _read_token(utf8, start, stop, folding)
-        numeral, known = divmod(look_up(words, value), 1 << NUMERAL_SHIFT)
+        short_form, known = divmod(look_up(words, value), 1 << SHORT_FORM_SHIFT)
         found |= known
         if found & (FILLER | SIGN) and len(tokens) > 1:
             next_traits = look_up(words, tokens[min(token + 1, len(tokens) - 1)])
@@ -202,8 +202,8 @@ def _describe_section(
                 continue
         gap, separator = _read_gap(utf8, end, start, folding)
         found = _traits_in_place(utf8, start, stop, code, found, gap)
-        is_short_form = before & CAPITAL and length_before <= 3 and not gap & _BREAK and utf8[end] == _PERIOD  # Dr.
-        if is_short_form or (separator and not (before | found) & HAN):  # example.com
+        is_title = before & CAPITAL and length_before <= 3 and not gap & _BREAK and utf8[end] == _PERIOD  # Dr.
+        if is_title or (separator and not (before | found) & HAN):  # example.com
             gap &= ~(_STOP | _QUESTION)
 
         # Chinese lines are wrapped anywhere, also between two digits.
@@ -218,9 +218,9 @@ def _describe_section(
             else:
                 joint = signed(_SPACE)
             figure = figure * GOLDEN + np.uint64(joint) if joint else figure
-            if numeral:
-                figure = figure * GOLDEN + np.uint64(numeral >> 8) if numeral >> 8 else figure
-                figure = figure * GOLDEN + np.uint64(numeral & 0xFF)
+            if short_form:
+                figure = figure * GOLDEN + np.uint64(short_form >> 8) if short_form >> 8 else figure
+                figure = figure * GOLDEN + np.uint64(short_form & 0xFF)
             else:
                 figure = _extend_figure(figure, utf8, start, stop, folding, value)
             value, start = mix(figure), start - (joint != 0 and not continues)

@@ -30,16 +30,14 @@ _NUMBERS = """zero one two three four five six seven eight nine ten eleven twelv
     seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion
     trillion mln bln dozen half quarter twice first second third fourth fifth sixth seventh eighth ninth tenth
     〇 零 一 二 两 三 四 五 六 七 八 九 十 百 千 万 亿 半 壹 贰 叁 肆 伍 陆 柒 捌 玖 拾 佰 仟"""
-# Number words that stand for these one or two characters in a figure.
-_NUMERALS = {
-    **dict(zip("one two three four five six seven eight nine ten eleven twelve".split(), range(1, 13), strict=True)),  # noqa: SIM905
-    **dict(zip("一二三四五六七八九", range(1, 10), strict=True)),
-    **{"million mln": "M", "billion bln": "B"},
-}
-NUMERAL_SHIFT = 32
 _MONTHS = """january february march april june july august september october november december
     jan feb mar apr jun jul aug sep sept oct nov dec"""
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+
+# Number words that are read as the one or two characters before the colon.
+_SHORT_FORMS = """1:one:一 2:two:二 3:three:三 4:four:四 5:five:五 6:six:六 7:seven:七 8:eight:八 9:nine:九 10:ten
+    11:eleven 12:twelve M:million:mln B:billion:bln"""
+SHORT_FORM_SHIFT = 32
 
 # One word of a set in place of another states another fact.
 _ALTERNATIVES = (
@@ -115,9 +113,9 @@ _CUES = {
         convert 写 实现""",  # asks for code
     ROLE: "user human question instruction 用户 问",
     ATTRIBUTION: "wrote writes schrieb écrit escribió original-message forwarded-message 写道 发件",
-    SURNAME: """王 李 张 刘 陈 杨 黄 赵 吴 周 徐 孙 马 朱 胡 郭 何 林 高 罗 郑 梁 谢 宋 唐 许 韩 冯 邓 曹 彭 曾 肖 田 董
-        袁 潘 蒋 蔡 余 杜 叶 程 苏 魏 吕 丁 沈 姚 卢 姜 崔 钟 谭 陆 汪 范 金 石 廖 贾 夏 韦 傅 邹 孟 熊 秦 邱 江
-        尹 薛 闫 段 雷 侯 龙 史 陶 黎 贺 顾 毛 郝 龚 邵 钱 严 武 戴 莫 孔 汤""",
+    SURNAME: """王 李 张 刘 陈 杨 黄 赵 吴 周 徐 孙 马 朱 胡 郭 何 林 高 罗 郑 梁 谢 宋 唐 许 韩 冯 邓 曹 彭 曾 肖
+        田 董 袁 潘 蒋 蔡 余 杜 叶 程 苏 魏 吕 丁 沈 姚 卢 姜 崔 钟 谭 陆 汪 范 金 石 廖 贾 夏 韦 傅 邹 孟 熊 秦
+        邱 江 尹 薛 闫 段 雷 侯 龙 史 陶 黎 贺 顾 毛 郝 龚 邵 钱 严 武 戴 莫 孔 汤""",
     # Everyday words that have an opposite, so that no other can stand for them.
     DECISIVE: """支持 反对 同意 拒绝 接受 批准 通过 允许 禁止 承认 否认 肯定 否定 继续 停止 恢复 取消 开始 结束 完成 放弃
         成功 失败 胜利 喜欢 满意 失望 表扬 批评 扩大 缩小 提高 加强 出口 进口 收入 支出 必须 可以 可能 应该 应当
@@ -131,10 +129,12 @@ _KNOWN, _EVERYDAY = 30, 2000
 
 @functools.cache
 def word_table() -> U64:
-    """The traits of single tokens, and above them the characters of a numeral."""
+    """The traits of a token, and above them its short form."""
     lists = [(_ARTICLES, ARTICLE), (_ENGLISH, ENGLISH | COMMON), (_COMMON, COMMON), (_NEGATIONS, NEGATION)]
     lists += [(words, number << ALTERNATIVES_SHIFT) for number, words in enumerate(_ALTERNATIVES, NUMBERS)]
-    lists += [(words, int.from_bytes(str(each).encode()) << NUMERAL_SHIFT) for words, each in _NUMERALS.items()]
+    for entry in _SHORT_FORMS.split():
+        form, *words = entry.split(":")
+        lists.append((" ".join(words), int.from_bytes(form.encode()) << SHORT_FORM_SHIFT))
     return _table([*lists, (_FILLERS, FILLER)])
 
 

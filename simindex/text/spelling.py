@@ -26,12 +26,13 @@ def _common_ending(word: U8, size: int, other: U8, other_size: int) -> int:
 
 
 @inlined
-def abbreviates(word: U8, other: U8, letters: int) -> bool:
-    """Is the word an initial, or do both start with the same few letters?"""
-    for at in range(letters):
-        if at == min(len(word), len(other)) or word[at] != other[at]:
-            return False
-    return letters > 1 or _length(word) == 1
+def is_initial(word: U8, other: U8) -> bool:
+    return bool(_length(word) == 1 and word[0] == other[0])
+
+
+@inlined
+def start_alike(word: U8, other: U8) -> bool:
+    return bool(word[0] == other[0] and word[1] == other[1] and word[2] == other[2])
 
 
 @inlined

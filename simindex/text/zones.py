@@ -1,6 +1,7 @@
 """The parts of a section that the copy rule treats apart: its frame, and what has to stay word for word.
 
 A frame is known by positive signs only. The last line of a chat looks much like a footer, and is all that it says.
+Weaker signs do in an article: a long text that opens with no prompt, greeting or quotation.
 """
 
 from simindex.native.kernel import I32, I64, U8, U64, Out, inlined, kernel, signed
@@ -60,7 +61,7 @@ _HAN_OPENING = 5  # a label may follow the name of a paper
 _SHORTEST_HEADLINE, _LONGEST_HEADLINE = 15, 140
 
 _OPENS_PIECE = OPENS_LINE | OPENS_SENTENCE | AFTER_BRACKET
-_FIRST_LINE, _FIRST_PIECE, _LAST_LINE, _LAST_PIECE, _LINE_BEFORE = range(5)
+_FIRST_LINE, _FIRST_PIECE, _LAST_LINE, _LAST_PIECE, _LAST_TWO_LINES = range(5)
 _ENDS_LABEL = OPENS_SENTENCE | AFTER_BRACKET
 _HAN_BYTES = 3
 _COLON, _DIGIT_0, _LOWER_A, _LOWER_Z = b":0az"
@@ -108,6 +109,14 @@ def _is_familiar(traits: I32) -> bool:
 
 
 @inlined
+def _cues_in(cues: U64, hashes: U64, start: int, stop: int) -> int:
+    found = 0
+    for at in range(max(start, 0), min(stop, len(hashes))):
+        found |= cues_at(cues, hashes, at)
+    return found
+
+
+@inlined
 def _is_date(utf8: U8, place: int) -> bool:
     """As 2024, 2024-05-03, 3/5/24 or 10:30."""
     number = digits = separators = 0
@@ -150,63 +159,58 @@ def _is_labelled(traits: I32, start: int, stop: int, cues: int) -> bool:
 
 
 @inlined
-def _take_frame(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64, start: int, stop: int, margins: int) -> int:
-    """Flag these terms if they are a credit or, while `margins` are left, a line of the margin. Returns the flag."""
-    size, is_closing = stop - start, 2 * stop > len(traits)
-    if size > len(traits) // 3 or _count(traits, start, stop, ENDS_QUESTION | VERBATIM):
-        return 0
-    notices = anywhere = opening = recent = idle = others = 0  # `idle` has a bit for each figure that says nothing
+def _take_credit(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64, start: int, stop: int) -> bool:
+    """Flag these terms if they are a byline, a dateline, a timestamp or a notice."""
+    notices = opening = idle = others = 0  # `idle` has a bit for each figure that is a time, a counter or an address
     for at in range(start, stop):
         found = cues_at(cues, hashes, at)
         notices += (1 if traits[at] & HAN else 2) if found & NOTICE else 0
         is_opening = at == start or (others < _HAN_OPENING if traits[at] & HAN else idle and not others)
-        anywhere, opening = anywhere | found, opening | (found if is_opening else 0)
-        recent = recent >> 1 | (4 if found & CALENDAR else 0)
+        opening |= found if is_opening else 0
         if traits[at] & FIGURE and (
-            recent
-            or notices > 1
+            notices > 1
             or opening & (OFFICE | APPEAL)
-            or cues_at(cues, hashes, min(at + 1, stop - 1)) & CALENDAR
+            or _cues_in(cues, hashes, at - 2, at + 2) & CALENDAR
             or _is_date(utf8, signed(starts[at]))
         ):
-            idle |= 1 << min(at - start, _LONGEST_CREDIT)
+            idle |= 1 << at - start
         elif not (found & CALENDAR or traits[at] & (COMMON | SIGN)):
             others += 1
-    is_credit = size <= _LONGEST_CREDIT and (
-        notices > 1
-        or (opening & APPEAL and traits[start] & CAPITAL)
-        or (idle and others <= (opening & LABEL != 0))
-        or (size <= _LONGEST_DATELINE and not is_closing and cues_at(cues, hashes, max(stop - 2, start)) & DATELINE)
-        or _is_labelled(traits, start, stop, opening | found & OFFICE)
-        or _is_signature(traits, start, stop)
-    )
-    if is_credit:
-        for at in range(start, stop):
-            traits[at] = traits[at] & ~(NAME | (FIGURE if idle >> at - start & 1 else 0)) | CREDIT
-        return CREDIT
-
-    is_line = traits[start] & OPENS_LINE and (stop == len(traits) or traits[stop] & OPENS_LINE)
-    if (
-        not (margins > 0 and is_line and 3 <= size <= len(traits) // 4)
-        or cues_at(cues, hashes, start) & REQUEST * is_closing
-    ):
-        return 0
-    is_sentence = traits[stop - 1] & BEFORE_PAUSE or (stop < len(traits) and not traits[stop] & OPENS_SENTENCE)
-    is_names = size > 3 and _count(traits, start, stop, CAPITAL | COMMON | FIGURE) >= size - 1 and not is_sentence
-    if is_closing:
-        is_names = is_names or anywhere & (HINT | NOTICE) != 0  # a footer's names are its publisher's
-        is_margin = is_names and size <= _LONGEST_CREDIT and not _LOWER_A <= utf8[starts[start]] <= _LOWER_Z
-    else:
-        is_margin = not is_sentence and _SHORTEST_HEADLINE <= starts[stop] - starts[start] <= _LONGEST_HEADLINE
-    if not is_margin:
-        return 0
+    is_labelled = _is_labelled(traits, start, stop, opening | found & OFFICE)
+    is_notice = notices > 1 or (opening & APPEAL and traits[start] & CAPITAL)
+    may_be_dateline = stop - start <= _LONGEST_DATELINE and 2 * stop <= len(traits)
+    is_dateline = may_be_dateline and cues_at(cues, hashes, max(stop - 2, start)) & DATELINE
+    is_timestamp = idle and others <= (opening & LABEL != 0)
+    if not (is_notice or is_labelled or is_dateline or is_timestamp or _is_signature(traits, start, stop)):
+        return False
     for at in range(start, stop):
-        is_explained = is_names or at == start or len(traits) >= ARTICLE_SIZE
+        traits[at] = traits[at] & ~(NAME | (FIGURE if idle >> at - start & 1 else 0)) | CREDIT
+    return True
+
+
+@inlined
+def _take_margin(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64, start: int, stop: int) -> bool:
+    """Flag an opening line that is short and no sentence, or a closing one of names or of the publishing trade."""
+    size, is_last = stop - start, stop == len(traits)
+    if not (3 <= size <= len(traits) // 4 and traits[start] & OPENS_LINE and (is_last or traits[stop] & OPENS_LINE)):
+        return False
+    is_sentence = traits[stop - 1] & BEFORE_PAUSE or not (is_last or traits[stop] & OPENS_SENTENCE)
+    in_title_case = size > 3 and not is_sentence and _count(traits, start, stop, CAPITAL | COMMON | FIGURE) >= size - 1
+    if 2 * stop <= len(traits):
+        if is_sentence or not _SHORTEST_HEADLINE <= starts[stop] - starts[start] <= _LONGEST_HEADLINE:
+            return False
+    else:
+        is_turn = traits[start - 1] & ENDS_QUESTION or cues_at(cues, hashes, start) & REQUEST
+        is_turn = is_turn or _LOWER_A <= utf8[starts[start]] <= _LOWER_Z
+        if is_turn or not (in_title_case or _cues_in(cues, hashes, start, stop) & (HINT | NOTICE)):
+            return False
+    for at in range(start, stop):
+        is_explained = in_title_case or at == start or len(traits) >= ARTICLE_SIZE
         traits[at] = traits[at] & ~(NAME if is_explained else 0) | MARGIN
         for other in range(stop, min(stop + ARTICLE_SIZE, len(traits))):
             if hashes[other] == hashes[at] and not traits[other] & CAPITAL:
                 traits[at] &= ~CAPITAL
-    return MARGIN
+    return True
 
 
 @inlined
@@ -301,11 +305,10 @@ def _flag_questions(traits: I32, first: int, last: int) -> None:
 def _flag_language(hashes: U64, traits: I32, cues: U64) -> None:
     """Flag a request and the code that answers it, or a text in a language whose negations are unknown."""
     start, stop, size = signed(0), len(traits), len(traits)
-    code, opening = _next_with(traits, start, min(size, _LONGEST_QUESTION), OPENS_LINE), 0
-    for at in range(_HAN_OPENING):
-        opening |= cues_at(cues, hashes, at)
-    if opening & MAKING and _TINY_SECTION <= size - code <= 5 * _count(traits, code, size, SIGN | BEFORE_BRACKET):
-        stop = code if traits[code] & OPENS_LINE else size
+    code = _next_with(traits, start, size, OPENS_LINE)
+    is_request = code <= _LONGEST_QUESTION and _cues_in(cues, hashes, start, start + _LONGEST_VALUE + 1) & MAKING
+    if is_request and _TINY_SECTION <= size - code <= 5 * _count(traits, code, size, SIGN | BEFORE_BRACKET):
+        stop = code
     english, han = _count(traits, start, stop, ENGLISH), _count(traits, start, stop, HAN)
     is_english = 50 * english >= stop and 20 * _count(traits, start, stop, COMMON) >= stop
     if not (is_english or 3 * han >= stop) or _count(traits, start, stop, FOREIGN) >= english + han / 20:
@@ -321,29 +324,27 @@ def _flag_frame(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64) -> t
     first, last = _take_record_number(traits), _take_reference(utf8, traits, starts)
     is_article = len(traits) >= ARTICLE_SIZE and not traits[0] & (VERBATIM | INSTRUCTION | QUOTED)
     attempt, margins = _FIRST_LINE, 0 if traits[0] & INSTRUCTION else 1 + is_article
-    while attempt <= _LINE_BEFORE:
-        start, stop = first, last
+    while attempt <= _LAST_TWO_LINES:
+        start, stop, nearest = first, last, max(first, last - _LONGEST_CREDIT - 1)
         if attempt == _FIRST_LINE:
             stop = _next_with(traits, first, min(last, first + _LONGEST_HEADLINE), OPENS_LINE)
         elif attempt == _FIRST_PIECE:
             stop = _end_of_opening_piece(hashes, traits, starts, cues, first, last)
         else:
-            nearest = max(first, last - _LONGEST_CREDIT - 1)
             start = _last_with(traits, nearest, last, _OPENS_PIECE if attempt == _LAST_PIECE else OPENS_LINE)
-            if attempt == _LINE_BEFORE:
-                is_afterword = last - start <= _AFTERWORD and not cues_at(cues, hashes, start) & REQUEST
-                if not (is_article and is_afterword and start > nearest):
-                    break
-                start = _last_with(traits, nearest, start, OPENS_LINE)
-                if not cues_at(cues, hashes, start) & (OFFICE | APPEAL):
-                    break
-            if traits[start - 1] & ENDS_QUESTION and attempt == _LAST_LINE:
-                margins = 0  # an answer
-        taken = 0
-        if 2 * (last - first - (stop - start)) >= len(traits):
-            taken = _take_frame(utf8, hashes, traits, starts, cues, start, stop, margins)
-        margins -= taken == MARGIN
-        if not taken:
+        if attempt == _LAST_TWO_LINES:  # a few words after a closing credit are a part of it
+            is_afterword = is_article and last - start <= _AFTERWORD and not cues_at(cues, hashes, start) & REQUEST
+            start = _last_with(traits, nearest, start, OPENS_LINE)
+            if not (is_afterword and cues_at(cues, hashes, start) & (OFFICE | APPEAL)):
+                break
+        size = stop - start
+        fits = size <= len(traits) // 3 and 2 * (last - first - size) >= len(traits)
+        fits = fits and not _count(traits, start, stop, ENDS_QUESTION | VERBATIM)
+        is_taken = fits and size <= _LONGEST_CREDIT and _take_credit(utf8, hashes, traits, starts, cues, start, stop)
+        if fits and margins and not is_taken:
+            is_taken = _take_margin(utf8, hashes, traits, starts, cues, start, stop)
+            margins -= is_taken
+        if not is_taken:
             attempt += 1
             margins = 2 * is_article if attempt == _LAST_LINE else margins
         elif attempt < _LAST_LINE:
