@@ -16,7 +16,7 @@ import numpy as np
 from simindex.match.differences import RUN, Difference, Room, Text, TextPair, compare
 from simindex.native.kernel import I32, I64, U8, U64, Out, inlined, kernel, signed
 from simindex.text.describing import LONG_WORD
-from simindex.text.lexicon import ATTRIBUTION, DECISIVE, ORDINARY, PROPER, SURNAME, cues_at, look_up
+from simindex.text.lexicon import ATTRIBUTION, DECISIVE, ORDINARY, PROPER, SURNAME, WORD, cues_at, look_up
 from simindex.text.spelling import is_initial, is_respelled, negates, start_alike
 from simindex.text.terms import Section, Terms, section_of
 from simindex.text.traits import (
@@ -303,7 +303,7 @@ def _replaced_fact(text: Section, kept: Section, change: _Change) -> int:
 
 @inlined
 def _read_han(hashes: U64, cues: U64, start: int, stop: int) -> int:
-    """`ORDINARY` if all are parts of everyday words, `PROPER` or `DECISIVE` if any is, `SURNAME` if one goes before."""
+    """`ORDINARY` if all are parts of everyday words, `SURNAME` if one goes before, and the other cues of any."""
     result, before = ORDINARY, 0
     for at in range(max(start - 2, 0), stop):
         alone, found = look_up(cues, hashes[at]), cues_at(cues, hashes, at)
@@ -311,20 +311,21 @@ def _read_han(hashes: U64, cues: U64, start: int, stop: int) -> int:
         if alone & SURNAME and not words & ORDINARY:
             result |= SURNAME if at < start else PROPER
         if at >= start:
-            result = result & (words | alone | ~ORDINARY) | words & (PROPER | DECISIVE)
+            result = result & (words | alone | ~ORDINARY) | words & (WORD | PROPER | DECISIVE)
     return result
 
 
 @inlined
 def _is_han_fact(hashes: U64, kept_hashes: U64, cues: U64, change: _Change) -> bool:
-    """No capital tells a Chinese name. So only a typo passes, and in an article an everyday word."""
+    """No capital tells a Chinese name. So only a typo passes, and in a long text one everyday word for another."""
     start, stop, kept_start, kept_stop = change
     lost, gained = _read_han(hashes, cues, start, stop), _read_han(kept_hashes, cues, kept_start, kept_stop)
     size = max(stop - start, kept_stop - kept_start)
     if size <= 2 and lost & gained & (SURNAME | PROPER):
         return True
-    is_everyday = (lost | gained) & (ORDINARY | PROPER | DECISIVE) == ORDINARY
-    return size > 1 and not (is_everyday and len(hashes) >= 2 * ARTICLE_SIZE)
+    if size == 1 and not lost & gained & WORD:
+        return False
+    return not (lost & gained & ORDINARY and len(hashes) >= 2 * ARTICLE_SIZE) or (lost | gained) & DECISIVE != 0
 
 
 @inlined
@@ -403,6 +404,8 @@ def _judge_section(text: Section, kept: Section, cues: U64, partners: I32, range
 
         change = _without_frame(partners, kept.traits, whole)
         lost, gained = change.stop - change.start, change.kept_stop - change.kept_start
+        if not (lost or gained):
+            continue
         is_spelling = _is_spelling(text, kept, change)
         fact = _NONE if is_spelling else _replaced_fact(text, kept, change)
         if not fact and lost and gained and text.traits[change.start] & kept.traits[change.kept_start] & HAN:

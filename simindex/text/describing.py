@@ -30,7 +30,6 @@ from simindex.text.traits import (
     OPENS_SENTENCE,
     QUOTED,
     SIGN,
-    WEEKDAYS,
 )
 
 LONG_WORD = 9  # letters
@@ -175,7 +174,7 @@ def _traits_in_place(utf8: U8, start: int, stop: int, code: int, traits: int, ga
 def _is_name(traits: int, letters: int) -> bool:
     """Of a word with a capital. At the start of a sentence, few long words are names, and none that the lexicon has."""
     kind = traits >> ALTERNATIVES_SHIFT
-    if traits & COMMON or letters == 1 or MONTHS <= kind <= WEEKDAYS:
+    if traits & COMMON or letters == 1 or kind == MONTHS:
         return False
     return not traits & OPENS_SENTENCE or not (kind or traits & NEGATION or letters >= LONG_WORD)
 

@@ -19,7 +19,7 @@ _ARTICLES = "a an the"
 _ENGLISH = """the of and to that with this it you from are have has which they their been would were its your
     our she his but what there"""
 _COMMON = """a an in on at by for as is was be or if i he her so then these those when while however also we had
-    non
+    now yet still thus non
     的 了 是 在 和 也 就 都 而 及 与"""
 _FILLERS = "nbsp"
 _NEGATIONS = """not no never none nor neither nobody nothing nowhere cannot without non hardly barely scarcely unable
@@ -81,15 +81,15 @@ _ALTERNATIVES = (
     "he she his her him man woman men women male female husband wife son daughter father mother 他 她 男 女",
 )
 
-LABEL, OFFICE, APPEAL, NOTICE, HINT, DATELINE, CALENDAR = map(bit, range(7))
-PROMPT, GREETING, ROLE, REQUEST, MAKING, ATTRIBUTION = map(bit, range(7, 13))
-SURNAME, DECISIVE, PROPER, ORDINARY = map(bit, range(13, 17))
+LABEL, OFFICE, APPEAL, NOTICE, HINT, DATELINE, AGENCY, CALENDAR = map(bit, range(8))
+PROMPT, GREETING, ROLE, REQUEST, MAKING, ASKING, ATTRIBUTION = map(bit, range(8, 15))
+SURNAME, DECISIVE, PROPER, ORDINARY, WORD = map(bit, range(15, 20))
 _CUES = {
     # Opens a credit that is no sentence.
     LABEL: """by source sources editor edited author written writer reporter photo published posted updated
-        last-updated last-modified related tags advertisement reuter reuters
+        last-updated last-modified related tags filed-under story-by words-by advertisement reuter reuters
         来源 编辑 责任 作者 发布 更新 标题 相关 分享 阅读 点击 浏览""",
-    OFFICE: "writer reporter correspondent editor 记者 本报 通讯 编辑 责编 摄影",  # opens or closes one
+    OFFICE: "writer reporter correspondent editor 记者 本报 通讯 编辑 责编 摄影 撰稿 校对",  # opens or closes one
     APPEAL: "copyright subscribe unsubscribe reprinted republished",  # opens a footer
     # Stands anywhere in one. Chinese needs two of these, which may overlap: 不得转载.
     NOTICE: """© rights-reserved our-newsletter to-unsubscribe follow-us read-more sign-up click-here share-this
@@ -97,34 +97,38 @@ _CUES = {
         more-stories more-news for-reading our-website visit-us visit-our sent-from
         版权 权所 转载 得转 止转 载请 载自 免责 责声 扫码 公众 众号 迎关 多精 精彩""",
     # Words of the publishing trade, too weak to tell a footer by themselves.
-    HINT: """newsletter newsletters newsroom journalism readers subscribe subscribers subscription donate inbox podcast
-        cookies contributed syndicated redistributed reproduced republished reprinted this-article this-story
-        this-report this-post our-app contact-us email-us support-us support-our www com org
-        本文 本网 本站 本台 原文 原标 户端 订阅 投稿 爆料 维码""",
+    HINT: """newsletter newsletters newsroom journalism subscribe subscribers subscription donate inbox podcast cookies
+        contributed freelance syndicated redistributed reproduced republished reprinted this-article this-story
+        this-report this-post our-app our-readers about-us contact-us email-us support-us support-our courtesy-of
+        privacy-policy www com org
+        本文 本网 本站 本台 原文 原标 户端 订阅 投稿 爆料 维码 点击 看更 多资""",
+    AGENCY: "reuters ap afp upi dpa xinhua bloomberg cnn",  # in brackets
     DATELINE: "日电 日讯 网讯 报讯 社电 消息 报道",
     CALENDAR: f"""{_MONTHS} {_WEEKDAYS} may am pm gmt utc et est edt pt pst bst cet ago views comments
-        年 月 日 时 分 点 阅读 点击 浏览""",
+        page min-read read minutes-ago hours-ago days-ago 年 月 日 时 分 点 阅读 点击 浏览""",
     PROMPT: """you-are you-re you-will your-task your-role your-job act-as below-is following-is
         answer-the read-the given-the 你是 您是 你将 你的 请 扮演""",
     GREETING: "dear 尊敬 亲爱",
-    REQUEST: """please write tell give explain summarize summarise translate rewrite list describe name find make create
-        what how why who which is are can does i 请 帮 写 给 把 将 用 我 总结 概括 翻译 解释 分析""",
+    # Opens an instruction; and one that may ask for code.
+    REQUEST: """please tell give explain summarize summarise rewrite list describe classify extract identify name find
+        帮 把 总结 概括 翻译 解释 分析 列出""",
     MAKING: """write create implement develop design construct build generate make provide calculate compute translate
-        convert 写 实现""",  # asks for code
+        convert 写 实现""",
+    ASKING: "i me my what how why who which 什么 怎么 如何 何种 哪 谁 吗 帮我 给我",  # stands anywhere in a question
     ROLE: "user human question instruction 用户 问",
     ATTRIBUTION: "wrote writes schrieb écrit escribió original-message forwarded-message 写道 发件",
     SURNAME: """王 李 张 刘 陈 杨 黄 赵 吴 周 徐 孙 马 朱 胡 郭 何 林 高 罗 郑 梁 谢 宋 唐 许 韩 冯 邓 曹 彭 曾 肖
         田 董 袁 潘 蒋 蔡 余 杜 叶 程 苏 魏 吕 丁 沈 姚 卢 姜 崔 钟 谭 陆 汪 范 金 石 廖 贾 夏 韦 傅 邹 孟 熊 秦
-        邱 江 尹 薛 闫 段 雷 侯 龙 史 陶 黎 贺 顾 毛 郝 龚 邵 钱 严 武 戴 莫 孔 汤""",
+        邱 江 尹 薛 闫 段 雷 侯 龙 史 陶 黎 贺 顾 毛 郝 龚 邵 钱 严 武 戴 莫 孔 汤 欧 小 老 阿""",
     # Everyday words that have an opposite, so that no other can stand for them.
-    DECISIVE: """支持 反对 同意 拒绝 接受 批准 通过 允许 禁止 承认 否认 肯定 否定 继续 停止 恢复 取消 开始 结束 完成 放弃
-        成功 失败 胜利 喜欢 满意 失望 表扬 批评 扩大 缩小 提高 加强 出口 进口 收入 支出 必须 可以 可能 应该 应当
-        已经 即将 全部 部分 进入 离开 参加 退出 打开 关闭 开放 出生 死亡 进攻 合法""",
+    DECISIVE: """支持 反对 同意 拒绝 接受 批准 通过 允许 禁止 承认 否认 肯定 否定 继续 停止 恢复 取消 开始 结束
+        完成 放弃 成功 失败 胜利 喜欢 满意 失望 欢迎 批评 扩大 缩小 提高 加强 出口 进口 收入 支出 必须 可以 可能
+        应该 应当 已经 即将 全部 部分 进入 离开 参加 退出 打开 关闭 开放 出生 死亡 进攻 合法""",
 }
 # Of jieba's dictionary: its tags, and how often it has seen a word.
 _PROPER_TAGS = ("nr", "nrt", "nrfg", "ns", "nt", "nz", "j")
 _ORDINARY_TAGS = ("n", "v", "vn", "d", "p", "c", "r")
-_KNOWN, _EVERYDAY = 30, 2000
+_KNOWN_NAME, _KNOWN_WORD, _EVERYDAY_WORD = 30, 200, 2000
 
 
 @functools.cache
@@ -175,14 +179,17 @@ def _han_words() -> list[tuple[str, int]]:
         pyarrow.csv.ReadOptions(column_names=["word", "count", "tag"], use_threads=False),
         pyarrow.csv.ParseOptions(delimiter=" "),
     )
-    proper, ordinary = [], []
-    known = entries.take(np.flatnonzero(entries["count"].to_numpy() >= _KNOWN))
+    known = entries.take(np.flatnonzero(entries["count"].to_numpy() >= _KNOWN_NAME))
+    words: defaultdict[int, list[str]] = defaultdict(list)
     for word, count, tag in zip(*known.to_pydict().values(), strict=True):
-        if len(word) == 2 and tag in _PROPER_TAGS:
-            proper.append(word)
-        elif count >= _EVERYDAY and tag in _ORDINARY_TAGS and (len(word) == 2 or (len(word) == 1 and tag != "n")):
-            ordinary.append(word)
-    return [(" ".join(proper), PROPER), (" ".join(ordinary), ORDINARY)]
+        is_ordinary = count >= _EVERYDAY_WORD and tag in _ORDINARY_TAGS
+        if len(word) == 1 and is_ordinary and tag != "n":
+            words[ORDINARY].append(word)
+        elif len(word) == 2 and tag in _PROPER_TAGS:
+            words[WORD | PROPER].append(word)
+        elif len(word) == 2 and count >= _KNOWN_WORD:
+            words[WORD | ORDINARY if is_ordinary else WORD].append(word)
+    return [(" ".join(each), cues) for cues, each in words.items()]
 
 
 def _table(lists: Iterable[tuple[str, int]]) -> U64:

@@ -43,4 +43,4 @@ FRAME = MARGIN | CREDIT
 
 # The bits above these number the term's set of alternatives, such as the units of weight; 0 is none.
 ALTERNATIVES_SHIFT = 26
-NUMBERS, MONTHS, WEEKDAYS = 1, 2, 3
+NUMBERS, MONTHS = 1, 2

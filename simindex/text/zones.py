@@ -7,7 +7,9 @@ Weaker signs do in an article: a long text that opens with no prompt, greeting o
 from simindex.native.kernel import I32, I64, U8, U64, Out, inlined, kernel, signed
 from simindex.text.describing import is_digit
 from simindex.text.lexicon import (
+    AGENCY,
     APPEAL,
+    ASKING,
     CALENDAR,
     DATELINE,
     GREETING,
@@ -63,6 +65,8 @@ _SHORTEST_HEADLINE, _LONGEST_HEADLINE = 15, 140
 _OPENS_PIECE = OPENS_LINE | OPENS_SENTENCE | AFTER_BRACKET
 _FIRST_LINE, _FIRST_PIECE, _LAST_LINE, _LAST_PIECE, _LAST_TWO_LINES = range(5)
 _ENDS_LABEL = OPENS_SENTENCE | AFTER_BRACKET
+_INSTRUCTS = REQUEST | MAKING
+_BRACKETED = AFTER_BRACKET | BEFORE_BRACKET
 _HAN_BYTES = 3
 _COLON, _DIGIT_0, _LOWER_A, _LOWER_Z = b":0az"
 _DATE_SEPARATORS = tuple(b"/-.")
@@ -180,6 +184,7 @@ def _take_credit(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64, sta
     is_notice = notices > 1 or (opening & APPEAL and traits[start] & CAPITAL)
     may_be_dateline = stop - start <= _LONGEST_DATELINE and 2 * stop <= len(traits)
     is_dateline = may_be_dateline and cues_at(cues, hashes, max(stop - 2, start)) & DATELINE
+    is_dateline = is_dateline or (found & AGENCY and traits[stop - 1] & AFTER_BRACKET and others <= _LONGEST_VALUE)
     is_timestamp = idle and others <= (opening & LABEL != 0)
     if not (is_notice or is_labelled or is_dateline or is_timestamp or _is_signature(traits, start, stop)):
         return False
@@ -196,13 +201,15 @@ def _take_margin(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64, sta
         return False
     is_sentence = traits[stop - 1] & BEFORE_PAUSE or not (is_last or traits[stop] & OPENS_SENTENCE)
     in_title_case = size > 3 and not is_sentence and _count(traits, start, stop, CAPITAL | COMMON | FIGURE) >= size - 1
+    if cues_at(cues, hashes, start) & _INSTRUCTS:
+        return False
     if 2 * stop <= len(traits):
         if is_sentence or not _SHORTEST_HEADLINE <= starts[stop] - starts[start] <= _LONGEST_HEADLINE:
             return False
     else:
-        is_turn = traits[start - 1] & ENDS_QUESTION or cues_at(cues, hashes, start) & REQUEST
-        is_turn = is_turn or _LOWER_A <= utf8[starts[start]] <= _LOWER_Z
-        if is_turn or not (in_title_case or _cues_in(cues, hashes, start, stop) & (HINT | NOTICE)):
+        found = _cues_in(cues, hashes, start, stop)
+        is_turn = found & ASKING or traits[start - 1] & ENDS_QUESTION or _LOWER_A <= utf8[starts[start]] <= _LOWER_Z
+        if is_turn or not (in_title_case or found & (HINT | NOTICE)):
             return False
     for at in range(start, stop):
         is_explained = in_title_case or at == start or len(traits) >= ARTICLE_SIZE
@@ -255,6 +262,9 @@ def _take_record_number(traits: I32) -> int:
 
 @inlined
 def _end_of_opening_piece(hashes: U64, traits: I32, starts: I32, cues: U64, start: int, stop: int) -> int:
+    for at in range(start, min(start + _TINY_SECTION, stop)):
+        if traits[at] & _BRACKETED == _BRACKETED and cues_at(cues, hashes, at) & AGENCY:
+            return at + 1
     stop = _next_with(traits, start, min(stop, start + _LONGEST_CREDIT + 1), _OPENS_PIECE)
     for at in range(start, stop - 2):
         if cues_at(cues, hashes, at) & DATELINE and starts[at + 2] - starts[at + 1] > _HAN_BYTES:  # set off
@@ -289,14 +299,16 @@ def _flag_chat_and_form(hashes: U64, traits: I32, cues: U64) -> None:
 
 
 @inlined
-def _flag_questions(traits: I32, first: int, last: int) -> None:
-    """Flag a question that opens the body, one near its end with the answer, and a last sentence of a few words."""
-    sentence = first
+def _flag_questions(hashes: U64, traits: I32, cues: U64, first: int, last: int) -> None:
+    """Flag an opening request or question, a closing question with its answer, and a last sentence of a few words."""
+    sentence, opens_with_request = first, cues_at(cues, hashes, first) & _INSTRUCTS
     for at in range(first, last):
         sentence = at if traits[at] & OPENS_SENTENCE else sentence
-        if traits[at] & ENDS_QUESTION and (sentence == first or at >= last - _CLOSING) and not traits[at] & INSTRUCTION:
-            stop = last if at >= last - _CLOSING else at + 1
-            _add(traits, max(sentence, at - _LONGEST_QUESTION), stop, SENSITIVE)
+        start = max(sentence, at - _LONGEST_QUESTION)
+        if traits[at] & ENDS_QUESTION and at >= last - _CLOSING:
+            _add(traits, start, last, SENSITIVE)
+        elif start == first and (opens_with_request or traits[at] & ENDS_QUESTION):
+            _add(traits, start, at + 1, SENSITIVE)
     if last - sentence <= _LONGEST_VALUE and last == len(traits):
         _add(traits, sentence, last, SENSITIVE)
 
@@ -333,7 +345,11 @@ def _flag_frame(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64) -> t
         else:
             start = _last_with(traits, nearest, last, _OPENS_PIECE if attempt == _LAST_PIECE else OPENS_LINE)
         if attempt == _LAST_TWO_LINES:  # a few words after a closing credit are a part of it
-            is_afterword = is_article and last - start <= _AFTERWORD and not cues_at(cues, hashes, start) & REQUEST
+            is_afterword = (
+                is_article
+                and last - start <= _AFTERWORD
+                and not _cues_in(cues, hashes, start, last) & (_INSTRUCTS | ASKING)
+            )
             start = _last_with(traits, nearest, start, OPENS_LINE)
             if not (is_afterword and cues_at(cues, hashes, start) & (OFFICE | APPEAL)):
                 break
@@ -366,4 +382,5 @@ def flag_zones(utf8: U8, utf8_bounds: I64, hashes: U64, starts: I32, bounds: I64
         _flag_chat_and_form(its_hashes, its_traits, cues)
         text = utf8[utf8_bounds[section] : utf8_bounds[section + 1]]
         first, last = _flag_frame(text, its_hashes, its_traits, starts[start:stop], cues)
-        _flag_questions(its_traits, first, last)
+        if not its_traits[0] & INSTRUCTION:
+            _flag_questions(its_hashes, its_traits, cues, first, last)
