@@ -289,7 +289,7 @@ REQUEST = f"Write a function that adds the tax to a given list of prices.\n{CODE
         (ARTICLE, "{}\nThe Daily Planet is an independent newsroom.", "{}\nGet the Gazette in your inbox every day."),
         (ARTICLE, "{}\nJane Doe contributed to this report.", "{}\nThis story was produced with Coast Radio."),
         (ARTICLE, "{}\nDaily Planet | Metropolis Edition", "{}\nCoast Gazette Media Group Ltd"),
-        (ARTICLE, "{}\nCopyright 2024 Daily Planet\n12 Main Street", "{}\nMore at www.gazette.example"),
+        (ARTICLE, "{}\nCopyright 2024 Daily Planet\n12 Main Street", "{}\nCourtesy of Coast Radio"),
         (
             ARTICLE,
             "Bridge open at last\nJane Doe, Daily Planet\n{}",
@@ -314,6 +314,9 @@ def test_an_article_has_a_frame_on_weaker_signs(text, layout, other_layout):
         (ARTICLE, "Who built it?\nJohn Adam Smith of Leeds", "Who built it?\nMary Ann Jones of York"),
         (ARTICLE, "Plan My Trip To Rome", "Write A Poem About Cats"),
         (LONG_REPORT, "本文的主旨是什么", "本文作者持何种态度"),
+        (ARTICLE, "is there more news on the tolls", "share this with the whole team"),
+        (ARTICLE, "Cancel the newsletter from today.", "Donate the rest to a charity."),
+        (f"Harbor is a helpful assistant. {ARTICLE}", "Copyright law in France", "Subscribe Jane Doe"),
         (ARTICLE, "Signed by John Adam Smith", "Signed by Mary Ann Jones"),
         (ARTICLE, "Paul signed it for the city.", "Mark signed it for the city."),
         (ARTICLE, "Source: Daily Planet\nName the mayor", "Source: Daily Planet\nList the costs"),

@@ -46,11 +46,16 @@ def labelled_pairs(setting):
             report(f"copies dropped, {what}", sum(drops) / copies, 0.85, detail=f"of {copies}")
 
 
+def _is_within_figure(text, start, end):
+    """As the 月 of 3月3日, without which that is 33日."""
+    return all(side.isdigit() or side in FIGURES for side in (text[start - 1 : start], text[end : end + 1]))
+
+
 def _edited(text, editable, vocabulary, chance):
     """With 2% of the editable tokens deleted, replaced or given a new neighbour."""
 
     def change(match):
-        if match[0] not in editable or chance.random() >= 0.02:
+        if match[0] not in editable or chance.random() >= 0.02 or _is_within_figure(text, *match.span()):
             return match[0]
         donor, space = chance.choice(vocabulary), " " * match[0].isascii()
         return chance.choice(["", donor, match[0] + space + donor])
@@ -65,7 +70,7 @@ def _is_plain(token, corpus):
 
 
 def random_edits(setting):
-    """Only Han characters and words in lower case are edited, and no number word."""
+    """Only Han characters and words in lower case are edited, and no number word or character between numerals."""
     for corpus in ("en_reuters", "en_bbc", "en_news", "en_20news", "zh_xwlb", "zh_fudan"):
         texts = random.Random(0).sample(long_texts(setting, corpus), 500)
         plain = {token for token in set(TOKEN.findall(" ".join(texts))) if _is_plain(token, corpus)} - FIGURES

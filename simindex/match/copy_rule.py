@@ -414,9 +414,9 @@ def _judge_section(text: Section, kept: Section, cues: U64, partners: I32, range
         reason = (fact if fact and wording != _NEGATION else wording) % _DOUBT
         if 0 < fact < _DOUBT or 0 < wording < _DOUBT or (reason and max(lost, gained) > _LONGEST_SLIP):
             return reason, number
-        moves = _has_moved(text.hashes, text.traits, kept.hashes, earlier, change)
-        moves += _has_moved(text.hashes, text.traits, kept.hashes, change, earlier)
-        if moves == 2 or (moves == 1 and 1 < change.start - earlier.stop <= _NEARBY):
+        forth = _has_moved(text.hashes, text.traits, kept.hashes, earlier, change)
+        back = _has_moved(text.hashes, text.traits, kept.hashes, change, earlier)
+        if (forth and back) or ((forth or back) and 1 < change.start - earlier.stop <= _NEARBY):
             return reason or _ORDER, number
 
         if reason and not doubts:

@@ -58,7 +58,7 @@ def _rarest_features(
     text_bounds = terms.bounds[terms.first_sections]
     sizes = np.diff(text_bounds)
     # Counts that share a slot only make a choice less good.
-    counts = allocate(1 << min(int(2 * sizes[is_filtered].sum()).bit_length(), 26), np.uint32)
+    counts = allocate(1 << min(int(2 * sizes[is_filtered].sum()).bit_length(), 24), np.uint32)
     _count(terms.hashes, text_bounds, groups, is_filtered, counts)
     witnesses, needs = allocate(_MOST_WITNESSES * len(groups), np.uint64), allocate(NEEDS * len(groups), np.uint64)
     holders_before, need_holders = np.zeros(int(sizes.max()) + 1, np.int64), np.empty(NEEDS, np.int64)

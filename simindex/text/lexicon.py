@@ -81,9 +81,9 @@ _ALTERNATIVES = (
     "he she his her him man woman men women male female husband wife son daughter father mother 他 她 男 女",
 )
 
-LABEL, OFFICE, APPEAL, NOTICE, HINT, DATELINE, AGENCY, CALENDAR = map(bit, range(8))
-PROMPT, GREETING, ROLE, REQUEST, MAKING, ASKING, ATTRIBUTION = map(bit, range(8, 15))
-SURNAME, DECISIVE, PROPER, ORDINARY, WORD = map(bit, range(15, 20))
+LABEL, OFFICE, APPEAL, NOTICE, HINT, TRADE, DATELINE, AGENCY, CALENDAR = map(bit, range(9))
+PROMPT, ASSISTANT, GREETING, ROLE, REQUEST, MAKING, ASKING, ATTRIBUTION = map(bit, range(9, 17))
+SURNAME, DECISIVE, PROPER, ORDINARY, WORD = map(bit, range(17, 22))
 _CUES = {
     # Opens a credit that is no sentence.
     LABEL: """by source sources editor edited author written writer reporter photo published posted updated
@@ -96,18 +96,19 @@ _CUES = {
         share-on originally-published originally-appeared first-published first-appeared reporting-by editing-by
         more-stories more-news for-reading our-website visit-us visit-our sent-from
         版权 权所 转载 得转 止转 载请 载自 免责 责声 扫码 公众 众号 迎关 多精 精彩""",
-    # Words of the publishing trade, too weak to tell a footer by themselves.
-    HINT: """newsletter newsletters newsroom journalism subscribe subscribers subscription donate inbox podcast cookies
-        contributed freelance syndicated redistributed reproduced republished reprinted this-article this-story
-        this-report this-post our-app our-readers about-us contact-us email-us support-us support-our courtesy-of
-        privacy-policy www com org
-        本文 本网 本站 本台 原文 原标 户端 订阅 投稿 爆料 维码 点击 看更 多资""",
+    # Too weak to tell a footer outside an article; and too weak without a name beside it.
+    HINT: """this-article this-story this-report this-post this-material our-app our-readers our-newsroom about-us
+        contact-us email-us support-us support-our courtesy-of privacy-policy
+        本文 本网 本站 原标 户端 爆料 维码 看更 多资""",
+    TRADE: """newsletter newsroom journalism subscribe donate inbox podcast contributed freelance syndicated reprinted
+        republished""",
     AGENCY: "reuters ap afp upi dpa xinhua bloomberg cnn",  # in brackets
     DATELINE: "日电 日讯 网讯 报讯 社电 消息 报道",
     CALENDAR: f"""{_MONTHS} {_WEEKDAYS} may am pm gmt utc et est edt pt pst bst cet ago views comments
         page min-read read minutes-ago hours-ago days-ago 年 月 日 时 分 点 阅读 点击 浏览""",
     PROMPT: """you-are you-re you-will your-task your-role your-job act-as below-is following-is
         answer-the read-the given-the 你是 您是 你将 你的 请 扮演""",
+    ASSISTANT: "helpful-assistant ai-assistant virtual-assistant chatbot language-model the-user 助手",
     GREETING: "dear 尊敬 亲爱",
     # Opens an instruction; and one that may ask for code.
     REQUEST: """please tell give explain summarize summarise rewrite list describe classify extract identify name find

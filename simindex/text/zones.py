@@ -10,6 +10,7 @@ from simindex.text.lexicon import (
     AGENCY,
     APPEAL,
     ASKING,
+    ASSISTANT,
     CALENDAR,
     DATELINE,
     GREETING,
@@ -21,6 +22,7 @@ from simindex.text.lexicon import (
     PROMPT,
     REQUEST,
     ROLE,
+    TRADE,
     cues_at,
 )
 from simindex.text.traits import (
@@ -54,7 +56,7 @@ ARTICLE_SIZE = 100
 _TINY_SECTION = 10
 _LONGEST_CREDIT, _LONGEST_DATELINE = 40, 16
 _LONGEST_VALUE = 4  # and label, of a line such as "Status: paid"
-_CLOSING = 24
+_OPENING, _CLOSING = 16, 24
 _LONGEST_QUESTION = 40
 _AFTERWORD = 12  # what may follow a closing credit
 _LONG_TEXT = 2000
@@ -68,7 +70,7 @@ _ENDS_LABEL = OPENS_SENTENCE | AFTER_BRACKET
 _INSTRUCTS = REQUEST | MAKING
 _BRACKETED = AFTER_BRACKET | BEFORE_BRACKET
 _HAN_BYTES = 3
-_COLON, _DIGIT_0, _LOWER_A, _LOWER_Z = b":0az"
+_COLON, _DIGIT_0 = b":0"
 _DATE_SEPARATORS = tuple(b"/-.")
 
 
@@ -138,6 +140,12 @@ def _is_date(utf8: U8, place: int) -> bool:
 
 
 @inlined
+def _is_informal(traits: I32, start: int, stop: int) -> bool:
+    """Several words without any capital are something that a person typed, and no footer."""
+    return stop - start - _count(traits, start, stop, FIGURE) > 2 and not _count(traits, start, stop, CAPITAL | HAN)
+
+
+@inlined
 def _is_signature(traits: I32, start: int, stop: int) -> bool:
     """A few Han characters in brackets after the last sentence, as Chinese reports are signed."""
     is_bracketed = (
@@ -154,7 +162,7 @@ def _is_labelled(traits: I32, start: int, stop: int, cues: int) -> bool:
         return True
     if traits[stop - 1] & BEFORE_PAUSE or (stop < len(traits) and not traits[stop] & _ENDS_LABEL):
         return False
-    if traits[start] & HAN and cues & OFFICE:
+    if traits[start] & HAN and cues & OFFICE and stop - start < _LONGEST_DATELINE:
         return True
     is_set_off = _count(traits, start, stop, BEFORE_COLON | AFTER_BRACKET)
     plain_words = stop - start - _count(traits, start, stop, CAPITAL | FIGURE | COMMON)
@@ -194,7 +202,7 @@ def _take_credit(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64, sta
 
 
 @inlined
-def _take_margin(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64, start: int, stop: int) -> bool:
+def _take_margin(hashes: U64, traits: I32, starts: I32, cues: U64, start: int, stop: int) -> bool:
     """Flag an opening line that is short and no sentence, or a closing one of names or of the publishing trade."""
     size, is_last = stop - start, stop == len(traits)
     if not (3 <= size <= len(traits) // 4 and traits[start] & OPENS_LINE and (is_last or traits[stop] & OPENS_LINE)):
@@ -208,8 +216,8 @@ def _take_margin(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64, sta
             return False
     else:
         found = _cues_in(cues, hashes, start, stop)
-        is_turn = found & ASKING or traits[start - 1] & ENDS_QUESTION or _LOWER_A <= utf8[starts[start]] <= _LOWER_Z
-        if is_turn or not (in_title_case or found & (HINT | NOTICE)):
+        is_of_the_trade = found & (HINT | NOTICE) or (found & TRADE and _count(traits, start + 1, stop, NAME))
+        if found & ASKING or traits[start - 1] & ENDS_QUESTION or not (in_title_case or is_of_the_trade):
             return False
     for at in range(start, stop):
         is_explained = in_title_case or at == start or len(traits) >= ARTICLE_SIZE
@@ -277,7 +285,9 @@ def _end_of_opening_piece(hashes: U64, traits: I32, starts: I32, cues: U64, star
 @inlined
 def _flag_chat_and_form(hashes: U64, traits: I32, cues: U64) -> None:
     """Flag a chat from its prompt or its first role label on, a greeting, and the value in a short line of a form."""
-    size, line = len(traits), 0
+    start, size, line = signed(0), len(traits), 0
+    if _cues_in(cues, hashes, start, start + _OPENING) & ASSISTANT:
+        _add(traits, start, size, VERBATIM)
     for at in range(size):
         line = at if traits[at] & OPENS_LINE else line
         if at >= _LONGEST_VALUE and not traits[at] & BEFORE_COLON:
@@ -356,9 +366,10 @@ def _flag_frame(utf8: U8, hashes: U64, traits: I32, starts: I32, cues: U64) -> t
         size = stop - start
         fits = size <= len(traits) // 3 and 2 * (last - first - size) >= len(traits)
         fits = fits and not _count(traits, start, stop, ENDS_QUESTION | VERBATIM)
+        fits = fits and not (attempt >= _LAST_LINE and _is_informal(traits, start, stop))
         is_taken = fits and size <= _LONGEST_CREDIT and _take_credit(utf8, hashes, traits, starts, cues, start, stop)
         if fits and margins and not is_taken:
-            is_taken = _take_margin(utf8, hashes, traits, starts, cues, start, stop)
+            is_taken = _take_margin(hashes, traits, starts, cues, start, stop)
             margins -= is_taken
         if not is_taken:
             attempt += 1
