@@ -346,6 +346,8 @@ def test_a_last_line_of_its_own_is_no_footer(text, ending, other_ending):
         (REPORT.replace("4.5", "1－3"), "1－3", "１～３", True),
         (REPORT.replace("4.5", "1954"), "1954", "19\n54", True),
         (LONG_REPORT, "数据", "资料", True),
+        (LONG_REPORT, "部门表示", "部门告诉记者", True),
+        (LONG_REPORT, "杭州", "呼和浩特", False),
         (LONG_REPORT, "杭州", "苏州", False),
         (LONG_REPORT, "建国", "建军", False),
         (LONG_REPORT, "建国", "发展", False),

@@ -1,6 +1,6 @@
 """The copy rule: a text is a copy of the kept one if that says all that it says. docs/dedup.md states it in words.
 
-`match/witnesses.py` relies on three things that hold for every copy, so change the two together:
+`match/witnesses.py` relies on what holds for every copy, so change the two together:
 
 - the kept text has each of its figures, names and runs of verbatim terms, and the Han of a short section's body;
 - outside the frame, any stretch that weighs `PASSAGE` overlaps a run that the kept text has too;
@@ -16,7 +16,7 @@ import numpy as np
 from simindex.match.differences import RUN, Difference, Room, Text, TextPair, compare
 from simindex.native.kernel import I32, I64, U8, U64, Out, inlined, kernel, signed
 from simindex.text.describing import LONG_WORD
-from simindex.text.lexicon import ATTRIBUTION, DECISIVE, ORDINARY, PROPER, SURNAME, WORD, cues_at, look_up
+from simindex.text.lexicon import ATTRIBUTION, DECISIVE, ORDINARY, PROPER, SURNAME, WORD, cues_at, look_up, phrase_cues
 from simindex.text.spelling import is_initial, is_respelled, negates, start_alike
 from simindex.text.terms import Section, Terms, section_of
 from simindex.text.traits import (
@@ -49,7 +49,7 @@ from simindex.text.zones import ARTICLE_SIZE
 PASSAGE = 16  # by `weight`
 # In terms.
 ENDING = 4
-_PHRASE = 4  # so many new words in a row are no slip of the pen
+_PHRASE = 4  # a longer addition holds a moved word by chance
 SHORT_SECTION = 50
 _TERMS_PER_REWORDING = 16
 _NEARBY, _WITHIN_SIGHT = 4, 300
@@ -306,8 +306,8 @@ def _read_han(hashes: U64, cues: U64, start: int, stop: int) -> int:
     """`ORDINARY` if all are parts of everyday words, `SURNAME` if one goes before, and the other cues of any."""
     result, before = ORDINARY, 0
     for at in range(max(start - 2, 0), stop):
-        alone, found = look_up(cues, hashes[at]), cues_at(cues, hashes, at)
-        words, before = before | found & ~alone, found & ~alone
+        alone, starting = look_up(cues, hashes[at]), phrase_cues(cues, hashes, at)
+        words, before = before | starting, starting
         if alone & SURNAME and not words & ORDINARY:
             result |= SURNAME if at < start else PROPER
         if at >= start:
@@ -317,15 +317,18 @@ def _read_han(hashes: U64, cues: U64, start: int, stop: int) -> int:
 
 @inlined
 def _is_han_fact(hashes: U64, kept_hashes: U64, cues: U64, change: _Change) -> bool:
-    """No capital tells a Chinese name. So only a typo passes, and in a long text one everyday word for another."""
+    """No capital tells a name. Only a typo passes, and in a long text an everyday word for another or a phrase."""
     start, stop, kept_start, kept_stop = change
     lost, gained = _read_han(hashes, cues, start, stop), _read_han(kept_hashes, cues, kept_start, kept_stop)
-    size = max(stop - start, kept_stop - kept_start)
-    if size <= 2 and lost & gained & (SURNAME | PROPER):
+    shorter, longer = min(stop - start, kept_stop - kept_start), max(stop - start, kept_stop - kept_start)
+    if longer <= 2 and lost & gained & (SURNAME | PROPER):
         return True
-    if size == 1 and not lost & gained & WORD:
+    if longer == 1 and not lost & gained & WORD:
         return False
-    return not (lost & gained & ORDINARY and len(hashes) >= 2 * ARTICLE_SIZE) or (lost | gained) & DECISIVE != 0
+    is_slight = shorter == 1 or (lost if stop - start == shorter else gained) & ORDINARY
+    is_expanded = is_slight and longer >= shorter + 2 and not lost & PROPER
+    is_reworded = (is_expanded or lost & gained & ORDINARY) and not (lost | gained) & DECISIVE
+    return not (is_reworded and len(hashes) >= 2 * ARTICLE_SIZE)
 
 
 @inlined

@@ -1,7 +1,7 @@
 """An exact filter for the copy rule: each document waits only for those that hold one of its witnesses.
 
 A document's witnesses are features, at least one of which any text that it is a copy of must hold. They are one
-figure, name or verbatim run, or else the runs that overlap one stretch of its body, whichever its group holds least.
+term or run that must stay, or else the runs that overlap one stretch of its body, whichever its group holds least.
 What a template says is held by all and is never chosen, so chats and forms that differ in their own part never meet.
 """
 

@@ -160,12 +160,14 @@ def look_up(table: U64, key: np.uint64) -> int:
 
 
 @inlined
+def phrase_cues(table: U64, hashes: U64, at: int) -> int:
+    return look_up(table, hashes[at] * GOLDEN + hashes[at + 1]) if at + 1 < len(hashes) else 0
+
+
+@inlined
 def cues_at(table: U64, hashes: U64, at: int) -> int:
     """The cues of the word, and of the phrase, that starts here."""
-    cues = look_up(table, hashes[at])
-    if at + 1 < len(hashes):
-        cues |= look_up(table, hashes[at] * GOLDEN + hashes[at + 1])
-    return cues
+    return look_up(table, hashes[at]) | phrase_cues(table, hashes, at)
 
 
 def _han_words() -> list[tuple[str, int]]:
