@@ -187,3 +187,17 @@ def test_compare_takes_the_ids_of_a_report(run, corpus):
     run("build data/corpus --index i")
     assert json.loads(run(f"compare {ids} --index i --format json").stdout) == at_hand
     assert at_hand["copied"] == 1 and at_hand["jaccard"] < 1
+
+
+@pytest.mark.parametrize("story", [BREAD, LIGHTHOUSE, TEA, BRIDGE], ids=["bread", "lighthouse", "tea", "bridge"])
+def test_a_text_that_breaks_off_anywhere_is_a_copy_of_the_whole(story):
+    ends = range(len(story) * 3 // 4, len(story) - 40)
+    assert sum(judge(story[:end], story).is_copy for end in ends) > 0.9 * len(ends)
+    assert not judge("I would recommend", "I would recommend that you stay away from it").is_copy
+
+
+def test_a_byline_may_differ_but_not_the_number_of_a_long_contract():
+    body = LIGHTHOUSE.partition("\n\n")[2]
+    assert judge(f"By Anna Weber. {body}", f"By Thomas Okafor. {body}").is_copy
+    terms = " ".join([LIGHTHOUSE, BREAD] * 10)
+    assert not judge(f"Contract 10442\n{terms}", f"Contract 10443\n{terms}").is_copy

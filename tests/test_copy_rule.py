@@ -64,7 +64,7 @@ def both_ways(one, other):
         (STORY.replace("\n", " "), "4.5", "4.6", Reason.FIGURE),
         (STORY.replace("\n", " ") + " It is 12 years old.", "12", "13", Reason.FIGURE),
         ("Invoice 1041 for the repairs\n" + STORY, "1041", "1042", Reason.FIGURE),
-        ("Record 1041\n" + STORY, "1041", "2977", Reason.FIGURE),
+        ("[Record] 1041\n" + STORY, "1041", "2977", Reason.FIGURE),
         ("Due date: 2024-05-03\n" + STORY, "05-03", "06-03", Reason.FIGURE),
         (STORY + "\nUpdated balance: 500", "500", "600", Reason.FIGURE),
         (STORY + "\nAmount payable 2010", "2010", "2011", Reason.FIGURE),
@@ -156,7 +156,7 @@ def test_another_fact_keeps_both(text, old, new, reason):
         ("中新网5月3日电 " + REPORT + "（记者 张三）", "本报讯（记者李四）" + REPORT + "\n责任编辑：赵六"),
         ("2024年5月3日 10:32 来源：人民网\n" + REPORT, "发布时间：2024-05-04\n" + REPORT + "（孙七 周八）"),
         (REPORT, changed(REPORT, "粉刷", "粉涮").replace("4.5", "４．５").replace("桥", "橋")),
-        ("Record 1041\n" + 25 * STORY, "Record 2977\n" + 25 * STORY),
+        ("[Record] 1041\n" + 25 * STORY, "[Record] 2977\n" + 25 * STORY),
         (REPORT + "\n版权所有，未经许可不得转载。", REPORT + "\n欢迎关注我们的公众号！"),
         ("汤很好喝！", "汤很好喝～"),
         (

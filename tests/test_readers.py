@@ -263,7 +263,7 @@ def test_archives_with_gbk_names_and_clutter(extract):
 
 
 def test_output_rewrites_archives_and_crawls(corpus):
-    pages = {"http://a.example/1": page_of("Bread", BREAD), "http://a.example/2": page_of("Bridge", BRIDGE)}
+    pages = {"http://a.example/1": page_of(*BREAD.split("\n", 1)), "http://a.example/2": page_of("Bridge", BRIDGE)}
     files = {
         "c.zip": zip_of({"tea.txt": TEA, "logo.png": bytes(99), "r.jsonl": jsonl([{"text": TEA}, {"text": "own"}])}),
         "t.tar.gz": tar_of({"tea.txt": TEA, "log.txt": LIGHTHOUSE}),

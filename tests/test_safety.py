@@ -289,7 +289,9 @@ def test_a_file_is_read_again_when_its_reader_has_changed(corpus, monkeypatch):
 def test_a_distance_that_holds_everything_still_finds_every_pair(index_of):
     """So many hits have the table of candidates rebuilt between turns."""
     index = index_of([prose(at // 2, 80) + " again" * (at % 2) for at in range(120)])
-    assert drops(index.dedup(distance=128, rule="jaccard", keep="first")) == {str(at + 1): str(at) for at in range(0, 120, 2)}
+    assert drops(index.dedup(distance=128, rule="jaccard", keep="first")) == {
+        str(at + 1): str(at) for at in range(0, 120, 2)
+    }
 
 
 def test_a_file_that_two_sources_lead_to_goes_by_its_real_name(corpus):

@@ -102,8 +102,9 @@ def citations(setting):
         index = simindex.create(setting.fresh("index"))
         index.add(texts)
         found = {"datasketch": _datasketch_pairs(texts), "simhash": _simhash_pairs(texts)}
-        for name, threshold in (("simindex", None), ("simindex at 0.4", 0.4)):
-            groups = itertools.groupby(index.dedup(threshold), lambda each: each.kept)
+        for name, threshold in (("simindex", None), ("simindex at 0.4", 0.4), ("simindex --rule jaccard", None)):
+            rule = "jaccard" if "jaccard" in name else "copy"
+            groups = itertools.groupby(index.dedup(threshold, rule=rule), lambda each: each.kept)
             found[name] = _pairs([kept, *(each.id for each in group)] for kept, group in groups)
         for name, pairs in found.items():
             scores.setdefault(name, []).append(

@@ -17,12 +17,13 @@ from simindex.match.differences import RUN, Difference, Room, Text, TextPair, co
 from simindex.native.kernel import I32, I64, U8, U64, Out, inlined, kernel, signed
 from simindex.text.describing import LONG_WORD
 from simindex.text.lexicon import ATTRIBUTION, DECISIVE, ORDINARY, PROPER, SURNAME, WORD, cues_at, look_up, phrase_cues
-from simindex.text.spelling import is_initial, is_respelled, negates, start_alike
+from simindex.text.spelling import is_beginning, is_initial, is_respelled, negates, start_alike
 from simindex.text.terms import Section, Terms, section_of
 from simindex.text.traits import (
     ALTERNATIVES_SHIFT,
     BEFORE_COLON,
     BEFORE_COMMA,
+    BEFORE_PAUSE,
     CAPITAL,
     COMMON,
     CREDIT,
@@ -197,11 +198,11 @@ def _find_passage(traits: I32, partners: I32) -> int:
 
 
 @inlined
-def _mark_frame(traits: I32, partners: I32) -> int:
-    """Mark the credits, and each line of the margin that is mostly another. Count the terms that are its own."""
-    own = line = unpaired = 0
+def _set_frame_aside(traits: I32, partners: I32) -> int:
+    """Flag the credits, and each line of the margin that is mostly another. Count the terms of the body."""
+    body = line = unpaired = 0
     for at in range(len(traits)):
-        own += traits[at] & (CREDIT | QUOTED) == 0
+        body += traits[at] & (CREDIT | QUOTED) == 0
         if traits[at] & CREDIT:
             partners[at] = _IN_FRAME
         elif traits[at] & MARGIN:
@@ -210,9 +211,9 @@ def _mark_frame(traits: I32, partners: I32) -> int:
             unpaired += partners[at] < 0
             is_last = at + 1 == len(traits) or traits[at + 1] & OPENS_LINE
             if is_last and unpaired >= RUN and 5 * unpaired > 3 * (at + 1 - line):
-                for each in range(line, at + 1):
-                    partners[each] = _IN_FRAME
-    return own
+                for term in range(line, at + 1):
+                    partners[term] = _IN_FRAME
+    return body
 
 
 @inlined
@@ -385,15 +386,28 @@ def _changed_wording(traits: I32, kept_hashes: U64, kept_traits: I32, change: _C
 
 
 @inlined
+def _breaks_off(text: Section, kept: Section, change: _Change) -> bool:
+    """Does the text stop in the middle of a sentence, perhaps of a word, where the kept one goes on?"""
+    last = len(text.traits) - 1
+    if change.stop <= last or change.start < last or text.traits[last] & (BEFORE_PAUSE | VERBATIM):
+        return False
+    if change.kept_stop - change.kept_start < _PHRASE or last < SHORT_SECTION:
+        return False
+    return change.start > last or is_beginning(
+        text.utf8[text.starts[last] :], kept.utf8[kept.starts[change.kept_start] :]
+    )
+
+
+@inlined
 def _judge_section(text: Section, kept: Section, cues: U64, partners: I32, ranges: I32, count: int) -> tuple[int, int]:
     """The reason, and the number of the difference that gives it."""
     if _is_quoted(text.traits, kept.traits, partners):
         return _QUOTED, 0
     passage = _find_passage(text.traits, partners)
-    own = _mark_frame(text.traits, partners)
+    body = _set_frame_aside(text.traits, partners)
     # An opening that both share may be a chat's prompt and earns no rewording, unless a credit closes the text.
     prompt = 0 if text.traits[-1] & CREDIT else ranges[0]
-    allowance = min(own, len(partners) - prompt) // _TERMS_PER_REWORDING if own >= SHORT_SECTION else 0
+    allowance = min(body, len(partners) - prompt) // _TERMS_PER_REWORDING if body >= SHORT_SECTION else 0
     free = QUOTED | kept.traits[0] & INSTRUCTION  # the words of others, and of a request for the same code
     slips = doubts = first_doubt = doubted = 0
     earlier = _Change(signed(0), signed(0), signed(0), signed(0))
@@ -407,7 +421,7 @@ def _judge_section(text: Section, kept: Section, cues: U64, partners: I32, range
 
         change = _without_frame(partners, kept.traits, whole)
         lost, gained = change.stop - change.start, change.kept_stop - change.kept_start
-        if not (lost or gained):
+        if not (lost or gained) or _breaks_off(text, kept, whole):
             continue
         is_spelling = _is_spelling(text, kept, change)
         fact = _NONE if is_spelling else _replaced_fact(text, kept, change)

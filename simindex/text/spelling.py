@@ -31,6 +31,12 @@ def is_initial(word: U8, other: U8) -> bool:
 
 
 @inlined
+def is_beginning(word: U8, other: U8) -> bool:
+    size = _length(word)
+    return 0 < size < _length(other) and _common_ending(word, size, other, size) == size
+
+
+@inlined
 def start_alike(word: U8, other: U8) -> bool:
     return bool(word[0] == other[0] and word[1] == other[1] and word[2] == other[2])
 

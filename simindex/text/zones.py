@@ -160,7 +160,8 @@ def _is_labelled(traits: I32, start: int, stop: int, cues: int) -> bool:
     """As "By Jane Doe" or "来源：新华社", and unlike "by how much did it grow" or "分享一个故事"."""
     if cues & OFFICE and _count(traits, start, min(start + _LONGEST_VALUE, stop), BEFORE_COLON):
         return True
-    if traits[stop - 1] & BEFORE_PAUSE or (stop < len(traits) and not traits[stop] & _ENDS_LABEL):
+    is_name = start == 0 and 2 < stop <= _LONGEST_VALUE and _count(traits, start, stop, CAPITAL) == stop
+    if (traits[stop - 1] & BEFORE_PAUSE and not is_name) or (stop < len(traits) and not traits[stop] & _ENDS_LABEL):
         return False
     if traits[start] & HAN and cues & OFFICE and stop - start < _LONGEST_DATELINE:
         return True
@@ -261,7 +262,8 @@ def _take_record_number(traits: I32) -> int:
     stop = _next_with(traits, start, _TINY_SECTION, OPENS_LINE)
     if len(traits) < _LONG_TEXT or stop > _LONGEST_VALUE + 1 or _count(traits, start, stop, FIGURE) != 1:
         return start
-    if not traits[stop - 1] & FIGURE or _count(traits, start, stop, SIGN | BEFORE_PAUSE | VERBATIM):
+    is_labelled_number = traits[stop - 1] & FIGURE and traits[start] & AFTER_BRACKET  # unlike "Invoice 10442"
+    if not is_labelled_number or _count(traits, start, stop, SIGN | BEFORE_PAUSE | VERBATIM):
         return start
     traits[stop - 1] &= ~FIGURE
     _add(traits, start, stop, CREDIT)
