@@ -12,7 +12,7 @@ from simindex.match.clustering import Contest
 from simindex.match.copy_clustering import cluster_copies
 from simindex.match.copy_rule import judge
 from simindex.native.ragged import Ragged, string_array
-from simindex.text.terms import copy_digests
+from simindex.sketch.digests import text_digests
 
 FRAMES = [
     "",
@@ -170,6 +170,6 @@ def test_nothing_and_empty_texts_are_no_trouble():
 
 def test_a_digest_tells_apart_all_that_the_rule_can():
     documents = [["a 1.5\nb"], ["a 1,5\nb"], ["a 1.5", "b"], ["a 1.5\n> b"], ["a 1.5\nB"], [STORY], [STORY + "?"]]
-    digests = copy_digests(*arrays(documents * 2)).tolist()
+    digests = text_digests(*arrays(documents * 2)).tolist()
     assert len(set(digests)) == len(documents)
     assert digests[: len(documents)] == digests[len(documents) :]

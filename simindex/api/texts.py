@@ -67,7 +67,7 @@ def compare(original: Text, copy: Text, **options: Any) -> Comparison:
     either, a Jaccard of 0.3 or half of the copy. `answer` is a file for the copied share. The other options are
     `report`, `lang`, those of a `Recipe`, and those of reading.
     """
-    from simindex.workflows.checking import compare_texts
+    from simindex.workflows.comparing import compare_texts
 
     return compare_texts(original, copy, CompareOptions(**options))
 

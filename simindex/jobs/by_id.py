@@ -3,10 +3,10 @@
 import os
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from simindex.errors import InputError
 from simindex.isolation import ProcessPool
-from simindex.jobs.opening import open_snapshot
 from simindex.jobs.papers import Paper, as_paper
 from simindex.sketch.keys import keys_of
 from simindex.sources.documents import Deferred, Document
@@ -16,7 +16,9 @@ from simindex.sources.parsing import parsed
 from simindex.sources.reading import FileReading
 from simindex.sources.walk import name_of, walk
 from simindex.store.manifest import MANIFEST
-from simindex.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from simindex.store.snapshot import Snapshot
 
 
 def paper_or_document(text: object, name: str, settings: ReadSettings, index_folder: Path) -> Paper:
@@ -26,6 +28,8 @@ def paper_or_document(text: object, name: str, settings: ReadSettings, index_fol
     id = Path(text).as_posix()
     paper = _in_a_file(id, settings)
     if paper is None and (index_folder / MANIFEST).exists():
+        from simindex.jobs.opening import open_snapshot
+
         paper = stored_paper(open_snapshot(index_folder), id)
     if paper is None:
         raise InputError(
@@ -34,7 +38,7 @@ def paper_or_document(text: object, name: str, settings: ReadSettings, index_fol
     return paper
 
 
-def stored_paper(index: Snapshot, id: str) -> Paper | None:
+def stored_paper(index: "Snapshot", id: str) -> Paper | None:
     for segment in index.segments:
         for spelling in _spellings(id):
             if len(rows := segment.rows_with("id_keys", keys_of([spelling]))):

@@ -128,3 +128,7 @@ def _tell_repeated_ids_apart(papers: list[Paper]) -> None:
         while paper.id in seen and paper.document:
             paper.id += f"~{paper.document.row}"
         seen.add(paper.id)
+
+
+def files_among(texts: Sequence[object]) -> list[Path]:
+    return [Path(text) for text in texts if isinstance(text, os.PathLike)]

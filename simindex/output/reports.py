@@ -4,20 +4,22 @@ import codecs
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from simindex.drafts import replacing
 from simindex.errors import require
-from simindex.jobs.dedup.drops import Drops
 from simindex.output.rows import Results, write_rows
 from simindex.output.targets import check_place, refuse_unless_replaceable
 from simindex.results import CheckBatch, CheckResult, Comparison, DedupResult, Record, Source, to_table
 from simindex.sources.own_reports import PARQUET_TAG
 from simindex.store.segment_writer import export_schema
 from simindex.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from simindex.jobs.dedup.drops import Drops
 
 REPORT_ENDINGS = (".html", ".csv", ".jsonl", ".parquet")
 
@@ -42,7 +44,7 @@ def write_report(result: CheckBatch | Comparison, path: Path, language: str | No
         _write_lines(records, path)
 
 
-def write_dedup_report(result: DedupResult, drops: Drops, subject: str, path: Path, language: str | None) -> None:
+def write_dedup_report(result: DedupResult, drops: "Drops", subject: str, path: Path, language: str | None) -> None:
     if path.suffix.lower() == ".html":
         from simindex.output.html import write_dedup_page
 

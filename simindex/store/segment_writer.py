@@ -15,6 +15,7 @@ from simindex.lookup.postings import Postings, PostingsBuilder
 from simindex.native.kernel import I64, Array
 from simindex.native.ragged import Ragged, bounds_of, number_array, numbers_of, slices, string_array
 from simindex.recipe import Recipe
+from simindex.sketch.digests import text_digests
 from simindex.sketch.keys import name_keys
 from simindex.sketch.marks import passage_marks
 from simindex.sketch.minhash import signatures
@@ -25,7 +26,6 @@ from simindex.store.files import FileInfo, write_file
 from simindex.store.manifest import SegmentInfo
 from simindex.store.segment import Segment
 from simindex.text.shingles import distinct_shingles
-from simindex.text.terms import copy_digests
 from simindex.text.tokens import tokenize_in_chunks
 
 SEGMENT_BYTES = 32 << 20
@@ -114,7 +114,7 @@ class SegmentWriter:
                 "codes": simhashes(texts, tokens, self._recipe),
                 "signatures": signatures(shingles, self._recipe.minhash_seed),
                 "digests": np.add.reduceat(shingles.values, shingles.bounds[:-1]),
-                "text_digests": copy_digests(texts, section_ends),
+                "text_digests": text_digests(texts, section_ends),
                 "shingles": shingles.lengths.astype(np.uint32),
                 "bytes": Ragged.of_strings(texts).lengths.astype(np.uint32),
                 "characters": numbers_of(pc.utf8_length(texts)).astype(np.uint32),

@@ -5,13 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simindex.native.hashing import GOLDEN, mix
-from simindex.native.kernel import I32, I64, U8, U64, Array, Out, inlined, kernel
-from simindex.native.ragged import Ragged, bounds_of, slices
-from simindex.native.vectors import eight_bytes
+from simindex.native.kernel import I32, I64, U8, U64, Array, inlined
+from simindex.native.ragged import Ragged, slices
 from simindex.text.describing import describe
 from simindex.text.folding import folding_table
 from simindex.text.lexicon import cue_table, word_table
+from simindex.text.sections import cut_sections
 from simindex.text.tokens import tokenize_bytes
 from simindex.text.traits import HAN
 from simindex.text.zones import flag_zones
@@ -50,7 +49,7 @@ def read_terms(
     texts: Any, section_ends: Ragged, allocate: Callable[[int, Any], Array] = np.zeros, ends: I32 | None = None
 ) -> Terms:
     """Read an Arrow `large_string` array. If `ends` is given, it gets the byte at which each term ends."""
-    sections, first_sections = _sections(Ragged.of_strings(texts), section_ends)
+    sections, first_sections = cut_sections(Ragged.of_strings(texts), section_ends)
     chunks = list(slices(sections.bounds, _CHUNK_BYTES))
     most = sum(len(tokenize_bytes(sections.rows(*chunk), placed=False)[0].values) for chunk in chunks)
     hashes, traits, starts = allocate(most + 1, np.uint64), allocate(most + 1, np.int32), allocate(most + 1, np.int32)
@@ -68,38 +67,3 @@ def read_terms(
         flag_zones(chunk.values, chunk.bounds, hashes, starts, bounds[first : stop + 1], cue_table(False), traits)
     cues = cue_table(bool(np.bitwise_or.reduce(traits[: bounds[-1]]) & HAN))
     return Terms(sections.values, sections.bounds, first_sections, bounds, hashes, traits, starts, cues)
-
-
-def copy_digests(texts: Any, section_ends: Ragged) -> U64:
-    """Equal for texts that the copy rule cannot tell apart, so that one of them can stand for all.
-
-    It covers every byte, because the rule reads capitals, punctuation, line ends and quoting signs.
-    """
-    sections, first_sections = _sections(Ragged.of_strings(texts), section_ends)
-    digests = np.empty(len(texts), np.uint64)
-    _digest(sections.values, sections.bounds, first_sections, digests)
-    return digests
-
-
-def _sections(utf8: Ragged, section_ends: Ragged) -> tuple[Ragged, I64]:
-    """The sections' bytes, and each text's first section. The end of a text's last one may be left out."""
-    texts = np.repeat(np.arange(len(utf8)), section_ends.lengths)
-    ends = section_ends.values[section_ends.bounds[0] : section_ends.bounds[-1]].astype(np.int64)
-    inner = ends < utf8.lengths[texts]
-    texts, ends = texts[inner], ends[inner]
-    bounds = np.insert(utf8.bounds, texts + 1, utf8.bounds[texts] + ends + 1)
-    return Ragged(utf8.values, bounds), bounds_of(np.bincount(texts, minlength=len(utf8)) + 1)
-
-
-@kernel
-def _digest(utf8: U8, bounds: I64, first_sections: I64, digests: Out[U64]) -> None:
-    for text in range(len(digests)):
-        digest = GOLDEN
-        for section in range(first_sections[text], first_sections[text + 1]):
-            start, stop = bounds[section], bounds[section + 1]
-            digest = mix(digest + np.uint64(stop - start))
-            for at in range(start, stop - 7, 8):
-                digest = mix(digest + eight_bytes(utf8, at))
-            for at in range(stop - (stop - start) % 8, stop):
-                digest = mix(digest + np.uint64(utf8[at]))
-        digests[text] = digest

@@ -1,0 +1,30 @@
+"""`compare`."""
+
+from simindex.jobs.by_id import paper_or_document
+from simindex.jobs.compare import compare
+from simindex.jobs.info import index_folder
+from simindex.jobs.papers import files_among
+from simindex.options import CompareOptions
+from simindex.output.answer import check_answer_file, write_answer
+from simindex.results import Comparison
+
+
+def compare_texts(original: object, copy: object, options: CompareOptions) -> Comparison:
+    recipe, files = options.recipe(), files_among([original, copy])
+    if options.answer:
+        check_answer_file(options.answer, files)
+    if options.report:
+        from simindex.output.reports import check_reports, write_report
+
+        check_reports(options.report, files)
+    settings = options.read_settings(recipe)
+    papers = [
+        paper_or_document(text, name, settings, index_folder(options.index))
+        for name, text in (("original", original), ("copy", copy))
+    ]
+    result = compare(papers[0], papers[1], recipe, options)
+    for path in options.report:
+        write_report(result, path, options.lang)
+    if options.answer:
+        write_answer(options.answer, result.copied)
+    return result
