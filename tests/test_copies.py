@@ -16,6 +16,7 @@ from documents import parquet_of, zip_of
 from texts import BREAD, BRIDGE, LIGHTHOUSE, TEA, jsonl, keep_rule, prose
 
 import simindex
+from simindex.jobs.dedup.criterion import Criterion
 from simindex.jobs.runner import Runner
 from simindex.match.copy_rule import judge
 
@@ -201,3 +202,11 @@ def test_a_byline_may_differ_but_not_the_number_of_a_long_contract():
     assert judge(f"By Anna Weber. {body}", f"By Thomas Okafor. {body}").is_copy
     terms = " ".join([LIGHTHOUSE, BREAD] * 10)
     assert not judge(f"Contract 10442\n{terms}", f"Contract 10443\n{terms}").is_copy
+
+
+def test_the_longer_bands_of_a_large_corpus_find_the_same_copies(index_of, monkeypatch):
+    index = index_of(mixed_texts())
+    expected = list(index.dedup())
+    monkeypatch.setattr("simindex.jobs.dedup.criterion._CROWDED", 10)
+    assert Criterion("copy", 0.5, None, 11).bands == 32 != Criterion("jaccard", 0.5, None, 11).bands
+    assert list(index.dedup()) == expected

@@ -12,6 +12,7 @@ from simindex.sketch.minhash import choose_bands, least_agreeing
 
 DEFAULT_THRESHOLDS = {"copy": 0.5, "jaccard": 0.7}
 _MOST_CODE_BANDS = 16
+_CROWDED = 1_000_000  # documents
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,11 @@ class Criterion:
     rule: str
     threshold: float
     distance: int | None
+    documents: int = 0
 
     @classmethod
-    def of(cls, options: DedupOptions) -> "Criterion":
-        return cls(options.rule, options.threshold or DEFAULT_THRESHOLDS[options.rule], options.distance)
+    def of(cls, options: DedupOptions, documents: int = 0) -> "Criterion":
+        return cls(options.rule, options.threshold or DEFAULT_THRESHOLDS[options.rule], options.distance, documents)
 
     def as_options(self) -> tuple[str, str]:
         bound = f"--threshold {self.threshold}" if self.distance is None else f"--distance {self.distance}"
@@ -55,14 +57,27 @@ class Criterion:
     @property
     def bands(self) -> int:
         if self.distance is None:
-            return choose_bands(self.threshold)[0]
+            return self._bands_and_rows[0]
         return self.distance + 1 if self.distance < _MOST_CODE_BANDS else 1
+
+    @property
+    def _bands_and_rows(self) -> tuple[int, int]:
+        """Bands of three bytes meet by chance among millions, which would make the copy rule's default quadratic."""
+        bands, rows = choose_bands(self.threshold)
+        if (
+            self.rule == "copy"
+            and self.documents > _CROWDED
+            and self.threshold >= DEFAULT_THRESHOLDS["copy"]
+            and rows < 4
+        ):
+            return PERMUTATIONS // 4, 4
+        return bands, rows
 
     def band_keys(self, sketches: Array) -> U32:
         """Shape (bands, n). Codes within a distance K agree on one of K + 1 bands."""
         keys = np.zeros((self.bands, len(sketches)), np.uint32)
         if self.distance is None:
-            rows = choose_bands(self.threshold)[1]
+            rows = self._bands_and_rows[1]
             weights = np.multiply.accumulate(np.full(rows, GOLDEN))
             for band in range(self.bands):
                 keys[band] = sketches[:, band * rows : (band + 1) * rows] @ weights >> np.uint64(32)

@@ -20,7 +20,7 @@ from simindex.store.snapshot import Snapshot
 
 def find_near_duplicates(index: Snapshot, participants: Participants, options: DedupOptions, runner: Runner) -> Drops:
     """From `rank` on, a document goes by its rank in keep order. The first of identical texts is their leader."""
-    criterion = Criterion.of(options)
+    criterion = Criterion.of(options, sum(len(rows) for _, _, rows in participants.members()))
     with scratch_folder(index.storage) as scratch:
         runner.require_shared(scratch)
         _require_scratch_space(participants, criterion, scratch)
