@@ -19,15 +19,16 @@ class Collection:
     Methods take numbers in any order, and answer in that order.
     """
 
-    def __init__(self, segments: Sequence[Segment]) -> None:
-        self.segments = list(segments)
+    def __init__(self, segments: Sequence[Segment], is_transient: bool = False) -> None:
+        self.segments, self._is_transient = list(segments), is_transient
         self.bases = bounds_of(np.array([segment.info.rows for segment in segments], np.int64))
 
     def __len__(self) -> int:
         return int(self.bases[-1])
 
     def transient(self) -> "Collection":
-        return Collection([segment.transient() for segment in self.segments])
+        """The same, for reads all over a large index: no segment's pages stay mapped once it has been read."""
+        return Collection(self.segments, is_transient=True)
 
     def by_segment(self, rising: Array) -> Iterator[tuple[Segment, I64, slice]]:
         """Each segment that holds some of the documents, their rows, and their place in `rising`."""
@@ -35,7 +36,7 @@ class Collection:
         for at in np.flatnonzero(cuts[1:] > cuts[:-1]).tolist():
             segment, place = self.segments[at], slice(cuts[at], cuts[at + 1])
             rows = rising[place].astype(np.int64, copy=False) - self.bases[at]
-            yield segment.transient() if len(rising) > _MANY else segment, rows, place
+            yield segment.transient() if self._is_transient or len(rising) > _MANY else segment, rows, place
 
     def gather(self, name: str, documents: Array) -> Array:
         """Rows of one of the sketch arrays."""

@@ -64,7 +64,7 @@ def find_groups(participants: Participants, twins: I32, criterion: Criterion, sc
     files = runner.run("Writing band keys", write_keys, tasks)
     partitions = max(1, math.ceil(int(standing.sum()) * _BYTES_PER_KEY / runner.task_memory))
     joins = [(band, partition) for band in range(criterion.bands) for partition in range(partitions)]
-    groups, documents = Groups(len(participants)), Collection(participants.segments)
+    groups, documents = Groups(len(participants)), participants.transient()
     with runner.progress("Joining bands", len(joins)) as show:
         # In rounds, so that later bands skip the buckets whose members earlier ones have joined.
         for start in range(0, len(joins), runner.workers):
