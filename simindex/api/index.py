@@ -87,11 +87,10 @@ class Index:
 
     def text(self, id: str) -> str:
         """A document's stored text, which passages' source offsets refer to."""
-        from simindex.jobs.by_id import stored_paper
-
-        if (paper := stored_paper(self._snapshot, str(id))) is None:
+        if (found := self._snapshot.find(str(id))) is None:
             raise InputError(f"the index has no document {id!r}")
-        return paper.text
+        segment, rows = found
+        return str(segment.texts(rows)[0].as_py())
 
     @explained
     def query(

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from simindex.errors import InputError
 from simindex.isolation import ProcessPool
 from simindex.jobs.papers import Paper, as_paper
-from simindex.sketch.keys import keys_of
 from simindex.sources.documents import Deferred, Document
 from simindex.sources.entries import ReadSettings
 from simindex.sources.files import SourceFile
@@ -30,7 +29,7 @@ def paper_or_document(text: object, name: str, settings: ReadSettings, index_fol
     if paper is None and (index_folder / MANIFEST).exists():
         from simindex.jobs.opening import open_snapshot
 
-        paper = stored_paper(open_snapshot(index_folder), id)
+        paper = _stored_paper(open_snapshot(index_folder), id)
     if paper is None:
         raise InputError(
             f"{id} does not exist, as a file or as an id: put the folder of its source before an id, or give --index"
@@ -38,12 +37,12 @@ def paper_or_document(text: object, name: str, settings: ReadSettings, index_fol
     return paper
 
 
-def stored_paper(index: "Snapshot", id: str) -> Paper | None:
-    for segment in index.segments:
-        for spelling in _spellings(id):
-            if len(rows := segment.rows_with("id_keys", keys_of([spelling]))):
-                (text,), (ends,) = segment.texts(rows).to_pylist(), segment.documents(rows, ["sections"])[0].to_pylist()
-                return Paper(spelling, text, document=Document(spelling, text, "", "", sections=tuple(ends)))
+def _stored_paper(index: "Snapshot", id: str) -> Paper | None:
+    for spelling in _spellings(id):
+        if found := index.find(spelling):
+            segment, rows = found
+            (text,), (ends,) = segment.texts(rows).to_pylist(), segment.documents(rows, ["sections"])[0].to_pylist()
+            return Paper(spelling, text, document=Document(spelling, text, "", "", sections=tuple(ends)))
     return None
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from simindex.native.kernel import I64, Array, Mask
 from simindex.native.ragged import bounds_of, number_array, string_array
+from simindex.sketch.keys import keys_of
 from simindex.store.segment import Segment
 
 _MANY = 1 << 15  # documents; more are read through mappings that are dropped again
@@ -37,6 +38,13 @@ class Collection:
             segment, place = self.segments[at], slice(cuts[at], cuts[at + 1])
             rows = rising[place].astype(np.int64, copy=False) - self.bases[at]
             yield segment.transient() if self._is_transient or len(rising) > _MANY else segment, rows, place
+
+    def find(self, id: str) -> tuple[Segment, I64] | None:
+        """The segment and the one row of the live document that has this id."""
+        for segment in self.segments:
+            if len(rows := segment.rows_with("id_keys", keys_of([id]))):
+                return segment, rows
+        return None
 
     def gather(self, name: str, documents: Array) -> Array:
         """Rows of one of the sketch arrays."""

@@ -11,7 +11,10 @@ import msgspec
 from simindex.drafts import replace_file
 from simindex.errors import IndexDamagedError, IndexNotFoundError, IndexVersionError, OptionError
 from simindex.recipe import TOKENIZER, Recipe
+from simindex.results import Skip
 from simindex.sources.entries import ReadSettings
+from simindex.sources.files import SourceFile
+from simindex.sources.walk import walk
 from simindex.store.files import FileInfo, checksum
 
 FORMAT_VERSION = 2
@@ -76,6 +79,10 @@ class SourceEntry(msgspec.Struct, frozen=True):
     def location(self, folder: Path) -> Path:
         recorded, moved = self.locations(folder)
         return moved if not os.path.exists(recorded) and os.path.exists(moved) else recorded
+
+    def walk(self, folder: Path) -> Iterator[SourceFile | Skip]:
+        """Its files as they are now, under the filters that it was built with."""
+        return walk(self.location(folder), self.name, self.settings.include, self.settings.exclude)
 
 
 def encode_path(path: str | Path) -> str:

@@ -107,14 +107,6 @@ def _last_with(traits: I32, start: int, at: int, trait: int) -> int:
 
 
 @inlined
-def _is_familiar(traits: I32) -> bool:
-    start, size = signed(0), len(traits)
-    english, han = _count(traits, start, size, ENGLISH), _count(traits, start, size, HAN)
-    is_english = 50 * english >= size and 20 * _count(traits, start, size, COMMON) >= size
-    return (is_english or 3 * han >= size) and _count(traits, start, size, FOREIGN) < english + han / 20
-
-
-@inlined
 def _cues_in(cues: U64, hashes: U64, start: int, stop: int) -> int:
     found = 0
     for at in range(max(start, 0), min(stop, len(hashes))):

@@ -20,7 +20,7 @@ from simindex.sources.edits import WHOLE, FileEdits
 from simindex.sources.entries import ReadSettings
 from simindex.sources.files import SourceFile
 from simindex.sources.own_reports import holds_report
-from simindex.sources.walk import printable, walk
+from simindex.sources.walk import printable
 from simindex.store.files import checksum
 from simindex.store.ledger import FileState, Ledger
 from simindex.store.manifest import SourceEntry
@@ -61,7 +61,7 @@ def plan_cleaning(index: Snapshot, names: Sequence[str] | None, drops: Drops, ma
     for source in sources:
         root, ledger = source.location(index.folder), index.ledger(source)
         base = Path(source.name if len(sources) > 1 and (root.is_dir() or source.name != root.name) else "")
-        for file, state in _indexed_files(root, source, ledger):
+        for file, state in _indexed_files(index.folder, source, ledger):
             if file.id in edits or file.id in keeping:
                 if state.has_a_better_reader:  # its rows may be numbered otherwise now, or have been read short
                     raise InputError(f"{file.id} was read by an earlier simindex: run `simindex build` on its source")
@@ -134,9 +134,9 @@ def _files_of(drops: Drops, positions: I32) -> set[str]:
     return {file for segment, rows, _ in segments for file in segment.documents(rows, ["file"])[0].unique().to_pylist()}
 
 
-def _indexed_files(root: Path, source: SourceEntry, ledger: Ledger) -> Iterator[tuple[SourceFile, FileState]]:
+def _indexed_files(folder: Path, source: SourceEntry, ledger: Ledger) -> Iterator[tuple[SourceFile, FileState]]:
     """A file that is new, or changed, was not compared, so no corpus with it can be called clean."""
-    for found in walk(root, source.name, source.settings.include, source.settings.exclude):
+    for found in source.walk(folder):
         if isinstance(found, Skip):
             log.warning(f"Not carried over: {found}")
             continue

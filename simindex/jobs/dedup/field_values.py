@@ -20,7 +20,6 @@ from simindex.sources.documents import Document
 from simindex.sources.entries import ReadSettings
 from simindex.sources.files import SourceFile
 from simindex.sources.reading import FileReading
-from simindex.sources.walk import walk
 from simindex.store.snapshot import Snapshot
 
 Place = tuple[str, int]  # a part and a row
@@ -80,7 +79,7 @@ def _files(index: Snapshot, ids: Collection[str]) -> list[tuple[SourceFile, Read
     for source in index.manifest.sources_named({id.partition("/")[0] for id in ids}):
         if not is_at_hand(index, source):
             raise InputError(f"the source {source.name!r} does not exist, and --keep reads its field from there")
-        found = walk(source.location(index.folder), source.name, source.settings.include, source.settings.exclude)
+        found = source.walk(index.folder)
         files += [(file, source.settings) for file in found if isinstance(file, SourceFile) and file.id in ids]
     return files
 

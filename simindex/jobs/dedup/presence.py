@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from simindex.jobs.runner import log
 from simindex.sources.files import SourceFile
-from simindex.sources.walk import Identity, identity_of, walk
+from simindex.sources.walk import Identity, identity_of
 from simindex.store.ledger import Ledger
 from simindex.store.manifest import SourceEntry
 from simindex.store.snapshot import Snapshot
@@ -49,7 +49,7 @@ def _compare(index: Snapshot, source: SourceEntry, ledger: Ledger) -> tuple[list
     """The files that are as they were indexed, and the ids of the others that have documents."""
     unchanged = []
     if is_at_hand(index, source):
-        for found in walk(source.location(index.folder), source.name, source.settings.include, source.settings.exclude):
+        for found in source.walk(index.folder):
             state = ledger.files.get(found.id) if isinstance(found, SourceFile) else None
             if isinstance(found, SourceFile) and state and state.version.may_be_the_content_of(found):
                 unchanged.append(found)
