@@ -9,7 +9,7 @@ from texts import HAN, WORDS
 
 import simindex
 from simindex.match.clustering import Contest
-from simindex.match.copy_clustering import cluster_copies
+from simindex.match.copy_clustering import HOLDERS, SMALL_GROUP, cluster_copies
 from simindex.match.copy_rule import judge
 from simindex.native.ragged import Ragged, string_array
 from simindex.sketch.digests import text_digests
@@ -155,7 +155,39 @@ def test_documents_under_one_template_are_all_kept_in_linear_work(template):
     verdicts = cluster([TEMPLATES[template](at, chance) for at in range(4000)])
     assert (verdicts.kept_for < 0).all()
     assert (verdicts.near[1:] == 0).all()
-    assert verdicts.comparisons < 10 * 4000
+    assert verdicts.comparisons < 3 * HOLDERS * 4000
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_among_them_a_copy_is_found_by_its_own_part(template):
+    chance = random.Random(0)
+    documents = [TEMPLATES[template](at, chance) for at in range(4000)]
+    originals = chance.sample(range(4000), 50)
+    for first, *others in (documents[at] for at in originals):
+        documents.append(
+            [first.replace("careful", "carefull").replace("painted", "paited").replace("粉刷", "粉涮"), *others]
+        )
+    assert cluster(documents).kept_for[4000:].tolist() == originals
+
+
+def test_a_form_whose_every_value_is_common_is_found_by_its_whole_body():
+    forms = [STORY.replace("4.5", f"{at % 40}").replace("300", f"{at // 40}") for at in range(1600)]
+    verdicts = cluster([[text] for text in [*forms, f"By Jane Doe\n{forms[-1]}"]])
+    assert verdicts.kept_for.tolist() == [-1] * 1600 + [1599]
+
+
+@pytest.mark.parametrize("keepers", [None, 100])
+def test_in_a_large_group_every_drop_is_a_copy_of_a_kept_one_and_few_are_missed(keepers):
+    documents = family(0, 2 * SMALL_GROUP)
+
+    @functools.cache
+    def drops(kept, at):
+        return jaccard(documents[kept], documents[at]) >= 0.5 and judge(documents[at], documents[kept]).is_copy
+
+    kept_for = cluster(documents, keepers=keepers).kept_for.tolist()
+    found = [(kept, at) for at, kept in enumerate(kept_for) if kept >= 0]
+    assert all(kept_for[kept] < 0 and kept < (keepers or at) <= at and drops(kept, at) for kept, at in found)
+    assert len(found) >= 0.9 * sum(kept >= 0 for kept in brute_force(len(documents), drops, keepers))
 
 
 def test_copies_of_one_text_take_one_comparison_each():

@@ -3,7 +3,8 @@ import random
 import pytest
 from texts import HAN, WORDS
 
-from simindex.match.copy_rule import Reason, judge
+from simindex.match.copy_rule import judge
+from simindex.match.reasons import Reason
 from simindex.text import lexicon
 
 STORY = """The harbour bridge reopened on Monday after repairs that took eleven months and cost 4.5 million dollars.
@@ -89,16 +90,17 @@ def both_ways(one, other):
         (STORY, "rose", "fell", Reason.ALTERNATIVE),
         (STORY, "kg", "lb", Reason.ALTERNATIVE),
         (STORY, "months", "weeks", Reason.ALTERNATIVE),
-        (STORY, "buyer shall pay the seller", "seller shall pay the buyer", Reason.ALTERNATIVE),
+        (STORY, "buyer shall pay the seller", "seller shall pay the buyer", Reason.ORDER),
         (STORY, "cables and painted the towers", "towers and painted the cables", Reason.ORDER),
         ("A dog bit man and ran off in the dark. " + STORY, "dog bit man", "man bit dog", Reason.ORDER),
-        (STORY, "pleased", "furious", Reason.WORDING),
+        (STORY, "pleased", "furious", Reason.ALTERNATIVE),
         (STORY, "hoped for quieter streets", "asked when tolls would end", Reason.PASSAGE),
         (STORY + "\nStatus: paid\n" + STORY, "paid", "overdue", Reason.WORDING),
         (REVIEW, "chicken", "lamb", Reason.WORDING),
-        (CODE, "amount + amount", "amount - amount", Reason.ALTERNATIVE),
+        (CODE, "amount + amount", "amount - amount", Reason.WORDING),
         (CODE, "price > limit", "price < limit", Reason.ALTERNATIVE),
-        (CODE, "<=", "<", Reason.ALTERNATIVE),
+        (CODE, "<=", "<", Reason.WORDING),
+        (CODE, "amount * rate", "amount * rate + 1", Reason.FIGURE),
         (CODE, "max", "min", Reason.ALTERNATIVE),
         (REPORT, "4.5", "5.4", Reason.FIGURE),
         (REPORT, "第三", "第四", Reason.FIGURE),
@@ -111,7 +113,7 @@ def both_ways(one, other):
         (REPORT, "继续", "停止", Reason.NAME),
         (REPORT, "可以", "不可以", Reason.NEGATION),
         (REPORT, "很有", "没有", Reason.NEGATION),
-        (REPORT, "甲方应向乙方", "乙方应向甲方", Reason.ALTERNATIVE),
+        (REPORT, "甲方应向乙方", "乙方应向甲方", Reason.ORDER),
         ("推荐大家购买这款耳机", "推荐", "不推荐", Reason.NEGATION),
         ("这家店的牛肉面很好吃，下次还会再来点一份", "牛", "羊", Reason.NAME),
         (GERMAN, "erlaubt", "nicht erlaubt", Reason.NEGATION),
@@ -156,7 +158,7 @@ def test_another_fact_keeps_both(text, old, new, reason):
         ("中新网5月3日电 " + REPORT + "（记者 张三）", "本报讯（记者李四）" + REPORT + "\n责任编辑：赵六"),
         ("2024年5月3日 10:32 来源：人民网\n" + REPORT, "发布时间：2024-05-04\n" + REPORT + "（孙七 周八）"),
         (REPORT, changed(REPORT, "粉刷", "粉涮").replace("4.5", "４．５").replace("桥", "橋")),
-        ("[Record] 1041\n" + 25 * STORY, "[Record] 2977\n" + 25 * STORY),
+        ("【编号】1-435\n" + REPORT, "【编号】2-81\n" + REPORT),
         (REPORT + "\n版权所有，未经许可不得转载。", REPORT + "\n欢迎关注我们的公众号！"),
         ("汤很好喝！", "汤很好喝～"),
         (
@@ -317,6 +319,10 @@ def test_an_article_has_a_frame_on_weaker_signs(text, layout, other_layout):
         (ARTICLE, "is there more news on the tolls", "share this with the whole team"),
         (ARTICLE, "Cancel the newsletter from today.", "Donate the rest to a charity."),
         (f"Harbor is a helpful assistant. {ARTICLE}", "Copyright law in France", "Subscribe Jane Doe"),
+        (ARTICLE, "42", "43"),
+        (ARTICLE, "Members who sign up pay 20 dollars.", "Members who sign up pay 35 dollars."),
+        (LONG_REPORT, "这篇报道被转载了300次。", "这篇报道被转载了500次。"),
+        (ARTICLE, "When did it open?\n2024-05-03", "When did it open?\n2024-06-07"),
         (ARTICLE, "Signed by John Adam Smith", "Signed by Mary Ann Jones"),
         (ARTICLE, "Paul signed it for the city.", "Mark signed it for the city."),
         (ARTICLE, "Source: Daily Planet\nName the mayor", "Source: Daily Planet\nList the costs"),
@@ -339,7 +345,7 @@ def test_a_last_line_of_its_own_is_no_footer(text, ending, other_ending):
         (STORY.replace("300", "3,000"), "3,000", "3000", True),
         (STORY.replace("300", "3,000"), "3,000", "3.000", False),
         (STORY.replace("300", "10²"), "10²", "102", False),
-        (STORY.replace("Monday", "3 October"), "October", "Oct", True),
+        (STORY.replace("Monday", "3 October"), "October", "Oct.", True),
         (STORY.replace("Monday", "3 June"), "June", "July", False),
         (STORY.replace("Engineers", "Contractors"), "Contractors", "Contracters", True),
         (STORY, "legal", "non-legal", False),
@@ -356,7 +362,19 @@ def test_a_last_line_of_its_own_is_no_footer(text, ending, other_ending):
         (REQUEST, "Write a function that adds", "Explain why this code fails to add", False),
         (LONG_REPORT, "主要", "次要", False),
         (f"Summarize the text below\n{ARTICLE}", "Summarize", "Translate", False),
-        (REQUEST, "ceiling", "limit", False),
+        (REQUEST, "ceiling", "ceiling + rate", False),
+        (STORY.replace("Green", "Smith"), "Smith", "Smithson", False),
+        (STORY.replace("Mayor", "U.S. envoy"), "U.S.", "United States", True),
+        (STORY.replace("Mayor", "U.S. envoy"), "U.S.", "U.K.", False),
+        (STORY.replace("deck", "road deck"), "road deck", "roaddeck", True),
+        (
+            STORY.replace("Tolls go", "Leeds beats West Ham United and tolls go"),
+            "Leeds beats West Ham United",
+            "West Ham United beats Leeds",
+            False,
+        ),
+        (REPORT, "王建国", "王建", False),
+        (f"{PROMPT} is a bat alive", "bat", "boat", False),
     ],
     ids=lambda value: str(value)[-12:],
 )

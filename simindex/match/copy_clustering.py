@@ -1,24 +1,31 @@
-"""The keep rule under the copy rule: in keep order, a document that is still there is kept, and drops its copies.
+"""The keep rule under the copy rule: in keep order, a document goes for the first kept one that it is a copy of.
 
-Only pairs that reach the least Jaccard count. Documents that were kept although they are that near to another
-are then found by the plain keep rule, run on what is left.
+In a small group it is compared with all. In a large one, each shingle lists the first few kept documents that hold it,
+and a document is compared with those on its shingles' lists. A template's lists are soon full, so a million chats
+under one prompt cost a few comparisons each. A copy is still found, by any shingle of the part that tells its original
+from the others, or else by its whole body.
 """
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from simindex.match.clustering import Allocate, Contest, cluster_by_distance, cluster_by_jaccard
-from simindex.match.copy_rule import judge_pairs, judge_texts
-from simindex.match.differences import RUN, Room, run_hash
+from simindex.match.clustering import Allocate, Contest
+from simindex.match.copy_rule import judge_texts
+from simindex.match.differences import Room
 from simindex.match.jaccard import chance_floor, count_members, load_set
-from simindex.match.witnesses import NEEDS, WaitingLists, feature, group_feature, waiting_lists
-from simindex.native.hashing import find_slot, new_set
-from simindex.native.kernel import F64, I32, I64, U8, U64, Mask, Out, inlined, kernel, signed
-from simindex.native.ragged import Ragged
+from simindex.native.hashing import GOLDEN, clear_set, find_slot, mix, new_set
+from simindex.native.kernel import F64, I32, I64, U8, U64, Out, inlined, kernel, signed
+from simindex.native.ragged import Ragged, run_bounds, spread
 from simindex.native.vectors import popcount
 from simindex.text.terms import Terms, read_terms
+from simindex.text.traits import FRAME
+
+SMALL_GROUP = 128  # documents
+HOLDERS = 8  # on a shingle's list
+_HUGE_GROUP = 1 << 20  # shingles
+_SAMPLING = np.uint64(256)
 
 
 @dataclass(frozen=True)
@@ -47,109 +54,95 @@ def cluster_copies(
     With `codes`, a row for each text, pairs are bounded by `distance` and the chance floor in place of `threshold`.
     """
     count = len(texts)
-    kept_for, near = np.full(count, -1, np.int32), np.full(count, -1, np.int32)
-    jaccards, reasons = np.zeros(count), np.zeros(count, np.uint8)
+    verdicts = np.full(count, -1, np.int32), np.full(count, -1, np.int32), np.zeros(count), np.zeros(count, np.uint8)
     if not count:
-        return CopyVerdicts(kept_for, near, jaccards, reasons, 0)
+        return CopyVerdicts(*verdicts, 0)
     terms = read_terms(texts, section_ends, allocate)
     least = np.full(count, threshold) if codes is None else chance_floor(contest.sizes)
-    comparisons = _drop_copies(contest, terms, least, codes, distance, allocate, kept_for, jaccards)
-
-    left = _left_in_company(contest.groups, kept_for)
-    if len(left):
-        rest = _part_of(contest, left)
-        if codes is None:
-            similar = cluster_by_jaccard(rest, threshold, allocate)
-        else:
-            similar = cluster_by_distance(rest, codes[left], distance)
-        found = similar.kept_for >= 0
-        spared = left[found]
-        near[spared], jaccards[spared] = left[similar.kept_for[found]], similar.jaccards[found]
-        reasons[spared] = judge_pairs(terms, spared, near[spared])[:, 0]
-        comparisons += similar.comparisons
-    return CopyVerdicts(kept_for, near, jaccards, reasons, comparisons)
-
-
-def _left_in_company(groups: I64, kept_for: I32) -> I32:
-    """The documents that stay, if another of their group does too."""
-    left = np.flatnonzero(kept_for < 0).astype(np.int32)
-    _, group_numbers, group_sizes = np.unique(groups[left], return_inverse=True, return_counts=True)
-    return left[group_sizes[group_numbers] > 1]
-
-
-def _part_of(contest: Contest, documents: I32) -> Contest:
-    keepers = None if contest.keepers is None else int(documents.searchsorted(contest.keepers))
-    starts, sizes, groups = contest.starts[documents], contest.sizes[documents], contest.groups[documents]
-    return replace(contest, starts=starts, sizes=sizes, groups=groups, keepers=keepers)
-
-
-def _drop_copies(
-    contest: Contest,
-    terms: Terms,
-    least: F64,
-    codes: U64 | None,
-    distance: int,
-    allocate: Allocate,
-    kept_for: I32,
-    jaccards: F64,
-) -> int:
-    count = len(kept_for)
-    lists = waiting_lists(terms, contest.groups, contest.keepers or 0, allocate)
-    held_by, tried_by = np.full(len(lists.features), -1, np.int32), np.full(count, -1, np.int32)
-    held = np.empty(2 * int(np.diff(terms.bounds[terms.first_sections]).max()) + 1, np.int32)
     flat_codes = np.empty(0, np.uint64) if codes is None else np.ascontiguousarray(codes).reshape(-1)
-    nearness = (contest.shingles, contest.starts, contest.sizes, contest.groups, least, flat_codes, distance)
-    scratch = (new_set(int(contest.sizes.max())), held, held_by, tried_by, np.empty(count, np.int32))
-    turns = count if contest.keepers is None else contest.keepers
-    arguments = (*terms, *Room.for_sections(terms.bounds), *lists, *nearness, turns, *scratch, kept_for, jaccards)
-    return _take_turns(*arguments)
+    by_group = np.argsort(contest.groups, kind="stable")
+    group_bounds = run_bounds(contest.groups[by_group])
+    group_keys = _most_keys(contest, by_group, group_bounds)
+    lists = _Lists.with_room(int(group_keys.max()), int(contest.sizes.sum()) + count, allocate)
+    nearness = (contest.shingles, contest.starts, contest.sizes, least, float(least.min()), flat_codes, distance)
+    turns = (by_group, group_bounds, group_keys, -1 if contest.keepers is None else contest.keepers)
+    scratch = (new_set(int(contest.sizes.max())), np.zeros(count, np.int32), np.empty(count + 1, np.int32))
+    arguments = (*terms, *Room.for_sections(terms.bounds), *lists, *nearness, *turns, *scratch, *verdicts)
+    comparisons = _take_turns(*arguments)
+    return CopyVerdicts(*verdicts, comparisons)
+
+
+def _most_keys(contest: Contest, by_group: I64, group_bounds: I64) -> I64:
+    """A bound on each large group's distinct keys. A huge group mostly repeats itself, so there a sample is counted."""
+    most: I64 = np.add.reduceat(contest.sizes[by_group] + 1, group_bounds[:-1])
+    most[np.diff(group_bounds) <= SMALL_GROUP] = 0
+    for group in np.flatnonzero(most > _HUGE_GROUP).tolist():
+        members, sample = by_group[group_bounds[group] : group_bounds[group + 1]], []
+        for some in np.array_split(members, most[group] // _HUGE_GROUP):
+            shingles = contest.shingles[spread(contest.starts[some], contest.sizes[some])]
+            sample.append(shingles[shingles * GOLDEN < ~np.uint64(0) // _SAMPLING])
+        most[group] = min(most[group], (len(np.unique(np.concatenate(sample))) + 64) * int(_SAMPLING) + len(members))
+    return most
+
+
+class _Lists(NamedTuple):
+    """Linked lists of kept documents, one for each key of an open-addressed set."""
+
+    keys: U64
+    heads: I64  # for each slot, its list's last entry times 16, plus its length
+    entries: I64  # the entry before, times 2**31, plus the document
+
+    @classmethod
+    def with_room(cls, keys: int, entries: int, allocate: Allocate) -> "_Lists":
+        slots = max(1 << 15, 1 << (2 * keys).bit_length())
+        entries = min(entries, 2 * HOLDERS * keys)
+        return cls(allocate(slots, np.uint64), allocate(slots, np.int64), allocate(entries, np.int64))
 
 
 @inlined
-def _note_if_listed(key: np.uint64, document: int, features: U64, held: I32, count: int, held_by: I32) -> int:
-    slot = find_slot(features, np.uint64(len(features) - 1), key)
-    if features[slot] == 0 or held_by[slot] == document:
-        return count
-    held[count], held_by[slot] = slot, document
-    return count + 1
+def _body_key(terms: Terms, document: int) -> np.uint64:
+    key = GOLDEN
+    for at in range(terms.bounds[terms.first_sections[document]], terms.bounds[terms.first_sections[document + 1]]):
+        if not terms.traits[at] & FRAME:
+            key = key * GOLDEN + terms.hashes[at]
+    return mix(key)
 
 
 @inlined
-def _find_held_lists(document: int, group: int, hashes: U64, lists: WaitingLists, held: I32, held_by: I32) -> int:
-    """Put the slots of the features that the document holds in `held`, and count them."""
-    count = _note_if_listed(group_feature(group), document, lists.features, held, signed(0), held_by)
-    for at in range(len(hashes) if lists.is_filtered[document] else 0):
-        count = _note_if_listed(feature(hashes[at], group), document, lists.features, held, count, held_by)
-        if at + RUN <= len(hashes):
-            count = _note_if_listed(
-                feature(run_hash(hashes, at), group), document, lists.features, held, count, held_by
-            )
-    return count
+def _enter(lists: _Lists, mask: np.uint64, shingles: U64, body: np.uint64, document: int, used: int) -> int:
+    for at in range(len(shingles) + 1):
+        key = shingles[at] if at < len(shingles) else body
+        slot = find_slot(lists.keys, mask, key)
+        head = lists.heads[slot] if lists.keys[slot] else 0
+        if head & 15 < HOLDERS:
+            lists.entries[used] = head >> 4 << 31 | document
+            lists.keys[slot], lists.heads[slot] = key, used << 4 | (head & 15) + 1
+            used += 1
+    return used
 
 
 @inlined
-def _needs_are_met(document: int, kept: int, needs: I32, held_by: I32) -> bool:
-    for at in range(NEEDS * document, NEEDS * (document + 1)):
-        if needs[at] >= 0 and held_by[needs[at]] != kept:
-            return False
-    return True
-
-
-@inlined
-def _gather_candidates(
-    kept: int, held: I32, lists: WaitingLists, held_by: I32, kept_for: I32, tried_by: I32, candidates: I32
+def _gather(
+    lists: _Lists, mask: np.uint64, shingles: U64, body: np.uint64, least: float, votes: I32, found: I32
 ) -> int:
-    count = 0
-    for slot in held:
-        for at in range(lists.list_starts[slot], lists.list_stops[slot]):
-            other = signed(lists.waiting[at])
-            if other <= kept or kept_for[other] >= 0:
-                # Its fate is sealed: take it off the list, so that no one passes it again.
-                lists.waiting[at] = lists.waiting[lists.list_starts[slot]]
-                lists.list_starts[slot] += 1
-            elif _needs_are_met(other, kept, lists.needs, held_by) and tried_by[other] != kept:
-                candidates[count], tried_by[other] = other, kept
-                count += 1
+    """Put those on the keys' lists that may share `least` of the shingles into `found`, and count them."""
+    met = full_lists = count = 0
+    for at in range(len(shingles) + 1):
+        slot = find_slot(lists.keys, mask, shingles[at] if at < len(shingles) else body)
+        head = lists.heads[slot] if lists.keys[slot] else 0
+        entry, full_lists = head >> 4, full_lists + (head & 15 == HOLDERS)
+        for _ in range(head & 15):
+            entry, holder = lists.entries[entry] >> 31, lists.entries[entry] & (1 << 31) - 1
+            found[met], met = holder, met + (votes[holder] == 0)
+            votes[holder] += 1
+    for at in range(met):
+        holder = signed(found[at])
+        if votes[holder] + full_lists >= int(least * len(shingles)):
+            place, count = count, count + 1
+            while place and found[place - 1] > holder:  # into keep order
+                found[place], place = found[place - 1], place - 1
+            found[place] = holder
+        votes[holder] = 0
     return count
 
 
@@ -159,6 +152,15 @@ def _bits_apart(codes: U64, words: int, one: int, other: int) -> int:
     for word in range(words):
         bits += popcount(codes[one * words + word] ^ codes[other * words + word])
     return bits
+
+
+@inlined
+def _jaccard(table: U64, mask: np.uint64, size: int, other: U64, threshold: float) -> float:
+    """Of the set in the table and another; or 0 if that is below the threshold."""
+    total = size + len(other)
+    needed = int(total * threshold / (1 + threshold))
+    shared = count_members(table, mask, other, len(other) - needed) if needed <= min(size, len(other)) else 0
+    return shared / (total - shared) if shared / max(total - shared, 1) >= threshold else 0.0
 
 
 @kernel
@@ -175,50 +177,56 @@ def _take_turns(
     scratch: Out[I32],
     partners: Out[I32],
     ranges: Out[I32],
-    features: U64,
-    list_starts: Out[I64],
-    list_stops: I64,
-    waiting: Out[I32],
-    needs: I32,
-    is_filtered: Mask,
+    keys: Out[U64],
+    heads: Out[I64],
+    entries: Out[I64],
     shingles: U64,
     shingle_starts: I64,
     sizes: I64,
-    groups: I64,
     least: F64,
+    lowest: float,
     codes: U64,
     distance: int,
-    turns: int,
-    kept_shingles: Out[U64],
-    held: Out[I32],
-    held_by: Out[I32],
-    tried_by: Out[I32],
+    by_group: I64,
+    group_bounds: I64,
+    group_keys: I64,
+    keepers: int,
+    own_set: Out[U64],
+    votes: Out[I32],
     candidates: Out[I32],
     kept_for: Out[I32],
+    near: Out[I32],
     jaccards: Out[F64],
+    reasons: Out[U8],
 ) -> int:
     terms = Terms(utf8, utf8_bounds, first_sections, bounds, hashes, traits, starts, cues)
-    room = Room(table, scratch, partners, ranges)
-    lists = WaitingLists(features, list_starts, list_stops, waiting, needs, is_filtered)
-    comparisons, words = 0, len(codes) // len(sizes)
-    for kept in range(turns):
-        if kept_for[kept] >= 0:
-            continue
-        its_hashes = hashes[bounds[first_sections[kept]] : bounds[first_sections[kept + 1]]]
-        count = _find_held_lists(kept, groups[kept], its_hashes, lists, held, held_by)
-        count = _gather_candidates(kept, held[:count], lists, held_by, kept_for, tried_by, candidates)
-        comparisons, mask = comparisons + count, np.uint64(0)
-        for other in candidates[:count]:
-            threshold, total = min(least[kept], least[other]), sizes[kept] + sizes[other]
-            needed = int(total * threshold / (1 + threshold))
-            if groups[other] != groups[kept] or needed > min(sizes[kept], sizes[other]):
+    room, lists, comparisons = Room(table, scratch, partners, ranges), _Lists(keys, heads, entries), 0
+    for group in range(len(group_keys)):
+        members, is_large = by_group[group_bounds[group] : group_bounds[group + 1]], group_keys[group] > 0
+        mask, used, count = clear_set(keys, group_keys[group]), signed(0), signed(0)
+        for document in members:
+            own = shingles[shingle_starts[document] :][: sizes[document]]
+            body = _body_key(terms, document) if is_large else GOLDEN
+            if is_large and document >= keepers:
+                count = _gather(lists, mask, own, body, lowest, votes, candidates)
+            rivals = candidates[: count if document >= keepers else 0]
+            own_mask = load_set(own_set, own) if len(rivals) else np.uint64(0)
+            for kept in rivals:
+                other = shingles[shingle_starts[kept] :][: sizes[kept]]
+                jaccard = _jaccard(own_set, own_mask, len(own), other, min(least[kept], least[document]))
+                comparisons += 1
+                if not jaccard or _bits_apart(codes, len(codes) // len(sizes), signed(kept), document) > distance:
+                    continue
+                reason = judge_texts(terms, document, signed(kept), room)[0]
+                if not reason:
+                    kept_for[document], near[document], jaccards[document], reasons[document] = kept, -1, jaccard, 0
+                    break
+                if near[document] < 0 and near[kept] < 0:
+                    near[document], jaccards[document], reasons[document] = kept, jaccard, reason
+            if document >= keepers >= 0 or kept_for[document] >= 0:
                 continue
-            if _bits_apart(codes, words, kept, signed(other)) > distance:
-                continue
-            if mask == 0:
-                mask = load_set(kept_shingles, shingles[shingle_starts[kept] :][: sizes[kept]])
-            its_shingles = shingles[shingle_starts[other] :][: sizes[other]]
-            shared = count_members(kept_shingles, mask, its_shingles, sizes[other] - needed)
-            if shared / (total - shared) >= threshold and not judge_texts(terms, signed(other), kept, room)[0]:
-                kept_for[other], jaccards[other] = kept, shared / (total - shared)
+            if is_large:
+                used = _enter(lists, mask, own, body, document, used)
+            else:
+                candidates[count], count = document, count + 1
     return comparisons

@@ -8,84 +8,85 @@ from simindex.text.cutting import read_character
 from simindex.text.folding import BLANK, CODE_MASK, KIND_SHIFT, OPERATOR
 from simindex.text.lexicon import SHORT_FORM_SHIFT, look_up
 from simindex.text.traits import (
-    AFTER_BRACKET,
     ALTERNATIVES_SHIFT,
-    ARTICLE,
-    BEFORE_BRACKET,
-    BEFORE_COLON,
-    BEFORE_COMMA,
-    BEFORE_PAUSE,
     CAPITAL,
     COMMON,
-    ENDS_QUESTION,
+    DATE,
     FIGURE,
     FILLER,
     FOREIGN,
     HAN,
-    MONTHS,
-    NAME,
     NEGATION,
     NUMBERS,
-    OPENS_LINE,
     OPENS_SENTENCE,
     QUOTED,
     SIGN,
+    THEN_APOSTROPHE,
+    THEN_BLANK,
+    THEN_BRACKET,
+    THEN_BREAK,
+    THEN_COLON,
+    THEN_COMMA,
+    THEN_QUESTION_MARK,
+    THEN_QUOTING,
+    THEN_STOP,
 )
 
-LONG_WORD = 9  # letters
-_NEWLINE, _SPACE, _MINUS, _PERIOD, _COMMA_SIGN, _TILDE, _AMPERSAND, _GREATER = b"\n -.,~&>"
-_DIGIT_0, _DIGIT_9, _UPPER_A, _UPPER_Z, _LOWER_A, _LOWER_T = b"09AZat"
+_NEWLINE, _SPACE, _MINUS, _PERIOD, _COMMA, _TILDE, _AMPERSAND, _GREATER, _COLON = b"\n -.,~&>:"
+_DIGIT_0, _DIGIT_9, _UPPER_A, _UPPER_Z, _LOWER_A, _LOWER_T, _LOWER_Z = b"09AZatz"
 _FIRST_HAN, _LAST_HAN = 0x3400, 0x9FFF
 _TWO_BYTES, _THREE_BYTES = 0xC3, 0xE0  # lead bytes of letters
 _DASHES = tuple(map(ord, "~–—"))
 _RAISED_LEADS = (0xC2, 0xE2)  # of ², ½ and ①, which fold to plain digits
 _MARKUP_SIGNS = tuple(b"&/<>")
-_NUMBER = NUMBERS << ALTERNATIVES_SHIFT
+_LONGEST_TITLE = 3  # letters, as in "Mrs."
 
-# What the gap between two tokens holds.
-_BLANK, _BREAK, _STOP, _QUESTION, _COLON, _COMMA, _BRACKET, _QUOTING, _APOSTROPHE = (1 << bit for bit in range(9))
 _PUNCTUATION = {
-    _BREAK: "\n",
-    _STOP: ".!?。؟।",
-    _QUESTION: "?؟",
-    _COLON: ":",
-    _COMMA: ",;、",
-    _BRACKET: "()[]{}【】",
-    _QUOTING: ">:»",
-    _APOSTROPHE: "'’",
+    THEN_BREAK: "\n",
+    THEN_STOP: ".!?。؟।",
+    THEN_QUESTION_MARK: "?؟",
+    THEN_COLON: ":",
+    THEN_COMMA: ",;、",
+    THEN_BRACKET: "()[]{}【】",
+    THEN_QUOTING: ">:»",
+    THEN_APOSTROPHE: "'’",
 }
-_GAP_BITS = np.zeros(ord("】") + 2, np.int16)
+_GAP_BITS = np.zeros(ord("】") + 2, np.int32)
 for _bit, _signs in _PUNCTUATION.items():
     _GAP_BITS[list(map(ord, _signs))] |= _bit
 
 
 @inlined
+def is_digit(utf8: U8, at: int) -> bool:
+    return bool(0 <= at < len(utf8) and _DIGIT_0 <= utf8[at] <= _DIGIT_9)
+
+
+@inlined
 def _read_gap(utf8: U8, at: int, stop: int, folding: U32) -> tuple[int, int]:
-    """What the gap holds, and its character if it has just one."""
+    """What stands between two tokens, and its character if it is just one."""
     if stop == at + 1 and utf8[at] == _SPACE:
-        return _BLANK, signed(_SPACE)
+        return THEN_BLANK, signed(_SPACE)
     gap = code = characters = 0
     while at < stop:
-        lead = utf8[at]
+        is_wide = utf8[at] >= _THREE_BYTES
         unit, at = read_character(utf8, at, stop, folding)
         code, characters = unit & CODE_MASK, characters + 1
         bits = signed(_GAP_BITS[min(code, len(_GAP_BITS) - 1)])
-        bits = bits & ~_QUOTING if lead >= _THREE_BYTES else bits  # a Chinese line may be wrapped before a colon
-        gap = gap & ~_QUOTING if bits & _BREAK else gap
-        gap |= bits | (_BLANK if unit >> KIND_SHIFT == BLANK else 0)
+        gap |= bits | (THEN_BLANK if unit >> KIND_SHIFT == BLANK else 0)
+        if bits & THEN_BREAK or (is_wide and bits & THEN_COLON):  # a Chinese line may be wrapped before a colon
+            gap &= ~THEN_QUOTING
     return gap, code if characters == 1 else 0
 
 
 @inlined
-def _read_token(utf8: U8, at: int, stop: int, folding: U32) -> tuple[int, int]:
+def _read_token(utf8: U8, start: int, stop: int, folding: U32) -> tuple[int, int]:
     """The traits that its characters give a token, and the last of them."""
-    traits = CAPITAL if _UPPER_A <= utf8[at] <= _UPPER_Z else 0
-    code = 0
+    traits, code, at = CAPITAL if _UPPER_A <= utf8[start] <= _UPPER_Z else 0, 0, start
     while at < stop:
-        if utf8[at] >= _LOWER_A and utf8[at] < _LOWER_A + 26:
-            code, at = signed(utf8[at]), at + 1
-            continue
         lead = utf8[at]
+        if _LOWER_A <= lead <= _LOWER_Z:
+            code, at = signed(lead), at + 1
+            continue
         unit, at = read_character(utf8, at, stop, folding)
         code = unit & CODE_MASK
         if _DIGIT_0 <= code <= _DIGIT_9:
@@ -98,8 +99,14 @@ def _read_token(utf8: U8, at: int, stop: int, folding: U32) -> tuple[int, int]:
 
 
 @inlined
-def is_digit(utf8: U8, at: int) -> bool:
-    return bool(0 <= at < len(utf8) and _DIGIT_0 <= utf8[at] <= _DIGIT_9)
+def _traits_in_place(utf8: U8, start: int, stop: int, code: int, traits: int, gap: int) -> int:
+    """Add what the bytes beside a token tell: the sign of a figure, a sign of markup, the "t" of "don't"."""
+    is_between_digits = is_digit(utf8, start - 1) and is_digit(utf8, stop)
+    if traits & FIGURE or (traits & SIGN and (code == _MINUS or is_between_digits)):
+        return traits & ~CAPITAL | FIGURE | NUMBERS << ALTERNATIVES_SHIFT
+    if code in _MARKUP_SIGNS and not (gap & THEN_BLANK and stop < len(utf8) and utf8[stop] == _SPACE):
+        return traits | COMMON
+    return traits | (NEGATION if gap == THEN_APOSTROPHE and code == _LOWER_T and stop == start + 1 else 0)
 
 
 @inlined
@@ -107,16 +114,16 @@ def _continues_figure(before: int, traits: int, gap: int, separator: int) -> boo
     if before >> ALTERNATIVES_SHIFT != NUMBERS or traits >> ALTERNATIVES_SHIFT != NUMBERS:
         return False
     if before & traits & FIGURE and not (before | traits) & SIGN:
-        return separator != 0 and not gap & (_BLANK | _BRACKET)
+        return separator != 0 and not gap & (THEN_BLANK | THEN_BRACKET)
     if traits & FIGURE:
-        return gap & ~_BLANK == 0 and (before | traits) & SIGN != 0
-    return gap & ~(_BLANK if traits & CAPITAL else _BLANK | _BREAK) == 0  # a line may be wrapped before "million"
+        return gap & ~THEN_BLANK == 0 and (before | traits) & SIGN != 0
+    return gap & ~(THEN_BLANK if traits & CAPITAL else THEN_BLANK | THEN_BREAK) == 0  # wrapped before "million"
 
 
 @inlined
 def _joint(separator: int, digits: int) -> int:
     """What a sign within a figure means, or 0 if nothing: 1,500 is 1500, and 1,50 is 1.50."""
-    if separator == _COMMA_SIGN and 2 <= digits <= 3:
+    if separator == _COMMA and 2 <= digits <= 3:
         return signed(_PERIOD) if digits == 2 else 0
     return signed(_MINUS) if separator in _DASHES else separator
 
@@ -136,84 +143,45 @@ def _extend_figure(figure: np.uint64, utf8: U8, at: int, stop: int, folding: U32
 
 
 @inlined
-def _traits_before(gap: int) -> int:
-    traits = BEFORE_PAUSE if gap & (_STOP | _COLON | _COMMA) else 0
-    traits |= (BEFORE_COMMA if gap & _COMMA else 0) | (BEFORE_BRACKET if gap & _BRACKET else 0)
-    return traits | (BEFORE_COLON if gap & _COLON else 0) | (ENDS_QUESTION if gap & _QUESTION else 0)
-
-
-@inlined
-def _traits_after(gap: int, before: int, in_lower_case: bool) -> int:
+def _place_after(before: int, gap: int, first_byte: int) -> int:
     """A line that starts in lower case goes on with the sentence of a wrapped text."""
-    traits = (AFTER_BRACKET if gap & _BRACKET else 0) | (OPENS_SENTENCE if gap & _STOP else 0)
-    if not gap & _BREAK:
+    traits = OPENS_SENTENCE if gap & THEN_STOP else 0
+    if not gap & THEN_BREAK:
         return traits | before & QUOTED
-    return traits | OPENS_LINE | (QUOTED if gap & _QUOTING else 0) | (0 if in_lower_case else OPENS_SENTENCE)
-
-
-@inlined
-def _is_filler(utf8: U8, stop: int, code: int, traits: int, next_traits: int) -> bool:
-    """A `~` that stands for a tone of voice or for a dash, and both tokens of `&nbsp;`."""
-    if code == _TILDE:
-        return not is_digit(utf8, stop) or is_digit(utf8, stop - 2)
-    return bool((next_traits if code == _AMPERSAND else traits) & FILLER)
-
-
-@inlined
-def _traits_in_place(utf8: U8, start: int, stop: int, code: int, traits: int, gap: int) -> int:
-    """Add what the bytes beside a token tell: the sign of a figure, a sign of markup, the "t" of "don't"."""
-    is_between_digits = is_digit(utf8, start - 1) and is_digit(utf8, stop)
-    if traits & FIGURE or (traits & SIGN and (code == _MINUS or is_between_digits)):
-        return traits & ~CAPITAL | FIGURE | _NUMBER
-    if code in _MARKUP_SIGNS and not (gap & _BLANK and stop < len(utf8) and utf8[stop] == _SPACE):
-        return traits | COMMON
-    return traits | (NEGATION if gap == _APOSTROPHE and code == _LOWER_T and stop == start + 1 else 0)
-
-
-@inlined
-def _is_name(traits: int, letters: int) -> bool:
-    """Of a word with a capital. At the start of a sentence, few long words are names, and none that the lexicon has."""
-    kind = traits >> ALTERNATIVES_SHIFT
-    if traits & COMMON or letters == 1 or kind == MONTHS:
-        return False
-    return not traits & OPENS_SENTENCE or not (kind or traits & NEGATION or letters >= LONG_WORD)
-
-
-@inlined
-def _has_leading_point(utf8: U8, start: int) -> bool:
-    return bool(start and utf8[start - 1] == _PERIOD and (start == 1 or utf8[start - 2] == _SPACE))
+    is_wrapped = _LOWER_A <= first_byte <= _LOWER_Z
+    return traits | (QUOTED if gap & THEN_QUOTING else 0) | (0 if is_wrapped else OPENS_SENTENCE)
 
 
 @inlined
 def _describe_section(
     utf8: U8, offset: int, tokens: U64, spans: I64, folding: U32, words: U64, hashes: U64, traits: I32, places: I32
 ) -> int:
-    count = end = before = length_before = signed(0)  # `before` has the traits of the token before
+    count = end = before = length_before = joint = signed(0)  # `before` has the traits of the token before
     figure = GOLDEN
     for token in range(len(tokens)):
         start, stop, value = spans[2 * token] - offset, spans[2 * token + 1] - offset, tokens[token]
         found, code = _read_token(utf8, start, stop, folding)
         short_form, known = divmod(look_up(words, value), 1 << SHORT_FORM_SHIFT)
-        found |= known
-        if found & (FILLER | SIGN) and len(tokens) > 1:
-            next_traits = look_up(words, tokens[min(token + 1, len(tokens) - 1)])
-            if _is_filler(utf8, stop, code, found, next_traits):
-                continue
+        is_entity = code == _AMPERSAND and token + 1 < len(tokens) and look_up(words, tokens[token + 1]) & FILLER
+        is_dash = code == _TILDE and (not is_digit(utf8, stop) or is_digit(utf8, stop - 2))
+        if (known & FILLER or is_entity or is_dash) and len(tokens) > 1:
+            continue
         gap, separator = _read_gap(utf8, end, start, folding)
-        found = _traits_in_place(utf8, start, stop, code, found, gap)
-        is_title = before & CAPITAL and length_before <= 3 and not gap & _BREAK and utf8[end] == _PERIOD  # Dr.
-        if is_title or (separator and not (before | found) & HAN):  # example.com
-            gap &= ~(_STOP | _QUESTION)
+        found = _traits_in_place(utf8, start, stop, code, found | known, gap)
+        is_title = before & CAPITAL and length_before <= _LONGEST_TITLE and utf8[end] == _PERIOD
+        if (is_title and not gap & THEN_BREAK) or (separator and not (before | found) & HAN):  # or example.com
+            gap &= ~(THEN_STOP | THEN_QUESTION_MARK)
 
         # Chinese lines are wrapped anywhere, also between two digits.
         is_wrapped = before & found & FIGURE and separator == _NEWLINE and count > 1 and traits[count - 2] & HAN
         continues = is_wrapped or _continues_figure(before, found, gap, separator)
         if found >> ALTERNATIVES_SHIFT == NUMBERS:
             if not continues:
-                has_point = found & FIGURE and _has_leading_point(utf8, start)
-                figure, joint = GOLDEN, signed(_PERIOD) if has_point else 0
+                has_point = start and utf8[start - 1] == _PERIOD and (start == 1 or utf8[start - 2] == _SPACE)
+                figure, joint = GOLDEN, signed(_PERIOD) if has_point and found & FIGURE else 0
             elif found & FIGURE:
-                joint = 0 if is_wrapped or gap & _BLANK else _joint(separator, stop - start)
+                last_joint, joint = joint, 0 if is_wrapped or gap & THEN_BLANK else _joint(separator, stop - start)
+                traits[count - 1] |= DATE if joint == _COLON or (joint and last_joint) else 0
             else:
                 joint = signed(_SPACE)
             figure = figure * GOLDEN + np.uint64(joint) if joint else figure
@@ -223,25 +191,21 @@ def _describe_section(
             else:
                 figure = _extend_figure(figure, utf8, start, stop, folding, value)
             value, start = mix(figure), start - (joint != 0 and not continues)
+
         if continues:
-            hashes[count - 1], traits[count - 1] = value, traits[count - 1] & ~(SIGN | CAPITAL | NAME) | FIGURE
+            hashes[count - 1], traits[count - 1] = value, traits[count - 1] & ~(SIGN | CAPITAL) | FIGURE
             found |= before & QUOTED
         else:
-            in_lower_case = count > 0 and _LOWER_A <= utf8[start] < _LOWER_A + 26
-            found |= _traits_after(gap if count else gap | _BREAK, before, in_lower_case)
-            if code == _GREATER and before & OPENS_LINE and not gap:  # "Doug> " and "|> "
-                found |= QUOTED
-            if found & CAPITAL and _is_name(found, stop - start):
-                found |= NAME
             if count:
-                traits[count - 1] |= _traits_before(gap)
-                if found & ARTICLE and before & OPENS_SENTENCE and gap == _BLANK:
-                    traits[count - 1] &= ~(CAPITAL | NAME)  # a verb or a preposition: "Write a"
+                traits[count - 1] |= gap
+            found |= _place_after(before, gap if count else gap | THEN_BREAK | THEN_STOP, signed(utf8[start]))
+            opens_line = count == 1 or (count > 1 and traits[count - 2] & THEN_BREAK)
+            found |= QUOTED if code == _GREATER and opens_line and not gap else 0  # "Doug> " and "|> "
             hashes[count], traits[count], places[2 * count] = value, found, start
             count += 1
         places[2 * count - 1], before, length_before, end = stop, found, stop - start, stop
     if count:
-        traits[count - 1] |= _traits_before(_read_gap(utf8, end, len(utf8), folding)[0])
+        traits[count - 1] |= _read_gap(utf8, end, len(utf8), folding)[0] | THEN_BREAK
     return count
 
 

@@ -12,14 +12,14 @@ from simindex.native.hashing import GOLDEN
 from simindex.native.kernel import U64, inlined, signed
 from simindex.native.ragged import string_array
 from simindex.text.tokens import tokenize
-from simindex.text.traits import ALTERNATIVES_SHIFT, ARTICLE, COMMON, ENGLISH, FILLER, NEGATION, NUMBERS, bit
+from simindex.text.traits import ALTERNATIVES_SHIFT, COMMON, ENGLISH, FILLER, NEGATION, NUMBERS, bit
 
 # In these lists a hyphen joins the two tokens of a phrase.
-_ARTICLES = "a an the"
 _ENGLISH = """the of and to that with this it you from are have has which they their been would were its your
     our she his but what there"""
 _COMMON = """a an in on at by for as is was be or if i he her so then these those when while however also we had
-    now yet still thus non
+    now yet still thus non will has said says about although because since during according meanwhile such note
+    how can could please write create implement develop design construct build generate make provide given using
     的 了 是 在 和 也 就 都 而 及 与"""
 _FILLERS = "nbsp"
 _NEGATIONS = """not no never none nor neither nobody nothing nowhere cannot without non hardly barely scarcely unable
@@ -64,7 +64,8 @@ _ALTERNATIVES = (
     "before after early earlier late later last next previous 前 后",
     """good great excellent best better wonderful amazing perfect delicious bad poor terrible awful horrible worst
     worse love loved hate hated positive negative friendly rude clean dirty happy sad angry
-    pleased satisfied disappointed 好 差 坏 烂 优 良 劣""",
+    pleased satisfied disappointed disappointing furious like liked enjoyed recommend avoid fantastic superb nice
+    mediocre boring useful useless beautiful ugly fresh stale tasty disgusting 好 差 坏 烂 优 良 劣""",
     """fast quick quickly slow slowly cheap expensive easy hard difficult strong weak strengthened weakened
     快 慢 强 弱 难 易""",
     "true false yes correct wrong odd even 真 假 对 错",
@@ -81,42 +82,34 @@ _ALTERNATIVES = (
     "he she his her him man woman men women male female husband wife son daughter father mother 他 她 男 女",
 )
 
-LABEL, OFFICE, APPEAL, NOTICE, HINT, TRADE, DATELINE, AGENCY, CALENDAR = map(bit, range(9))
-PROMPT, ASSISTANT, GREETING, ROLE, REQUEST, MAKING, ASKING, ATTRIBUTION = map(bit, range(9, 17))
-SURNAME, DECISIVE, PROPER, ORDINARY, WORD = map(bit, range(17, 22))
+LABEL, APPEAL, NOTICE, PUBLISHER, CALENDAR, PROMPT, ROLE, REQUEST, ASKING, ATTRIBUTION = map(bit, range(10))
+SURNAME, DECISIVE, PROPER, ORDINARY, WORD = map(bit, range(10, 15))
 _CUES = {
-    # Opens a credit that is no sentence.
-    LABEL: """by source sources editor edited author written writer reporter photo published posted updated
-        last-updated last-modified related tags filed-under story-by words-by advertisement reuter reuters
-        来源 编辑 责任 作者 发布 更新 标题 相关 分享 阅读 点击 浏览""",
-    OFFICE: "writer reporter correspondent editor 记者 本报 通讯 编辑 责编 摄影 撰稿 校对",  # opens or closes one
-    APPEAL: "copyright subscribe unsubscribe reprinted republished",  # opens a footer
-    # Stands anywhere in one. Chinese needs two of these, which may overlap: 不得转载.
-    NOTICE: """© rights-reserved our-newsletter to-unsubscribe follow-us read-more sign-up click-here share-this
-        share-on originally-published originally-appeared first-published first-appeared reporting-by editing-by
-        more-stories more-news for-reading our-website visit-us visit-our sent-from
-        版权 权所 转载 得转 止转 载请 载自 免责 责声 扫码 公众 众号 迎关 多精 精彩""",
-    # Too weak to tell a footer outside an article; and too weak without a name beside it.
-    HINT: """this-article this-story this-report this-post this-material our-app our-readers our-newsroom about-us
-        contact-us email-us support-us support-our courtesy-of privacy-policy
-        本文 本网 本站 原标 户端 爆料 维码 看更 多资""",
-    TRADE: """newsletter newsroom journalism subscribe donate inbox podcast contributed freelance syndicated reprinted
-        republished""",
-    AGENCY: "reuters ap afp upi dpa xinhua bloomberg cnn",  # in brackets
-    DATELINE: "日电 日讯 网讯 报讯 社电 消息 报道",
-    CALENDAR: f"""{_MONTHS} {_WEEKDAYS} may am pm gmt utc et est edt pt pst bst cet ago views comments
-        page min-read read minutes-ago hours-ago days-ago 年 月 日 时 分 点 阅读 点击 浏览""",
-    PROMPT: """you-are you-re you-will your-task your-role your-job act-as below-is following-is
-        answer-the read-the given-the 你是 您是 你将 你的 请 扮演""",
-    ASSISTANT: "helpful-assistant ai-assistant virtual-assistant chatbot language-model the-user 助手",
-    GREETING: "dear 尊敬 亲爱",
-    # Opens an instruction; and one that may ask for code.
-    REQUEST: """please tell give explain summarize summarise rewrite list describe classify extract identify name find
-        帮 把 总结 概括 翻译 解释 分析 列出""",
-    MAKING: """write create implement develop design construct build generate make provide calculate compute translate
-        convert 写 实现""",
-    ASKING: "i me my what how why who which 什么 怎么 如何 何种 哪 谁 吗 帮我 给我",  # stands anywhere in a question
+    # Opens or closes a byline; in Chinese it stands anywhere in one.
+    LABEL: """by source sources editor edited author written writer reporter correspondent photo published posted
+        updated last-updated last-modified related tags filed-under story-by words-by advertisement
+        reuter reuters ap afp upi dpa xinhua bloomberg cnn
+        来源 编辑 责任 责编 作者 记者 通讯 摄影 撰稿 校对 文献 编号 发布 更新 标题 相关 阅读 点击 浏览
+        日电 日讯 网讯 报讯 社电 消息 报道""",
+    APPEAL: "© copyright subscribe unsubscribe reprinted republished",  # opens a footer
+    # Stands anywhere in one.
+    NOTICE: """rights-reserved our-newsletter to-unsubscribe your-inbox newsroom follow-us
+        read-more sign-up click-here share-this share-on originally-published originally-appeared first-published
+        first-appeared reporting-by editing-by contributed-to more-stories more-news for-reading our-website our-app
+        visit-us visit-our contact-us support-our sent-from this-article this-story this-material courtesy-of
+        privacy-policy
+        权所 权声 权归 转载 免责 扫码 众号 迎关 多精 户端 原标 仅代 原载 本网 本站""",
+    PUBLISHER: "news daily times post herald gazette tribune journal magazine media press radio edition",
+    CALENDAR: f"""{_MONTHS} {_WEEKDAYS} may am pm gmt utc et est edt pt pst bst cet ago views comments page min read
+        minutes hours days 年 月 日 时 分 点""",
+    PROMPT: """you-are you-re you-will your-task your-role your-job act-as below-is following-is answer-the read-the
+        given-the assistant-that helpful-assistant ai-assistant virtual-assistant chatbot language-model the-user
+        你是 您是 你将 扮演 助手""",
     ROLE: "user human question instruction 用户 问",
+    REQUEST: """please tell give explain summarize summarise rewrite list describe classify extract identify name find
+        write create generate make calculate translate convert
+        请 帮 把 写 总结 概括 翻译 解释 分析 列出""",
+    ASKING: "what how why who which 什么 怎么 如何 何种 哪 谁 吗",  # opens a question, or is in it
     ATTRIBUTION: "wrote writes schrieb écrit escribió original-message forwarded-message 写道 发件",
     SURNAME: """王 李 张 刘 陈 杨 黄 赵 吴 周 徐 孙 马 朱 胡 郭 何 林 高 罗 郑 梁 谢 宋 唐 许 韩 冯 邓 曹 彭 曾 肖
         田 董 袁 潘 蒋 蔡 余 杜 叶 程 苏 魏 吕 丁 沈 姚 卢 姜 崔 钟 谭 陆 汪 范 金 石 廖 贾 夏 韦 傅 邹 孟 熊 秦
@@ -135,7 +128,7 @@ _KNOWN_NAME, _KNOWN_WORD, _EVERYDAY_WORD = 30, 200, 2000
 @functools.cache
 def word_table() -> U64:
     """The traits of a token, and above them its short form."""
-    lists = [(_ARTICLES, ARTICLE), (_ENGLISH, ENGLISH | COMMON), (_COMMON, COMMON), (_NEGATIONS, NEGATION)]
+    lists = [(_ENGLISH, ENGLISH | COMMON), (_COMMON, COMMON), (_NEGATIONS, NEGATION)]
     lists += [(words, number << ALTERNATIVES_SHIFT) for number, words in enumerate(_ALTERNATIVES, NUMBERS)]
     for entry in _SHORT_FORMS.split():
         form, *words = entry.split(":")

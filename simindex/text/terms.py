@@ -64,6 +64,6 @@ def read_terms(
         starts[done : done + count] = places[0 : 2 * count : 2]
         if ends is not None:
             ends[done : done + count] = places[1 : 2 * count : 2]
-        flag_zones(chunk.values, chunk.bounds, hashes, starts, bounds[first : stop + 1], cue_table(False), traits)
+        flag_zones(hashes, bounds[first : stop + 1], cue_table(False), traits)
     cues = cue_table(bool(np.bitwise_or.reduce(traits[: bounds[-1]]) & HAN))
     return Terms(sections.values, sections.bounds, first_sections, bounds, hashes, traits, starts, cues)

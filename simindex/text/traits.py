@@ -10,37 +10,37 @@ def bit(number: int) -> int:
 
 # What the term is.
 FIGURE = bit(0)  # has a digit, or is several number words
-NAME = bit(1)  # has a capital that its place does not explain
-CAPITAL = bit(2)  # has a capital, and may be a name
-NEGATION = bit(3)
-SIGN = bit(4)  # an operator, a currency or an emoji
-HAN = bit(5)
-FOREIGN = bit(6)  # has letters other than Han and ASCII ones
-COMMON = bit(7)  # a function word
-ENGLISH = bit(8)  # a function word that few other languages have
-ARTICLE = bit(9)
-FILLER = bit(10)  # a token that says no more than punctuation, and makes no term
+CAPITAL = bit(1)
+NEGATION = bit(2)
+SIGN = bit(3)  # an operator, a currency or an emoji
+HAN = bit(4)
+FOREIGN = bit(5)  # has letters other than Han and ASCII ones
+COMMON = bit(6)  # a word that says little, and is no name
+ENGLISH = bit(7)  # a common word that few other languages have
+FILLER = bit(8)  # a token that says no more than punctuation, and makes no term
+DATE = bit(9)  # a figure such as 2024-05-03 or 10:30
 
-# What stands around it.
-OPENS_LINE = bit(11)
-OPENS_SENTENCE = bit(12)
-AFTER_BRACKET = bit(13)
-BEFORE_BRACKET = bit(14)
-BEFORE_PAUSE = bit(15)  # a comma, a colon or a sentence's closing sign follows
-BEFORE_COMMA = bit(16)
-BEFORE_COLON = bit(17)
-ENDS_QUESTION = bit(18)
-QUOTED = bit(19)  # its line starts with a quoting sign
+# What stands between it and the next term.
+THEN_BLANK = bit(10)
+THEN_BREAK = bit(11)
+THEN_STOP = bit(12)
+THEN_QUESTION_MARK = bit(13)
+THEN_COMMA = bit(14)
+THEN_COLON = bit(15)
+THEN_BRACKET = bit(16)
+THEN_APOSTROPHE = bit(17)
+THEN_QUOTING = bit(18)  # a sign such as ">", on a new line if there is a break
+PAUSES = THEN_STOP | THEN_COMMA | THEN_COLON
 
-# The part of the text that it belongs to.
-MARGIN = bit(20)  # a headline, or a line at either end that may be a byline or a footer
-CREDIT = bit(21)  # surely a byline, a timestamp or a footer
-VERBATIM = bit(22)  # of a chat or a tiny section, where each term counts
-SENSITIVE = bit(23)  # of a question, an answer or a form's value, where a term counts unless slips abound
-UNFAMILIAR = bit(24)  # of code, or of prose that is neither English nor Chinese
-INSTRUCTION = bit(25)  # of a first line that code follows
-FRAME = MARGIN | CREDIT
+# Where it stands.
+OPENS_SENTENCE = bit(19)
+QUOTED = bit(20)  # its line starts with a quoting sign
+CREDIT = bit(21)  # in a byline, a timestamp or a footer
+HEADING = bit(22)  # in a line at either end that is no sentence
+STRICT = bit(23)  # where every word counts
+LOOSE = bit(24)  # where the wording is free: in a heading, or in a request that code answers
+FRAME = CREDIT | HEADING
 
 # The bits above these number the term's set of alternatives, such as the units of weight; 0 is none.
-ALTERNATIVES_SHIFT = 26
-NUMBERS, MONTHS = 1, 2
+ALTERNATIVES_SHIFT = 25
+NUMBERS = 1

@@ -70,7 +70,7 @@ class Duplicates:
             yield Cluster(kept, rows.stop - rows.start, size, float(self.dropped.jaccards[rows].min()))
 
     def near_matches(self) -> Iterator[NearMatch]:
-        from simindex.match.copy_rule import Reason
+        from simindex.match.reasons import Reason
 
         for row, (judged, kept, jaccard) in enumerate(zip(*self.spared, strict=True)):
             reason = Reason(self.reasons[row]).name.lower()

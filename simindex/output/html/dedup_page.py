@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from simindex.jobs.dedup.drops import Drops, Duplicates, Pairs
-from simindex.match.copy_rule import Reason, judge
+from simindex.match.copy_rule import judge
+from simindex.match.reasons import Reason
 from simindex.native.kernel import I32, I64
 from simindex.native.ragged import bounds_of, slices
 from simindex.output.html.differences import compared, verdict
