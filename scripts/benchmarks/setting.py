@@ -14,6 +14,11 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.json
+import pyarrow.parquet as pq
+from isal import igzip
 
 LANGUAGES = ("en", "zh")
 TOKEN = re.compile(r"[\u4e00-\u9fff]|[^\W_\u4e00-\u9fff]+")
@@ -60,6 +65,34 @@ class Setting:
                     return
 
         return self.records(f"{language}-{megabytes}", texts())
+
+    def data_set(self, language, megabytes, ending="jsonl", files=16):
+        """The same as a folder of files of one format, written once."""
+        folder = self.work / f"{language}-{megabytes}-{files}-{ending}"
+        if not folder.exists():
+            draft = self.fresh("draft")
+            draft.mkdir()
+            lines = self.of_size(language, megabytes).read_bytes().splitlines(keepends=True)
+            count = -(-len(lines) // files)
+            for number in range(files):
+                _write_as(draft / f"part{number:02}.{ending}", b"".join(lines[number * count :][:count]))
+            draft.rename(folder)
+        return folder
+
+
+def _write_as(path, lines):
+    if path.suffix in (".parquet", ".csv"):
+        table = pyarrow.json.read_json(pa.BufferReader(lines), pyarrow.json.ReadOptions(block_size=16 << 20))
+        if path.suffix == ".csv":
+            pyarrow.csv.write_csv(table, path)
+        else:
+            pq.write_table(table, path, row_group_size=10_000)
+    else:
+        path.write_bytes({".gz": igzip.compress, ".zst": _zstd}.get(path.suffix, bytes)(lines))
+
+
+def _zstd(data):
+    return pa.Codec("zstd", 3).compress(data).to_pybytes()
 
 
 @functools.cache

@@ -98,7 +98,7 @@ def _judge_section(text: Section, kept: Section, cues: U64, partners: I32, range
         if lost.start - lost_before.stop >= RUN:  # words that the two share by chance do not end a passage
             passage, passage_start, places = 0.0, lost.start, places + 1
         passage += words_of(lost, CREDIT)
-        if _is_passage(Side(text, passage_start, lost.stop), passage, places == 1):
+        if _is_passage(Side(text, passage_start, lost.stop), passage, places == 1 or gained.start == gained.stop):
             return reasons.PASSAGE, number
         if is_swap(lost_before, gained_before, lost, gained):
             return reasons.ORDER, number
@@ -118,15 +118,15 @@ def _judge_section(text: Section, kept: Section, cues: U64, partners: I32, range
 
 
 @inlined
-def _is_passage(stretch: Side, words: float, is_first: bool) -> bool:
-    """Fewer words will do for a sentence, and for an ending if all before it is the same: that may be a prompt."""
+def _is_passage(stretch: Side, words: float, may_follow_prompt: bool) -> bool:
+    """Fewer words will do for a sentence, and for an ending that is added or is the only difference."""
     text, start, stop = stretch
     if not _SENTENCE <= words < PASSAGE_WORDS:
         return words >= PASSAGE_WORDS
     is_last = stop + RUN > len(text.traits)
     opens = count_of(Side(text, max(start - RUN, 0), start), THEN_STOP) > 0
     closes = is_last or count_of(Side(text, stop - 1, stop - 1 + RUN), THEN_STOP) > 0
-    return (opens and closes) or (is_last and is_first)
+    return (opens and closes) or (is_last and may_follow_prompt)
 
 
 @inlined
