@@ -8,11 +8,11 @@ import numpy as np
 
 from simindex.errors import InputError
 from simindex.jobs.build.ingest import Target, ingest
-from simindex.jobs.build.shards import in_batches
 from simindex.jobs.runner import Runner
 from simindex.options import RecipeOptions
 from simindex.results import Damage
 from simindex.sketch.keys import keys_of
+from simindex.sources.batches import in_portions
 from simindex.sources.documents import Document
 from simindex.store import verify
 from simindex.store.locking import open_writer
@@ -33,7 +33,7 @@ def add(folder: Path, pairs: Iterable[tuple[object, str]], passages: bool | None
     with open_writer(folder, runner) as writer:
         passages = all(info.marks for info in writer.segments) if passages is None else passages
         target = Target(folder, writer.recipe, passages)
-        batches = in_batches(_numbered_documents(pairs, writer), SEGMENT_BYTES // 2, 1 << 17)
+        batches = in_portions(_numbered_documents(pairs, writer), SEGMENT_BYTES // 2, 1 << 17)
         with runner.progress("Indexing", None, " texts") as show:
             receipts = runner.run_weighted(ingest, ((len(batch), (target, batch)) for batch in batches), show)
         if skipped := [skip for receipt in receipts for skip in receipt.skipped]:

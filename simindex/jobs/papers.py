@@ -14,7 +14,7 @@ from simindex.messages import PARTIAL, Note
 from simindex.native.ragged import string_array
 from simindex.results import Skip
 from simindex.sources import limits
-from simindex.sources.documents import Document, Item, split_sections
+from simindex.sources.documents import Deferred, Document, split_sections
 from simindex.sources.entries import ReadSettings
 from simindex.sources.files import InMemory, SourceFile, Stamp
 from simindex.sources.parsing import parsed
@@ -84,7 +84,9 @@ def log_notes(papers: Sequence[Paper]) -> None:
             log.warning(f"{paper.id}: {note}")
 
 
-def _items(paths: Sequence[Path], settings: ReadSettings, files: dict[str, SourceFile]) -> Iterator[Item]:
+def _items(
+    paths: Sequence[Path], settings: ReadSettings, files: dict[str, SourceFile]
+) -> Iterator[Document | Deferred | Skip]:
     """What the paths hold. Fills `files` by their ids."""
     paths = list(dict.fromkeys(paths))
     names = Counter(map(name_of, paths))
@@ -103,7 +105,7 @@ def _items(paths: Sequence[Path], settings: ReadSettings, files: dict[str, Sourc
                 yield from FileReading(found, settings)
 
 
-def _standard_input(settings: ReadSettings) -> Iterator[Item]:
+def _standard_input(settings: ReadSettings) -> Iterator[Document | Deferred | Skip]:
     try:
         data = read_whole(sys.stdin.buffer, limits.FILE_BYTES)
     except RefusedError as error:
@@ -117,7 +119,8 @@ def _with_tokens(papers: list[Paper], skipped: list[Skip]) -> list[Paper]:
     """The others are added to `skipped`."""
     chunks = tokenize_in_chunks(string_array([paper.text for paper in papers]))
     lengths = [length for tokens in chunks for length in tokens.lengths.tolist()]
-    skipped += [no_text(paper.document) for paper, n in zip(papers, lengths, strict=True) if paper.document and not n]
+    empty = (paper.document for paper, length in zip(papers, lengths, strict=True) if paper.document and not length)
+    skipped += [no_text(document.id, document.part, document.row) for document in empty]
     return [paper for paper, length in zip(papers, lengths, strict=True) if length]
 
 

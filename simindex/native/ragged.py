@@ -33,6 +33,10 @@ class Ragged:
     def of_rows(cls, rows: Sequence[Array]) -> "Ragged":
         return cls(np.concatenate(rows), bounds_of(np.array([len(row) for row in rows])))
 
+    def as_strings(self) -> Any:
+        """Rows of UTF-8 as a `large_string` array, without a copy or a check."""
+        return pa.LargeStringArray.from_buffers(len(self), pa.py_buffer(self.bounds), pa.py_buffer(self.values))
+
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
@@ -98,7 +102,16 @@ def string_array(texts: Sequence[str]) -> Any:
     """
     encoded = [text.encode("utf-8", "replace") for text in texts]
     bounds = bounds_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
-    return pa.LargeStringArray.from_buffers(len(texts), pa.py_buffer(bounds), pa.py_buffer(b"".join(encoded)))
+    return Ragged(np.frombuffer(b"".join(encoded), np.uint8), bounds).as_strings()
+
+
+def is_valid(array: Any) -> bool:
+    """For strings, whether they are UTF-8. Unlike decoding, this does not hold the GIL."""
+    try:
+        array.validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def number_array(values: Array) -> Any:

@@ -70,6 +70,18 @@ def eight_bytes(_: Any, data: Any, at: Any) -> Any:
     return types.uint64(data, types.int64), emit
 
 
+@_operation
+def copy_64(_: Any, data: Any, start: Any, target: Any, at: Any) -> Any:
+    """Copy the 64 bytes from `start` on to `at` in the target."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        block = ir.VectorType(_BYTE, 64)
+        loaded = builder.load(_address(context, builder, data, args[0], args[1], block), align=1)
+        builder.store(loaded, _address(context, builder, target, args[2], args[3], block), align=1)
+
+    return types.void(data, types.int64, target, types.int64), emit
+
+
 def bytes_in(*ranges: str) -> Callable[..., Any]:
     """Make an operation with one bit for each of the 64 bytes from `at` on: is it in a range such as "az"?"""
 

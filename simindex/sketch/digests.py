@@ -1,11 +1,11 @@
-"""A checksum of each text, by which one of many identical ones can stand for all."""
+"""What is taken from a text's bytes: its length, and a checksum by which one of many identical ones stands for all."""
 
 from typing import Any
 
 import numpy as np
 
 from simindex.native.hashing import GOLDEN, mix
-from simindex.native.kernel import I64, U8, U64, Out, kernel
+from simindex.native.kernel import I64, U8, U32, U64, Out, kernel
 from simindex.native.ragged import Ragged
 from simindex.native.vectors import eight_bytes
 from simindex.text.sections import cut_sections
@@ -17,6 +17,21 @@ def text_digests(texts: Any, section_ends: Ragged) -> U64:
     digests = np.empty(len(texts), np.uint64)
     _digest(sections.values, sections.bounds, first_sections, digests)
     return digests
+
+
+def count_characters(utf8: Ragged) -> U32:
+    counts = np.empty(len(utf8), np.uint32)
+    _count_characters(utf8.values, utf8.bounds, counts)
+    return counts
+
+
+@kernel
+def _count_characters(utf8: U8, bounds: I64, counts: Out[U32]) -> None:
+    for text in range(len(counts)):
+        its_bytes, count = utf8[bounds[text] : bounds[text + 1]], np.uint32(0)
+        for at in range(len(its_bytes)):
+            count = np.uint32(count + (np.int8(its_bytes[at]) >= np.int8(-64)))
+        counts[text] = count
 
 
 @kernel

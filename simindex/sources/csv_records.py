@@ -4,24 +4,30 @@ import contextlib
 import csv
 import io
 import itertools
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, NamedTuple
 
+import numpy as np
+
+from simindex.native.kernel import I64
 from simindex.sources import limits
+from simindex.sources.batches import FEWEST_ROWS, Batch
+from simindex.sources.csv_scanning import scan_rows
 from simindex.sources.documents import Item
 from simindex.sources.edits import Edits
-from simindex.sources.entries import Entry
+from simindex.sources.entries import Entry, ReadSettings
+from simindex.sources.line_cursor import LineCursor
 from simindex.sources.lines import Block, LineFile
-from simindex.sources.records import documents_of, missing_field
+from simindex.sources.records import Row, documents_of, missing_field
 from simindex.sources.refusals import RefusedError
+from simindex.sources.spans import Spans
 
 _HEADER_WITHIN = 30  # lines
 
 
-# Its number, which is 0 if it is blank; its first and last line; and its cells, or the reason why it has none.
-_Row = tuple[int, int, int, list[str] | RefusedError]
+# Its number, which is 0 if it is blank; its first line; and its cells, or the reason why it has none.
+_Row = tuple[int, int, list[str] | RefusedError]
 
 
 @dataclass(frozen=True)
@@ -33,107 +39,96 @@ class _Header:
     names: list[str]
 
 
+class _PlainRows(NamedTuple):
+    """Consecutive rows of one block."""
+
+    numbers: I64
+    block: Block
+    bounds: I64
+    spans: Spans
+
+
 def read(entry: Entry) -> Iterator[Item]:
     table = _Table(entry, LineFile(entry))
-    names = table.header.names
-    rows = (
-        (number, line, dict(zip(names, cells, strict=False)) if isinstance(cells, list) else cells)
-        for number, line, _, cells in table.rows()
-        if number
-    )
-    return documents_of(entry, rows)
+    return documents_of(entry, _records(entry, table))
 
 
 def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
     file = LineFile(entry)
-    written = _WrittenLines(file)
-    table = _Table(entry, written.blocks())
-    header = table.header
+    table = _Table(entry, file)
+    header, lines = table.header, table.lines
     added = [name for name in edits.new_fields if name not in header.names]
     cleared = dict.fromkeys(edits.new_fields, "")
     file.begin_copy(target)
-    file.write(target, written.take(header.line - 1))
-    file.write(target, _with_more_cells(written.take(1), added, header, written.encoding()))
-    for number, first_line, last_line, cells in table.rows():
-        data = written.take(last_line - first_line + 1)
+    file.write(target, table.titles)
+    file.write(target, _with_more_cells(lines.taken(), added, header, lines.encoding))
+    for row in table.rows(edits.only_drops):
+        if isinstance(row, _PlainRows):
+            file.write(target, row.block.without(row.bounds, edits.drops_from(row.numbers[0], len(row.numbers))))
+            continue
+        (number, _, cells), data = row, lines.taken()
         if number and edits.drops(number):
             continue
         if number and isinstance(cells, list) and (edits.new_fields or number in edits.changed):
-            data = _edited(
-                data, cells, cleared | dict(edits.changed.get(number, {})), added, header, written.encoding()
-            )
+            data = _edited(data, cells, cleared | dict(edits.changed.get(number, {})), added, header, lines.encoding)
         file.write(target, data)
 
 
-class _WrittenLines:
-    """The lines that a table has read, as bytes, until they are taken."""
-
-    def __init__(self, file: LineFile) -> None:
-        self._file = file
-        self._lines: deque[tuple[Block, bytes]] = deque()
-        self._taken: list[tuple[Block, bytes]] = []
-
-    def blocks(self) -> Iterator[Block]:
-        for block in self._file:
-            self._lines += zip(itertools.repeat(block), block.lines)
-            yield block
-
-    def take(self, count: int) -> bytes:
-        self._taken = [self._lines.popleft() for _ in range(count)]
-        return b"".join([line for _, line in self._taken])
-
-    def encoding(self) -> str:
-        """Of the lines that were taken last."""
-        block, line = self._taken[0]
-        return block.encoding_of(line)
+def _records(entry: Entry, table: "_Table") -> Iterator[Row | Batch]:
+    for row in table.rows(entry.in_batches):
+        if isinstance(row, _PlainRows):
+            yield Batch.of_records(entry, row.numbers, row.spans.fields(0, len(row.numbers)))
+        elif row[0]:
+            number, line, cells = row
+            yield number, line, dict(zip(table.header.names, cells, strict=False)) if isinstance(cells, list) else cells
 
 
 class _Table:
     def __init__(self, entry: Entry, blocks: Iterable[Block]) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_BYTES))
-        self._garbled_lines: deque[int] = deque()
-        lines = itertools.chain.from_iterable(self._texts(blocks))
-        head = list(itertools.islice(lines, _HEADER_WITHIN))
+        self.lines = LineCursor(blocks)
+        head = self.lines.peek(_HEADER_WITHIN)
         if not any(map(str.strip, head)):
             raise RefusedError("empty")
-        if self._is_garbled(1, 1):
+        next(self.lines)
+        if self.lines.is_garbled:
             raise RefusedError("unknown_encoding")
-        self.header = _find_header(entry, head)
-        self._lines = itertools.chain(head[self.header.line :], lines)
-        self._row_begins = 0  # after so many lines below the header
+        self.header, self.titles = _find_header(entry, head), b""  # the lines above the header's last
+        for _ in range(self.header.line - 1):
+            self.titles += self.lines.taken()
+            self.lines.begin_taking()
+            next(self.lines)
+        self._fields_of_columns = _fields_of_columns(self.header.names, entry.settings)
+        self._row_begins = 0  # after so many lines
 
-    def rows(self) -> Iterator[_Row]:
-        header, number = self.header, 0
-        lines = self._requoted_lines() if header.delimiter == "\t" else self._lines
-        reader = csv.reader(lines, delimiter=header.delimiter, strict=True, skipinitialspace=True)
-        while True:
-            self._row_begins = reader.line_num
-            cells: list[str] | RefusedError
-            try:
-                cells = self._fitted(next(reader))
-            except StopIteration:
-                return
-            except csv.Error as error:
-                cells = RefusedError("stray_quote", header.line + reader.line_num, error)
-            first_line, last_line = header.line + self._row_begins + 1, header.line + reader.line_num
-            if self._garbled_lines and self._is_garbled(first_line, last_line):
-                cells = RefusedError("unknown_encoding")
+    def rows(self, in_runs: bool) -> Iterator[_Row | _PlainRows]:
+        lines, delimiter = self.lines, self.header.delimiter
+        texts = self._requoted_lines() if delimiter == "\t" else lines
+        reader = csv.reader(texts, delimiter=delimiter, strict=True, skipinitialspace=True)
+        number = next_scan = 0
+        while block := lines.block():
+            if in_runs and lines.count >= next_scan and block.is_utf8 and self._fields_of_columns is not None:
+                bounds, spans = scan_rows(block.array, lines.position, delimiter, self._fields_of_columns)
+                if len(bounds) > 1:
+                    lines.skip_to(bounds[-1])
+                    yield _PlainRows(np.arange(number + 1, number + len(bounds)), block, bounds, spans)
+                    number += len(bounds) - 1
+                is_worth = len(bounds) > FEWEST_ROWS or lines.block() is not block
+                next_scan = lines.count + (0 if is_worth else min(FEWEST_ROWS, len(block) // 8) + 1)
+                continue
+            lines.begin_taking()
+            self._row_begins = lines.count
+            cells = self._next_cells(reader)
             number += bool(cells)
-            yield number if cells else 0, first_line, last_line, cells
+            yield number if cells else 0, self._row_begins + 1, cells
 
-    def _texts(self, blocks: Iterable[Block]) -> Iterator[list[str]]:
-        first_line = 1
-        for block in blocks:
-            texts, garbled = block.texts()
-            self._garbled_lines += (first_line + at for at in garbled)
-            first_line += len(texts)
-            yield texts
-
-    def _is_garbled(self, first_line: int, last_line: int) -> bool:
-        """Ask in the order of the lines."""
-        while self._garbled_lines and self._garbled_lines[0] < first_line:
-            self._garbled_lines.popleft()
-        return bool(self._garbled_lines) and self._garbled_lines[0] <= last_line
+    def _next_cells(self, reader: Iterator[list[str]]) -> list[str] | RefusedError:
+        cells: list[str] | RefusedError
+        try:
+            cells = self._fitted(next(reader))
+        except csv.Error as error:
+            cells = RefusedError("stray_quote", self.lines.count, error)
+        return RefusedError("unknown_encoding") if self.lines.is_garbled else cells
 
     def _fitted(self, cells: list[str]) -> list[str] | RefusedError:
         """No cells for a blank row, and none beyond the header's."""
@@ -147,10 +142,26 @@ class _Table:
     def _requoted_lines(self) -> Iterator[str]:
         """Much TSV is never quoted, and there a quotation mark is just text."""
         tabs = len(self.header.names) - 1
-        for done, (line, following) in enumerate(itertools.pairwise(itertools.chain(self._lines, [""]))):
-            if done == self._row_begins and '"' in line and _is_unquoted(line, following, tabs):
+        for line in self.lines:
+            is_first = self.lines.count == self._row_begins + 1
+            if is_first and '"' in line and _is_unquoted(line, "".join(self.lines.peek(1)), tabs):
                 line = "\t".join('"' + cell.replace('"', '""') + '"' for cell in line.rstrip("\r\n").split("\t"))
             yield line
+
+
+def _fields_of_columns(names: list[str], settings: ReadSettings) -> I64 | None:
+    """None if there are more fields than bits."""
+    fields, last_columns = (
+        (settings.id_field, "url", *settings.text_fields),
+        {name: at for at, name in enumerate(names)},
+    )
+    if len(fields) > 63:
+        return None
+    bits = np.zeros(len(names), np.int64)
+    for number, field in enumerate(fields):
+        if field in last_columns:
+            bits[last_columns[field]] |= 1 << number
+    return bits
 
 
 def _is_unquoted(line: str, following: str, tabs: int) -> bool:

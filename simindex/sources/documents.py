@@ -3,12 +3,16 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
 
 import msgspec
 
 from simindex.messages import Note
 from simindex.results import Skip
 from simindex.sources.formats import Format
+
+if TYPE_CHECKING:
+    from simindex.sources.batches import Batch
 
 
 class Document(msgspec.Struct, gc=False):
@@ -53,7 +57,7 @@ class Deferred:
     arguments: tuple[object, ...]
 
 
-Item = Document | Deferred | Skip
+Item: TypeAlias = "Document | Deferred | Skip | Batch"
 
 
 def split_sections(text: str, ends: Sequence[int]) -> list[str]:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import IO, Protocol
 
+import numpy as np
 import xxhash
+from numpy.typing import NDArray
 
 from simindex.sources.documents import Item
 from simindex.sources.entries import Entry
@@ -28,6 +30,18 @@ class Edits:
     def drop(self, row: int) -> None:
         self.dropped += bytes(max(0, row + 1 - len(self.dropped)))
         self.dropped[row] = 1
+
+    def drop_all(self, rows: NDArray[np.int64]) -> None:
+        self.dropped += bytes(max(0, int(rows.max()) + 1 - len(self.dropped)))
+        np.frombuffer(self.dropped, np.uint8)[rows] = 1
+
+    def drops_from(self, first_row: int, count: int) -> NDArray[np.bool_]:
+        known = self.dropped[first_row : first_row + count]
+        return np.frombuffer(known + bytes(count - len(known)), np.bool_)
+
+    @property
+    def only_drops(self) -> bool:
+        return not (self.changed or self.new_fields)
 
     def drops(self, row: int) -> bool:
         return row < len(self.dropped) and self.dropped[row] == 1

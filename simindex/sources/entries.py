@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any, NamedTuple
 
 import msgspec
 
@@ -34,6 +34,14 @@ class ReadSettings(msgspec.Struct, frozen=True):
         )
 
 
+class Stretch(NamedTuple):
+    """Whole records of a file, which can be read by themselves: a range of bytes or of row groups."""
+
+    start: int
+    stop: int
+    first_row: int
+
+
 @dataclass
 class Allowance:
     """The bytes that a source's file may still unpack to."""
@@ -54,6 +62,8 @@ class Entry(msgspec.Struct):
         below: Its path within the source, which filters match.
         readers: Gathers the readers that the source's file has needed.
         first_line: With `size`, for some lines out of a file.
+        in_batches: Whether plain records may come as a `Batch`.
+        wanted_rows: If given, an array of rising row numbers. A reader may leave out the others.
     """
 
     id: str
@@ -67,6 +77,8 @@ class Entry(msgspec.Struct):
     depth: int = 0
     first_line: int = 1
     size: int = sys.maxsize
+    in_batches: bool = False
+    wanted_rows: Any = None
 
     @classmethod
     def of(cls, file: SourceFile, stream: IO[bytes], settings: ReadSettings) -> "Entry":
@@ -75,7 +87,15 @@ class Entry(msgspec.Struct):
 
     def inner(self, id: str, name: str, stream: IO[bytes]) -> "Entry":
         below = self.below + id[len(self.id) :]
-        return msgspec.structs.replace(self, id=id, name=name, below=below, stream=stream, depth=self.depth + 1)
+        return msgspec.structs.replace(
+            self,
+            id=id,
+            name=name,
+            below=below,
+            stream=stream,
+            depth=self.depth + 1,
+            wanted_rows=self.wanted_rows if id == self.id else None,
+        )
 
     def document(self) -> Document:
         return Document(self.id, "", self.file.id, self.id, 0, None, self.file.stamp.modified)

@@ -29,6 +29,7 @@ class Format:
         seconds: What a parser process gets for one document.
         most_bytes: The limit for one document.
         text_ratio: The text that such a file usually holds for its size, to estimate the disk that a build needs.
+        is_quick: Whether reading it a second time costs less than storing its text.
     """
 
     name: str
@@ -40,6 +41,7 @@ class Format:
     seconds: float = 120.0
     most_bytes: int = limits.FILE_BYTES
     text_ratio: float = 1.0
+    is_quick: bool = False
 
     @property
     def versioned_name(self) -> str:
@@ -50,7 +52,7 @@ class Format:
         return pkgutil.resolve_name(f"simindex.sources.{self.reader}")
 
 
-TEXT = Format("text", Role.DOCUMENT, (), None, "whole_files:plain_text", most_bytes=limits.TEXT_BYTES)
+TEXT = Format("text", Role.DOCUMENT, (), None, "whole_files:plain_text", most_bytes=limits.TEXT_BYTES, is_quick=True)
 HTML = Format(
     "html",
     Role.DOCUMENT,
@@ -60,20 +62,31 @@ HTML = Format(
     most_bytes=limits.PAGE_BYTES,
     text_ratio=0.05,
 )
-JSON = Format("json", Role.RECORDS, (".jsonl", ".ndjson", ".json"), None, "json_records")
+JSON = Format("json", Role.RECORDS, (".jsonl", ".ndjson", ".json"), None, "json_records", is_quick=True)
+PARQUET = Format("parquet", Role.RECORDS, (".parquet",), rb"PAR1\x15", "parquet_records", text_ratio=1.5, is_quick=True)
 OLD_OFFICE = Format("old office", Role.REFUSED, (), rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old_office")
 
 FORMATS = (
-    Format("gzip", Role.COMPRESSION, (".gz", ".tgz"), rb"\x1f\x8b\x08", "compression:GZIP", text_ratio=2.5),
-    Format("zstd", Role.COMPRESSION, (".zst", ".zstd"), rb"\x28\xb5\x2f\xfd", "compression:ZSTD", text_ratio=2.5),
+    Format(
+        "gzip", Role.COMPRESSION, (".gz", ".tgz"), rb"\x1f\x8b\x08", "compression:GZIP", text_ratio=2.5, is_quick=True
+    ),
+    Format(
+        "zstd",
+        Role.COMPRESSION,
+        (".zst", ".zstd"),
+        rb"\x28\xb5\x2f\xfd",
+        "compression:ZSTD",
+        text_ratio=2.5,
+        is_quick=True,
+    ),
     Format("bzip2", Role.COMPRESSION, (".bz2", ".tbz2"), rb"BZh[1-9]1AY&SY", "compression:BZIP2", text_ratio=3),
     Format("xz", Role.COMPRESSION, (".xz", ".txz"), rb"\xfd7zXZ\x00", "compression:XZ", text_ratio=3),
     Format("docx", Role.DOCUMENT, (".docx",), rb"PK\x03\x04", "docx:parse", text_ratio=0.05),
     Format("zip", Role.ARCHIVE, (".zip",), rb"PK\x03\x04", "zip_archive", text_ratio=0.05),
     Format("tar", Role.ARCHIVE, (".tar",), None, "tar_archive", text_ratio=0.05),
     JSON,
-    Format("csv", Role.RECORDS, (".csv", ".tsv"), None, "csv_records"),
-    Format("parquet", Role.RECORDS, (".parquet",), rb"PAR1\x15", "parquet_records", text_ratio=1.5),
+    Format("csv", Role.RECORDS, (".csv", ".tsv"), None, "csv_records", is_quick=True),
+    PARQUET,
     Format("warc", Role.RECORDS, (".warc",), None, "warc", text_ratio=0.08),
     Format("wet", Role.RECORDS, (".wet",), None, "warc"),
     Format("pdf", Role.DOCUMENT, (".pdf",), rb"%PDF-", "pdf:parse", text_ratio=0.05),

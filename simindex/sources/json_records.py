@@ -6,11 +6,15 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 import msgspec
+import numpy as np
 
+from simindex.native.kernel import I64
+from simindex.sources.batches import Batch, runs_of
 from simindex.sources.documents import Item
 from simindex.sources.edits import Edits
-from simindex.sources.entries import Entry
+from simindex.sources.entries import Entry, Stretch
 from simindex.sources.json_layouts import layout_of
+from simindex.sources.json_scanning import Paths, scan_lines
 from simindex.sources.json_text import LENIENT, Number, with_fields, with_nulls
 from simindex.sources.lines import Block, LineFile
 from simindex.sources.records import Row, documents_of, have_the_fields
@@ -22,7 +26,7 @@ _decode_record = msgspec.json.Decoder(float_hook=Number).decode
 def read(entry: Entry) -> Iterator[Item]:
     file = LineFile(entry)
     if _holds_lines(entry.name, file.head):
-        return documents_of(entry, _rows(file, file.may_be_utf8, 1))
+        return documents_of(entry, _rows(entry, file, file.may_be_utf8))
     try:
         layout = layout_of(file.whole_text(), entry.settings)
         records = layout.records()
@@ -41,23 +45,28 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
     file.begin_copy(target)
     done = 0
     for block in file:
-        kept = [(row, line) for row, line in enumerate(block.lines, done + 1) if not edits.drops(row)]
-        lines = (_edited(block, line, edits, row) if edits.changed or edits.new_fields else line for row, line in kept)
-        file.write(target, b"".join(lines))
-        done += len(block.lines)
+        is_dropped = edits.drops_from(done + 1, len(block))
+        if edits.only_drops:
+            file.write(target, block.without(block.bounds, is_dropped))
+        else:
+            kept = np.flatnonzero(~is_dropped).tolist()
+            file.write(target, b"".join([_edited(block, block.line(at), edits, done + 1 + at) for at in kept]))
+        done += len(block)
 
 
-def can_split_by_lines(entry: Entry) -> bool:
+def can_split(entry: Entry) -> bool:
     file = LineFile(entry)
     if file.converted_from or b"\n" not in file.head or not _holds_lines(entry.name, file.head):
         return False
     # Only the whole file could tell that a text field is in none of its records.
-    return have_the_fields(_rows([next(iter(file))], file.may_be_utf8, 1), entry.settings.text_fields)
+    return have_the_fields(_rows(entry, [next(iter(file))], file.may_be_utf8), entry.settings.text_fields)
 
 
-def read_line_range(entry: Entry) -> Iterator[Item]:
+def read_stretch(entry: Entry, stretch: Stretch) -> Iterator[Item]:
+    entry.stream.seek(stretch.start)
+    entry.first_line, entry.size = stretch.first_row, stretch.stop - stretch.start
     file = LineFile(entry)
-    return documents_of(entry, _rows(file, file.may_be_utf8, entry.first_line), has_the_fields=True)
+    return documents_of(entry, _rows(entry, file, file.may_be_utf8), has_the_fields=True)
 
 
 def _holds_lines(name: str, head: bytes) -> bool:
@@ -75,16 +84,38 @@ def _holds_lines(name: str, head: bytes) -> bool:
     return second.startswith(b"{") and not first.endswith((b"[", b","))
 
 
-def _rows(blocks: Iterable[Block], may_be_utf8: bool, number: int) -> Iterator[Row]:
+def _rows(entry: Entry, blocks: Iterable[Block], may_be_utf8: bool) -> Iterator[Row | Batch]:
+    first_row, wanted = entry.first_line, entry.wanted_rows
+    paths = Paths.of(entry.settings) if entry.in_batches else None
     for block in blocks:
-        for line in block.lines:
-            if not line.isspace():
-                try:
-                    record = _decode_record(line) if may_be_utf8 else _lenient(block, line)
-                except (ValueError, RecursionError):
-                    record = _lenient(block, line)
-                yield number, number, record
-            number += 1
+        if wanted is None:
+            lines = np.arange(len(block))
+        else:
+            lines = wanted[slice(*wanted.searchsorted([first_row, first_row + len(block)]))] - first_row
+        if paths and len(lines) and block.is_utf8:
+            yield from _scanned_rows(entry, block, lines, first_row, paths)
+        else:
+            yield from _decoded_rows(block, lines, first_row, may_be_utf8)
+        first_row += len(block)
+
+
+def _scanned_rows(entry: Entry, block: Block, lines: I64, first_row: int, paths: Paths) -> Iterator[Row | Batch]:
+    is_plain, spans = scan_lines(block.array, block.bounds[lines], block.bounds[lines + 1], paths)
+    for start, stop, are_plain in runs_of(is_plain):
+        if are_plain:
+            yield Batch.of_records(entry, lines[start:stop] + first_row, spans.fields(start, stop))
+        else:
+            yield from _decoded_rows(block, lines[start:stop], first_row, True)
+
+
+def _decoded_rows(block: Block, lines: I64, first_row: int, may_be_utf8: bool) -> Iterator[Row]:
+    for at in lines.tolist():
+        if not (line := block.line(at)).isspace():
+            try:
+                record = _decode_record(line) if may_be_utf8 else _lenient(block, line)
+            except (ValueError, RecursionError):
+                record = _lenient(block, line)
+            yield first_row + at, first_row + at, record
 
 
 def _lenient(block: Block, line: bytes) -> Any:

@@ -5,11 +5,16 @@ import contextlib
 import functools
 import io
 from collections.abc import Callable, Iterable, Iterator
-from typing import IO
+from typing import IO, Any
 
+import numpy as np
+
+from simindex.native.kernel import I64, Mask
+from simindex.native.ragged import Ragged, is_valid, number_array
 from simindex.sources import limits
 from simindex.sources.decoding import decode, detect
 from simindex.sources.entries import Entry
+from simindex.sources.line_bounds import line_bounds
 from simindex.sources.refusals import RefusedError, check_size
 
 _BLOCK_BYTES = limits.MIB
@@ -20,22 +25,26 @@ class Block:
 
     def __init__(self, data: bytes, encoding: str | None) -> None:
         self.data, self._declared = data, encoding
-        # `readlines` is several times faster, but knows only the newline.
-        self.lines = data.splitlines(keepends=True) if b"\r" in data else io.BytesIO(data).readlines()
+        self.array = np.frombuffer(data, np.uint8)
+        self.bounds = line_bounds(self.array)
 
-    def texts(self) -> tuple[list[str], list[int]]:
-        """Each line's text, and the places of the lines of which only the ASCII could be read."""
-        if self._declared is None:
-            with contextlib.suppress(UnicodeError):
-                return list(map(bytes.decode, self.lines)), []
-        texts, garbled = [], []
-        for at, line in enumerate(self.lines):
-            try:
-                texts.append(self.text(line))
-            except RefusedError:
-                texts.append(line.decode("ascii", "replace"))
-                garbled.append(at)
-        return texts, garbled
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def line(self, at: int) -> bytes:
+        return self.data[self.bounds[at] : self.bounds[at + 1]]
+
+    def without(self, bounds: I64, is_dropped: Mask) -> Any:
+        """The bytes of those rows with these bounds that stay."""
+        rows = Ragged(self.array, bounds)
+        if is_dropped.any():
+            rows = Ragged.of_strings(rows.as_strings().take(number_array(np.flatnonzero(~is_dropped))))
+        return rows.values[rows.bounds[0] : rows.bounds[-1]].data
+
+    @functools.cached_property
+    def is_utf8(self) -> bool:
+        is_allowed = self._declared is None or codecs.lookup(self._declared).name == "utf-8"
+        return is_allowed and is_valid(Ragged(self.array, self.bounds[[0, -1]]).as_strings())
 
     def text(self, line: bytes) -> str:
         encoding = self.encoding_of(line)
@@ -57,16 +66,16 @@ class Block:
     @functools.cached_property
     def _foreign(self) -> tuple[set[bytes], bool]:
         """The lines that are not UTF-8, and whether they are so many that the others are so only by chance."""
-        if _is_utf8(self.data):
+        if self.is_utf8:
             return set(), False
-        beyond_ascii = [line for line in self.lines if not line.isascii()]
+        beyond_ascii = [line for line in self.data.splitlines(keepends=True) if not line.isascii()]
         foreign = [line for line in beyond_ascii if not _is_utf8(line)]
         return set(foreign), len(foreign) > 0.8 * len(beyond_ascii)
 
     @functools.cached_property
     def _detected(self) -> str | None:
         foreign, mostly_foreign = self._foreign
-        lines = [line for line in self.lines if mostly_foreign or line in foreign]
+        lines = [line for line in self.data.splitlines(keepends=True) if mostly_foreign or line in foreign]
         half = len(lines) // 2
         for sample in (lines, lines[:half], lines[half:]):  # one damaged line rules out the right encoding
             if not (data := b"".join(sample)).isascii():
@@ -127,10 +136,10 @@ class LineFile:
         if self._has_order_mark:
             self.write(target, codecs.BOM_UTF8)
 
-    def write(self, target: IO[bytes], lines: bytes) -> None:
+    def write(self, target: IO[bytes], lines: Any) -> None:
         """Write lines of the blocks as the file had them."""
         encoding = self.converted_from
-        target.write(lines.decode("utf-8", "surrogatepass").encode(encoding, "surrogatepass") if encoding else lines)
+        target.write(str(lines, "utf-8", "surrogatepass").encode(encoding, "surrogatepass") if encoding else lines)
 
     def _whole(self) -> bytes:
         data = io.BytesIO()

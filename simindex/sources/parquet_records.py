@@ -1,29 +1,52 @@
 """Parquet files of records."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import IO, Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from simindex.native.kernel import I64, Mask
+from simindex.native.ragged import bounds_of, run_bounds, slices
+from simindex.results import Skip
 from simindex.sources import limits
+from simindex.sources.batches import Batch, runs_of
 from simindex.sources.decoding import decode
 from simindex.sources.documents import Item
 from simindex.sources.edits import Edits
-from simindex.sources.entries import Entry
-from simindex.sources.records import Row, documents_of, missing_field
-from simindex.sources.refusals import RefusedError
+from simindex.sources.entries import Entry, Stretch
+from simindex.sources.parquet_columns import PlainColumns
+from simindex.sources.records import Row, documents_of, have_the_fields, missing_field
+from simindex.sources.refusals import RefusedError, skip_for
 from simindex.sources.streams import seekable
 
-_READ_BYTES, _READ_ROWS = 4 * limits.MIB, 512
-_WRITE_BYTES, _WRITE_ROWS = 32 * limits.MIB, 8192
+_READ_BYTES, _WRITE_BYTES, _MOST_ROWS = limits.MIB, 32 * limits.MIB, 8192
 _STRINGS = (pa.string(), pa.large_string(), pa.string_view())
 _BINARIES = (pa.binary(), pa.large_binary(), pa.binary_view())
 
 
 def read(entry: Entry) -> Iterator[Item]:
-    return documents_of(entry, _rows(entry))
+    return documents_of(entry, _rows(entry, None))
+
+
+def can_split(entry: Entry) -> bool:
+    """Only the whole file could tell that a text field is in none of its records."""
+    return have_the_fields(itertools.islice(_rows(entry, None), _MOST_ROWS), entry.settings.text_fields)
+
+
+def stretches(stream: IO[bytes], size: int) -> Iterator[tuple[int, Stretch]]:
+    """Runs of row groups that take about `size` bytes of the file, each after its bytes."""
+    groups = _row_groups(_open(stream))
+    sizes = [sum(group.column(at).total_compressed_size for at in range(group.num_columns)) for group in groups]
+    bounds, first_rows = bounds_of(np.array(sizes, np.int64)), _first_rows(groups)
+    for start, stop in slices(bounds, size):
+        yield int(bounds[stop] - bounds[start]), Stretch(start, stop, int(first_rows[start]))
+
+
+def read_stretch(entry: Entry, stretch: Stretch) -> Iterator[Item]:
+    return documents_of(entry, _rows(entry, stretch), has_the_fields=True)
 
 
 def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
@@ -38,16 +61,22 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
         schema = schema.append(pa.field(name, pa.string()))
     # Spark and Hive, which write times as INT96, cannot read the nanoseconds that those would otherwise become.
     options = {"compression": "zstd", "use_deprecated_int96_timestamps": bool(int96_columns)}
-    if _row_bytes(file) > _WRITE_BYTES:  # each of these would hold further copies of a huge value
+    groups = _row_groups(file)
+    if any(
+        _row_bytes(group) > _WRITE_BYTES for group in groups
+    ):  # each of these would hold further copies of a huge value
         options |= {"write_statistics": False, "use_dictionary": False}
     with pq.ParquetWriter(target, schema, **options) as writer:
-        for first_row, batch in _batches(file, None, _WRITE_BYTES, _WRITE_ROWS):
+        starts = enumerate(_first_rows(groups)[:-1].tolist())
+        for first_row, batch in (each for at, row in starts for each in _batches(file, at, row, None, _WRITE_BYTES)):
             rows = range(first_row, first_row + len(batch))
-            changed = {row - first_row: edits.changed[row] for row in rows if row in edits.changed}
+            changed = (
+                {row - first_row: edits.changed[row] for row in rows if row in edits.changed} if edits.changed else {}
+            )
             batch = pa.record_batch(
                 [_edited_column(batch, field, changed, field.name in edits.new_fields) for field in schema], schema
             )
-            if kept := list(_kept_runs(batch, rows, edits)):
+            if kept := list(_kept_runs(batch, edits.drops_from(first_row, len(batch)))):
                 writer.write_table(pa.Table.from_batches(kept).combine_chunks())
 
 
@@ -72,23 +101,34 @@ def _fit_nanoseconds(stream: IO[bytes], columns: list[str]) -> bool:
     return True
 
 
-def _row_bytes(file: Any) -> int:
-    """The mean size of a row, in the row group where that is largest."""
-    groups = map(file.metadata.row_group, range(file.metadata.num_row_groups))
-    return max((group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0)
+def _row_bytes(group: Any) -> int:
+    return int(group.total_byte_size // max(group.num_rows, 1))
 
 
-def _batches(file: Any, columns: list[str] | None, most_bytes: int, most_rows: int) -> Iterator[tuple[int, Any]]:
-    """Each batch, after the number of its first row."""
-    metadata, done, widest = file.metadata, 0, _row_bytes(file)
-    for batch in file.iter_batches(max(1, min(most_rows, most_bytes // (widest + 1))), None, columns, False):
-        yield done + 1, batch
-        done += len(batch)
-    if done != metadata.num_rows:
-        raise RefusedError("damaged", f"{done:,} of its {metadata.num_rows:,} rows are there")
+def _row_groups(file: Any) -> list[Any]:
+    metadata = file.metadata
+    return [metadata.row_group(at) for at in range(metadata.num_row_groups)]
 
 
-def _rows(entry: Entry) -> Iterator[Row]:
+def _first_rows(groups: Sequence[Any]) -> I64:
+    """The number of each row group's first row, and one more."""
+    return bounds_of(np.array([group.num_rows for group in groups], np.int64)) + 1
+
+
+def _batches(file: Any, number: int, row: int, columns: list[str] | None, most_bytes: int) -> Iterator[tuple[int, Any]]:
+    """Each batch of the row group that starts at `row`, after the number of its own first row."""
+    group = file.metadata.row_group(number)
+    stop = row + group.num_rows
+    for batch in file.iter_batches(
+        max(1, min(_MOST_ROWS, most_bytes // (_row_bytes(group) + 1))), [number], columns, False
+    ):
+        yield row, batch
+        row += len(batch)
+    if row != stop:
+        raise RefusedError("damaged", f"its rows from {row:,} to {stop - 1:,} are missing")
+
+
+def _rows(entry: Entry, stretch: Stretch | None) -> Iterator[Row | Batch | Skip]:
     file, settings = _open(seekable(entry.stream)), entry.settings
     names = file.schema_arrow.names
 
@@ -101,11 +141,32 @@ def _rows(entry: Entry) -> Iterator[Row]:
                 field, [path for column in file.schema_arrow for path in _paths(column.name, column.type)]
             )
     columns = columns_holding(*settings.text_fields, settings.id_field, "url", settings.value_field or "url")
-    for first_row, batch in _batches(file, columns, _READ_BYTES, _READ_ROWS):
-        cells = zip(*(_values(batch[name], settings.encoding) for name in columns), strict=True)
-        for row, values in enumerate(cells, first_row):
-            refusal = next((value for value in values if type(value) is RefusedError), None)
-            yield row, row, refusal or dict(zip(columns, values, strict=True))
+    first_rows = _first_rows(_row_groups(file))
+    groups = np.arange(*stretch[:2]) if stretch else np.arange(file.num_row_groups)
+    if entry.wanted_rows is not None:
+        groups = np.intersect1d(groups, first_rows.searchsorted(entry.wanted_rows, "right") - 1)
+    for group in groups.tolist():
+        try:
+            for first_row, batch in _batches(file, group, int(first_rows[group]), columns, _READ_BYTES):
+                yield from _rows_of(entry, batch, first_row)
+        except (OSError, pa.ArrowInvalid, RefusedError) as error:  # it costs the same, however the file is split
+            yield skip_for(entry.id, error)
+
+
+def _rows_of(entry: Entry, batch: Any, first_row: int) -> Iterator[Row | Batch]:
+    plain = PlainColumns.of(batch, entry.settings) if entry.in_batches else None
+    for start, stop, are_plain in runs_of(plain.is_plain if plain else np.zeros(len(batch), np.bool_)):
+        if plain and are_plain:
+            yield Batch.of_records(entry, np.arange(first_row + start, first_row + stop), plain.fields(start, stop))
+        else:
+            yield from _converted_rows(batch.slice(start, stop - start), first_row + start, entry.settings.encoding)
+
+
+def _converted_rows(batch: Any, first_row: int, encoding: str | None) -> Iterator[Row]:
+    names = batch.schema.names
+    for row, values in enumerate(zip(*(_values(batch[name], encoding) for name in names), strict=True), first_row):
+        refusal = next((value for value in values if type(value) is RefusedError), None)
+        yield row, row, refusal or dict(zip(names, values, strict=True))
 
 
 def _paths(name: str, kind: Any) -> Iterator[str]:
@@ -138,14 +199,11 @@ def _text(value: bytes | None, encoding: str | None) -> str | RefusedError | Non
         return error
 
 
-def _kept_runs(batch: Any, rows: range, edits: Edits) -> Iterator[Any]:
+def _kept_runs(batch: Any, is_dropped: Mask) -> Iterator[Any]:
     """Slices, because Arrow cannot filter every type that it can read."""
-    done = 0
-    for dropped, run in itertools.groupby(map(edits.drops, rows)):
-        count = len(list(run))
-        if not dropped:
-            yield batch.slice(done, count)
-        done += count
+    for start, stop in itertools.pairwise(run_bounds(is_dropped).tolist()):
+        if not is_dropped[start]:
+            yield batch.slice(start, stop - start)
 
 
 def _edited_column(batch: Any, field: Any, changed: Mapping[int, Mapping[str, str]], is_new: bool) -> Any:

@@ -3,21 +3,23 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from typing import TypeVar
 
 from simindex.isolation import ProcessPool, WorkerLostError
 from simindex.results import Skip
-from simindex.sources.documents import Deferred, Document, Item, Parsed
+from simindex.sources.documents import Deferred, Document, Parsed
 from simindex.sources.refusals import RefusedError, as_refusal, skip_for
 from simindex.sources.whole_files import read_in_part
 
 _LOOK_AHEAD = 4  # parses queued for each process
 
-_Waiting = Document | Skip | tuple[Deferred, Future[Parsed]]
+T = TypeVar("T")
+_Parsing = tuple[Deferred, Future[Parsed]]
 
 
-def parsed(items: Iterable[Item], processes: ProcessPool) -> Iterator[Document | Skip]:
+def parsed(items: Iterable[T | Deferred], processes: ProcessPool) -> Iterator[T | Document | Skip]:
     """The items in their order, with every text filled in."""
-    waiting: deque[_Waiting] = deque()
+    waiting: deque[T | _Parsing] = deque()
     for item in items:
         if isinstance(item, Deferred):
             waiting.append((item, processes.submit(item.format.seconds, _parse, item.format.code, item.arguments)))
@@ -41,7 +43,7 @@ def _parse(parser: Callable[..., Parsed], arguments: tuple[object, ...]) -> Pars
         raise as_refusal(error, "broken") from None
 
 
-def _finished(item: _Waiting) -> Iterator[Document | Skip]:
+def _finished(item: T | _Parsing) -> Iterator[T | Document | Skip]:
     if not isinstance(item, tuple):
         yield item
         return

@@ -2,28 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any, cast
 
 from simindex.results import Skip
 from simindex.sources import limits
 from simindex.sources.containers import Member
-from simindex.sources.documents import Document, Item
-from simindex.sources.entries import Entry, ReadSettings
+from simindex.sources.documents import Deferred, Document, Item
+from simindex.sources.entries import Entry, ReadSettings, Stretch
 from simindex.sources.files import SourceFile, digest_of
 from simindex.sources.filters import PathFilter, is_passed_over
-from simindex.sources.formats import HEAD_BYTES, JSON, Format, Role, format_of
+from simindex.sources.formats import HEAD_BYTES, JSON, PARQUET, Format, Role, format_of
 from simindex.sources.own_reports import is_report
 from simindex.sources.refusals import RefusedError, check_size, skip_for
 from simindex.sources.streams import drain, peek, read_whole
 from simindex.sources.whole_files import read_document
-
-
-@dataclass(frozen=True)
-class LineRange:
-    """Whole lines of a file: their bytes, and the number of the first."""
-
-    start: int
-    stop: int
-    first_line: int
 
 
 @dataclass
@@ -31,26 +23,35 @@ class FileReading:
     """Iterate over it for what a file holds, and pass the items through `parsing.parsed`.
 
     Attributes:
-        lines: If given, only these lines of a JSON Lines file are read.
-        digest: A checksum of the whole file, taken before it is read.
+        stretch: If given, only that is read.
+        digest: A checksum of the whole file. Unless it is given, it is taken before the file is read.
         readers: The readers that were needed, with their versions.
+        wanted_rows: As in `Entry`.
         position: About how far into the file the reading is.
     """
 
     file: SourceFile
     settings: ReadSettings
-    lines: LineRange | None = None
-    digest: str = ""
+    stretch: Stretch | None = None
+    digest: str | None = None
     readers: set[str] = field(default_factory=set)
+    wanted_rows: Any = None
     position: int = 0
 
-    def __iter__(self) -> Iterator[Item]:
+    def __iter__(self) -> Iterator[Document | Deferred | Skip]:
+        return cast(Iterator[Document | Deferred | Skip], self._guarded_items(False))
+
+    def in_batches(self) -> Iterator[Item]:
+        """The same documents, but plain records come many at a time."""
+        return self._guarded_items(True)
+
+    def _guarded_items(self, in_batches: bool) -> Iterator[Item]:
         try:
             with self.file.open() as stream:
                 entry = Entry.of(self.file, stream, self.settings)
-                entry.readers = self.readers
+                entry.readers, entry.in_batches, entry.wanted_rows = self.readers, in_batches, self.wanted_rows
                 for count, item in enumerate(self._items(entry)):
-                    if count % 256 == 255:
+                    if count % 256 == 255 or not isinstance(item, Document):
                         self.position = max(self.position, stream.tell())
                     yield item
         except (ImportError, MemoryError):
@@ -59,25 +60,23 @@ class FileReading:
             yield skip_for(self.file.id, error)
 
     def _items(self, entry: Entry) -> Iterator[Item]:
-        if self.lines is None:
+        if self.digest is None:
             self.digest = digest_of(entry.stream)
-            return _read(entry)
-        entry.stream.seek(self.lines.start)
-        entry.first_line, entry.size = self.lines.first_line, self.lines.stop - self.lines.start
-        entry.readers.add(JSON.versioned_name)
-        items: Iterator[Item] = JSON.code.read_line_range(entry)
-        return items
+        return _read(entry) if self.stretch is None else format_of_entry(entry).code.read_stretch(entry, self.stretch)
 
 
-def can_split_by_lines(file: SourceFile, settings: ReadSettings) -> bool:
-    """Whether ranges of the file's lines, read apart, give what the whole gives."""
+def format_to_split(file: SourceFile, settings: ReadSettings) -> Format | None:
+    """The file's format, if stretches of it, read apart, give what the whole gives."""
     try:
         with file.content.open() as stream:
             entry = Entry.of(file, stream, settings)
-            is_json = format_of_entry(entry) is JSON and not is_report(peek(stream, HEAD_BYTES), stream)
-            return is_json and bool(JSON.code.can_split_by_lines(entry))
-    except (OSError, RefusedError, UnicodeError):
-        return False
+            format = format_of_entry(entry)
+            is_data = format in (JSON, PARQUET) and not is_report(peek(stream, HEAD_BYTES), stream)
+            return format if is_data and format.code.can_split(entry) else None
+    except (ImportError, MemoryError):
+        raise
+    except Exception:  # reading it whole will say what is wrong
+        return None
 
 
 def format_of_entry(entry: Entry) -> Format:
@@ -88,9 +87,9 @@ def format_of_entry(entry: Entry) -> Format:
     return format
 
 
-def no_text(document: Document) -> Skip:
+def no_text(id: str, part: str, row: int) -> Skip:
     """For a document that turns out to have no tokens."""
-    return Skip.of(document.part or document.id, (document.part and document.row) or None, "no_text")
+    return Skip.of(part or id, (part and row) or None, "no_text")
 
 
 def _read(entry: Entry) -> Iterator[Item]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from simindex.results import Skip
+from simindex.sources.batches import Batch
 from simindex.sources.documents import Item
 from simindex.sources.entries import Entry
 from simindex.sources.refusals import RefusedError, skip_for
@@ -23,15 +24,20 @@ _INSTRUCTION_FIELDS = (
 Row = tuple[int, int, Any]
 
 
-def documents_of(entry: Entry, rows: Iterable[Row], has_the_fields: bool = False) -> Iterator[Item]:
+def documents_of(entry: Entry, rows: Iterable[Row | Batch | Skip], has_the_fields: bool = False) -> Iterator[Item]:
     """A file is refused if one of the text fields is in none of its records, unless it `has_the_fields` elsewhere."""
     fields, id_field, value_field = entry.settings.text_fields, entry.settings.id_field, entry.settings.value_field
     only_field = fields[0] if len(fields) == 1 else None
     survey = _Survey(() if has_the_fields else fields)
     lacking_lines = array("q")  # held back, since a wrong field is one mistake and not millions
     is_empty = True
-    for number, line, record in rows:
+    for row in rows:
         is_empty = False
+        if not isinstance(row, tuple):
+            survey.unseen = [] if isinstance(row, Batch) else survey.unseen
+            yield row
+            continue
+        number, line, record = row
         if not isinstance(record, dict):
             yield skip_for(entry.id, record if isinstance(record, RefusedError) else RefusedError("not_a_record"), line)
             continue
@@ -62,12 +68,12 @@ def documents_of(entry: Entry, rows: Iterable[Row], has_the_fields: bool = False
     yield from (Skip.of(entry.id, line, "record_lacks_field", lacking) for line in lacking_lines)
 
 
-def have_the_fields(rows: Iterable[Row], fields: Sequence[str]) -> bool:
+def have_the_fields(rows: Iterable[Row | Batch | Skip], fields: Sequence[str]) -> bool:
     survey = _Survey(fields)
-    for _, _, record in rows:
-        if isinstance(record, dict):
-            survey.look_at(record)
-        if not survey.unseen:
+    for row in rows:
+        if isinstance(row, tuple) and isinstance(row[2], dict):
+            survey.look_at(row[2])
+        if isinstance(row, Batch) or not survey.unseen:
             return True
     return False
 

@@ -26,7 +26,7 @@ class _Layout(msgspec.Struct):
     blocks: int
 
 
-def write_arrays(folder: Path, kind: str, arrays: Mapping[str, Array]) -> FileInfo:
+def write_arrays(folder: Path, kind: str, arrays: Mapping[str, Array], sync: bool = True) -> FileInfo:
     layout, parts = _Layout({}, 0), []
     for name, array in arrays.items():
         layout.arrays[name] = (array.dtype.str, array.shape, layout.blocks)
@@ -39,7 +39,7 @@ def write_arrays(folder: Path, kind: str, arrays: Mapping[str, Array]) -> FileIn
     sums = [np.empty(len(part) // _BLOCK_WORDS, np.uint64) for part in parts]
     for part, its_sums in zip(parts, sums, strict=True):
         _sum_blocks(part, its_sums)
-    return write_file(folder, kind, [each.data for each in parts + sums], msgspec.json.encode(layout))
+    return write_file(folder, kind, [each.data for each in parts + sums], msgspec.json.encode(layout), sync)
 
 
 class Arrays:

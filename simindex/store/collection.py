@@ -9,6 +9,7 @@ import pyarrow as pa
 from simindex.native.kernel import I64, Array, Mask
 from simindex.native.ragged import bounds_of, number_array, string_array
 from simindex.sketch.keys import keys_of
+from simindex.store.rereading import texts_of
 from simindex.store.segment import Segment
 
 _MANY = 1 << 15  # documents; more are read through mappings that are dropped again
@@ -77,7 +78,7 @@ class Collection:
 
     def texts(self, documents: Array) -> Any:
         order = np.argsort(documents, kind="stable")
-        parts = [segment.texts(rows) for segment, rows, _ in self.by_segment(documents[order])]
+        parts = list(texts_of([(segment, rows) for segment, rows, _ in self.by_segment(documents[order])]))
         return _unsorted(pa.concat_arrays(parts), order) if parts else string_array([])
 
 

@@ -46,7 +46,7 @@ def checksum(data: Any) -> str:
     return xxhash.xxh3_64_hexdigest(data)
 
 
-def write_file(folder: Path, kind: str, parts: Iterable[Any], footer: Any = b"") -> FileInfo:
+def write_file(folder: Path, kind: str, parts: Iterable[Any], footer: Any = b"", sync: bool = True) -> FileInfo:
     """Write and sync a file under a new name, so that a repeated task can never disturb another's."""
     name = "{0}/{2}.{1}".format(*KINDS[kind], secrets.token_hex(8))
     digest = xxhash.xxh3_64()
@@ -55,7 +55,8 @@ def write_file(folder: Path, kind: str, parts: Iterable[Any], footer: Any = b"")
             file.write(part)
             digest.update(part)
         file.flush()
-        os.fsync(file.fileno())
+        if sync:
+            os.fsync(file.fileno())
         return FileInfo(name, file.tell(), digest.hexdigest(), len(footer), checksum(footer))
 
 

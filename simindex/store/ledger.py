@@ -26,7 +26,8 @@ class Version(msgspec.Struct, frozen=True, array_like=True, gc=False):
     def is_still(self, file: SourceFile) -> bool:
         if file.stamp == self.stamp:
             return True
-        return file.stamp.modified == self.stamp.modified and self.may_be_the_content_of(file)
+        can_tell = bool(self.digest) or not self.stamp.touched  # format 1 kept neither
+        return can_tell and file.stamp.modified == self.stamp.modified and self.may_be_the_content_of(file)
 
     def has_the_content_of(self, file: SourceFile) -> bool:
         return self.may_be_the_content_of(file) if self.digest else self.is_still(file)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 from urllib.parse import quote, unquote_to_bytes
 
 import msgspec
@@ -16,6 +16,9 @@ from simindex.sources.entries import ReadSettings
 from simindex.sources.files import SourceFile
 from simindex.sources.walk import walk
 from simindex.store.files import FileInfo, checksum
+
+if TYPE_CHECKING:
+    from simindex.sources.places import Place
 
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
@@ -37,6 +40,11 @@ class SegmentInfo(msgspec.Struct, frozen=True):
         return self.texts.name
 
     @property
+    def place(self) -> "Place | None":
+        """Where the text is, if it is not stored."""
+        return None
+
+    @property
     def live_rows(self) -> int:
         return self.rows - self.deleted_rows
 
@@ -46,7 +54,19 @@ class SegmentInfo(msgspec.Struct, frozen=True):
         return self.text_bytes * self.live_rows // self.rows
 
     def files(self) -> list[FileInfo]:
-        return [file for file in (self.documents, self.texts, self.sketch, self.marks, self.deleted) if file]
+        return [
+            file for file in (self.documents, self.texts, self.sketch, self.marks, self.deleted) if file and file.name
+        ]
+
+
+class PassingSegmentInfo(SegmentInfo, frozen=True, kw_only=True):
+    """A segment that no manifest on disk lists. It lacks text and fingerprints, and counts repeated shingles too."""
+
+    read_from: Any
+
+    @property
+    def place(self) -> "Place | None":
+        return cast("Place", self.read_from)
 
 
 class TableInfo(msgspec.Struct, frozen=True):

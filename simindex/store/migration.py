@@ -16,11 +16,12 @@ from simindex.native.ragged import number_array, string_array
 from simindex.recipe import TOKENIZER, Recipe
 from simindex.results import Skip
 from simindex.sketch.keys import keys_of
+from simindex.sources.batches import sections_array
 from simindex.sources.files import Stamp
 from simindex.store.ledger import FileState, Ledger, Version, ledger_bytes
 from simindex.store.manifest import Manifest, SegmentInfo, SourceEntry
 from simindex.store.segment import Segment
-from simindex.store.segment_writer import SegmentWriter, sections_array
+from simindex.store.segment_writer import SegmentWriter
 from simindex.store.writer import Writer
 
 _OLD_READER = "format 1"

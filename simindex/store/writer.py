@@ -92,6 +92,10 @@ class Writer:
         self.stored = manifest
         return manifest
 
+    def draft(self) -> Manifest:
+        """The state as it stands, without band tables, for a run that will not commit it."""
+        return Manifest(self.recipe, tuple(self.segments), (), tuple(self.sources.values()), self.texts_added)
+
     def _merge_segments(self, passages: bool, compact: bool) -> None:
         groups = merging.plan_merges(self.segments, compact)
         tasks = [(self.folder, self.recipe, group, passages or all(info.marks for info in group)) for group in groups]

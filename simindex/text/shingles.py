@@ -9,17 +9,21 @@ from simindex.native.ragged import Ragged
 
 def gram_hashes(tokens: U64, size: int) -> U64:
     """The hash of the `size` tokens from each position on."""
-    grams = np.empty(max(len(tokens) - size + 1, 0), np.uint64)
-    _hash_grams(tokens, size, grams)
-    return grams
+    return all_shingles(Ragged(tokens, np.array([0, len(tokens) * (len(tokens) >= size)])), size).values
+
+
+def all_shingles(tokens: Ragged, size: int) -> Ragged:
+    """Each text's shingles. A shorter text is its own shingle."""
+    shingles, bounds = np.empty(len(tokens.values), np.uint64), np.zeros(len(tokens.bounds), np.int64)
+    _hash_shingles(tokens.values, tokens.bounds, size, shingles, bounds)
+    return Ragged(shingles[: bounds[-1]], bounds)
 
 
 def distinct_shingles(tokens: Ragged, size: int) -> Ragged:
-    """Each text's distinct shingles, in order of appearance. A shorter text is its own shingle."""
-    shingles, bounds = np.empty(len(tokens.values) + 1, np.uint64), np.zeros(len(tokens.bounds), np.int64)
-    table = new_set(int(tokens.lengths.max(initial=0)))
-    _keep_distinct(tokens.values, tokens.bounds, gram_hashes(tokens.values, size), size, table, shingles, bounds)
-    return Ragged(shingles[: bounds[-1]], bounds)
+    """The same without repeats, in order of appearance."""
+    shingles = all_shingles(tokens, size)
+    _keep_distinct(shingles.values, shingles.bounds, new_set(int(shingles.lengths.max(initial=0))))
+    return Ragged(shingles.values[: shingles.bounds[-1]], shingles.bounds)
 
 
 def shingles_of(tokens: U64, size: int) -> Ragged:
@@ -36,8 +40,8 @@ def hash_run(tokens: U64, start: int, stop: int) -> np.uint64:
     return mix(total)
 
 
-@kernel
-def _hash_grams(tokens: U64, size: int, grams: Out[U64]) -> None:
+@inlined
+def _hash_grams(tokens: U64, size: int, grams: U64) -> None:
     for start in range(0, len(grams), 1024):  # a block stays in the first-level cache for all passes
         block = grams[start : start + 1024]
         for at in range(len(block)):
@@ -51,21 +55,24 @@ def _hash_grams(tokens: U64, size: int, grams: Out[U64]) -> None:
 
 
 @kernel
-def _keep_distinct(
-    tokens: U64, bounds: I64, grams: U64, size: int, table: Out[U64], shingles: Out[U64], kept: Out[I64]
-) -> None:
-    count = 0
+def _hash_shingles(tokens: U64, bounds: I64, size: int, shingles: Out[U64], shingle_bounds: Out[I64]) -> None:
     for text in range(len(bounds) - 1):
-        start, stop = bounds[text], bounds[text + 1]
-        if stop - start >= size:
-            mask = clear_set(table, stop - start)
-            for at in range(start, stop - size + 1):
-                gram = grams[np.uintp(at)]
-                slot = find_slot(table, mask, gram)
-                shingles[np.uintp(count)] = gram
-                count += table[slot] == 0
-                table[slot] = gram
-        elif stop > start:
-            shingles[count] = hash_run(tokens, start, stop)
-            count += 1
-        kept[text + 1] = count
+        length, done = bounds[text + 1] - bounds[text], shingle_bounds[text]
+        count = max(length - size + 1, min(length, 1))
+        _hash_grams(tokens[bounds[text] :], min(size, length), shingles[done : done + count])
+        shingle_bounds[text + 1] = done + count
+
+
+@kernel
+def _keep_distinct(shingles: Out[U64], bounds: Out[I64], table: Out[U64]) -> None:
+    count = start = 0
+    for text in range(len(bounds) - 1):
+        stop = bounds[text + 1]
+        mask = clear_set(table, stop - start)
+        for at in range(start, stop):
+            shingle = shingles[np.uintp(at)]
+            slot = find_slot(table, mask, shingle)
+            shingles[np.uintp(count)] = shingle
+            count += table[slot] == 0
+            table[slot] = shingle
+        bounds[text + 1], start = count, stop

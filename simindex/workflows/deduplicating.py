@@ -7,7 +7,7 @@ from pathlib import Path
 
 from simindex.errors import require
 from simindex.jobs.build.naming import name_sources
-from simindex.jobs.build.sync import build
+from simindex.jobs.build.sync import build, read_in_passing
 from simindex.jobs.clean.job import check_output_folder, write_cleaned
 from simindex.jobs.clean.plan import plan_cleaning
 from simindex.jobs.dedup.job import dedup
@@ -39,10 +39,14 @@ def dedup_sources(
         folder = folder or stack.enter_context(temporary_folder()) / "index"
         _check_targets(folder, list(named.values()), archive, options)
         runner = stack.enter_context(Runner.of(options))
-        summary = build(folder, named, options, runner, False, archive.recipe if archive else None)
+        recipe = archive.recipe if archive else None
+        if is_temporary and options.distance is None and options.contained is None:
+            summary, index = read_in_passing(folder, named, options, runner, recipe)
+        else:
+            summary, index = build(folder, named, options, runner, False, recipe), open_snapshot(folder)
         for line in reading_lines(summary) if is_temporary else indexing_lines(summary):
             log.info(line)
-        return _dedup_and_write(open_snapshot(folder), list(named), archive, options, runner, just_built=True)
+        return _dedup_and_write(index, list(named), archive, options, runner, just_built=True)
 
 
 def _check_targets(folder: Path, new_sources: list[Path], archive: Snapshot | None, options: DedupOptions) -> None:

@@ -2,81 +2,87 @@
 
 import itertools
 import operator
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from simindex.jobs.build.changes import SourceChanges
 from simindex.jobs.runner import Runner
-from simindex.results import Skip
 from simindex.sources import limits
-from simindex.sources.documents import Document
-from simindex.sources.entries import ReadSettings
+from simindex.sources.batches import Batch, Read, in_portions
+from simindex.sources.entries import ReadSettings, Stretch
 from simindex.sources.files import Content, SourceFile, content_digest
-from simindex.sources.formats import Role, format_of
+from simindex.sources.formats import JSON, Format, Role, format_of
+from simindex.sources.line_bounds import line_bounds
 from simindex.sources.parsing import parsed
-from simindex.sources.reading import FileReading, LineRange, can_split_by_lines
+from simindex.sources.reading import FileReading, format_to_split
 from simindex.store.ledger import Removal
 from simindex.store.segment_writer import SEGMENT_BYTES
 
-_LEAST_SHARD_BYTES = 2 << 20
+_LEAST_SHARD_BYTES = 4 << 20  # much less would make segments that are merged, and so sketched twice
+_ROUNDS = 8
 _MEMORY_PER_BYTE = 12  # of a shard
 _FILE_COST = 1 << 10  # what opening a file takes, in bytes of text
 
 
 @dataclass(frozen=True)
 class Shard:
-    """Whole files; some `lines` of one file; or the `items` that someone has read from one.
+    """Whole files; a `stretch` of one file; or the `items` that someone has read from one.
 
-    For a part of a file, `digest` is that of the whole, and `readers` are those that gave the items.
+    For a part of a file, `digest` is that of the whole, and `readers` are those that gave the items. These are the
+    file's from number `first_item` to `stop_item`, counting each document and skip.
     """
 
     files: Sequence[SourceFile]
     settings: ReadSettings
     removals: Mapping[str, Removal]
-    lines: LineRange | None = None
-    items: Sequence[Document | Skip] | None = None
+    stretch: Stretch | None = None
+    items: Sequence[Read] | None = None
     first_item: int = 0
-    digest: str = ""
+    stop_item: int = 0
+    digest: str | None = None
     readers: frozenset[str] = field(default_factory=frozenset)
 
 
 WeightedShard = tuple[int, Shard]  # after the bytes of input that it stands for
 
 
-def shard_size(total_bytes: int, runner: Runner) -> int:
-    most = min(SEGMENT_BYTES, runner.task_memory // _MEMORY_PER_BYTE)
-    count = -(-total_bytes // (most * runner.workers)) * runner.workers  # whole rounds, so that no core idles
-    return max(min(_LEAST_SHARD_BYTES, most), -(-total_bytes // max(count, 1)))
+@dataclass(frozen=True)
+class Sharding:
+    """Small files are gathered up to `size`, and larger ones cut into stretches of `stretch_size`."""
+
+    total: int
+    size: int
+    stretch_size: int
+    passing: bool
+
+    @classmethod
+    def of(cls, total_bytes: int, runner: Runner, passing: bool) -> "Sharding":
+        """A run that cannot be resumed cuts no more often than it takes to keep the workers busy."""
+        most = min(SEGMENT_BYTES, runner.task_memory // _MEMORY_PER_BYTE)
+        count = -(-total_bytes // (most * runner.workers)) * runner.workers  # whole rounds, so that no core idles
+        size = max(min(_LEAST_SHARD_BYTES, most), -(-total_bytes // max(count, 1)))
+        return cls(
+            total_bytes, size, max(size, -(-total_bytes // (_ROUNDS * runner.workers))) if passing else size, passing
+        )
 
 
-def plan_shards(source: SourceChanges, size: int, runner: Runner) -> Iterator[WeightedShard]:
+def plan_shards(source: SourceChanges, sharding: Sharding, runner: Runner) -> Iterator[WeightedShard]:
     group: list[SourceFile] = []
     cost = 0
     for file in source.to_read:
-        if file.size > _LEAST_SHARD_BYTES and (pieces := _split(file, source, size, runner)):
+        if file.size > _LEAST_SHARD_BYTES and (pieces := _split(file, source, sharding, runner)):
             yield from pieces
             continue
-        group.append(file)
-        cost += file.size + _FILE_COST
-        if cost >= size:
+        if group and 2 * cost + file.size > 2 * sharding.size:
             yield _whole_files(group, source)
             group, cost = [], 0
+        group.append(file)
+        cost += file.size + _FILE_COST
     if group:
         yield _whole_files(group, source)
-
-
-def in_batches(items: Iterable[Document | Skip], characters: int, most: int) -> Iterator[list[Document | Skip]]:
-    batch, size = [], 0
-    for item in items:
-        batch.append(item)
-        size += len(item.text) if type(item) is Document else 0
-        if size >= characters or len(batch) >= most:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def cut_lines(content: Content, start: int, stop: int) -> tuple[int, int, int]:
@@ -88,15 +94,11 @@ def cut_lines(content: Content, start: int, stop: int) -> tuple[int, int, int]:
             ends.append(end and end - 1 + len(file.readline(limits.TEXT_BYTES)))
         stop, start = ends
         count = 0
-        while file.tell() < stop and (block := file.read(min(1 << 18, stop - file.tell()))):
+        while file.tell() < stop and (block := file.read(min(1 << 20, stop - file.tell()))):
             if block.endswith(b"\r") and file.tell() < stop:
                 block += file.readline(limits.TEXT_BYTES)
-            count += len(block.splitlines()) - (block[-1:] != b"\n") if b"\r" in block else _newlines(block)
+            count += len(line_bounds(np.frombuffer(block, np.uint8))) - 1 - (block[-1:] not in b"\r\n")
     return start, stop, count
-
-
-def _newlines(block: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
 
 
 def _whole_files(files: list[SourceFile], source: SourceChanges) -> WeightedShard:
@@ -107,33 +109,56 @@ def _removals_from(files: list[SourceFile], source: SourceChanges) -> dict[str, 
     return {file.id: source.removals[file.id] for file in files if file.id in source.removals}
 
 
-def _split(file: SourceFile, source: SourceChanges, size: int, runner: Runner) -> Iterator[WeightedShard] | None:
-    """Shards that let every core work on one large file, if it can be split."""
-    if can_split_by_lines(file, source.settings):
-        return _by_lines(file, source, size, runner) if file.size > size else None
+def _split(
+    file: SourceFile, source: SourceChanges, sharding: Sharding, runner: Runner
+) -> Iterator[WeightedShard] | None:
+    """Shards that let every core work on one large file, if it is worth that and can be split."""
+    if _likely_work(file) <= sharding.stretch_size * 5 // 4 or format_of(file.below).role is Role.DOCUMENT:
+        return None
+    if format := format_to_split(file, source.settings):
+        return _by_stretches(file, format, source, sharding, runner)
     # On a cluster text must not pass through the driver, so such a file is one task.
-    if runner.is_local and format_of(file.below).role is not Role.DOCUMENT and file.size > size // 2:
-        return _by_items(file, source, size, runner)
-    return None
+    is_outsize = 2 * runner.workers * file.size > sharding.total  # otherwise the other files keep the workers busy
+    return _by_items(file, source, sharding, runner) if runner.is_local and is_outsize else None
 
 
-def _by_lines(file: SourceFile, source: SourceChanges, size: int, runner: Runner) -> Iterator[WeightedShard]:
-    ranges = [(cut_lines, file.content, start, min(start + size, file.size)) for start in range(0, file.size, size)]
-    digest, *cuts = runner.run("Counting lines", operator.call, [(content_digest, file.content), *ranges])
-    line, removals = 1, _removals_from([file], source)
-    for start, stop, count in cuts:
-        if stop > start:
-            yield stop - start, Shard([file], source.settings, removals, LineRange(start, stop, line), digest=digest)
-        line += count
+def _likely_work(file: SourceFile) -> int:
+    """Pages and archives take long to read for their size."""
+    return file.size * (1 if format_of(file.below) is JSON else 2)
 
 
-def _by_items(file: SourceFile, source: SourceChanges, size: int, runner: Runner) -> Iterator[WeightedShard]:
+def _by_stretches(
+    file: SourceFile, format: Format, source: SourceChanges, sharding: Sharding, runner: Runner
+) -> Iterator[WeightedShard]:
+    size, removals = sharding.stretch_size, _removals_from([file], source)
+    tasks: list[tuple[Any, ...]] = [(str,) if sharding.passing else (content_digest, file.content)]
+    if format is JSON:
+        tasks += [(cut_lines, file.content, start, min(start + size, file.size)) for start in range(0, file.size, size)]
+    digest, *cuts = runner.run("Splitting a large file", operator.call, tasks)
+    if format is JSON:
+        first_rows = itertools.accumulate((count for _, _, count in cuts), initial=1)
+        stretches = [
+            (stop - start, Stretch(start, stop, row)) for (start, stop, _), row in zip(cuts, first_rows, strict=False)
+        ]
+    else:
+        with file.content.open() as stream:
+            stretches = list(format.code.stretches(stream, size))
+    for weight, stretch in stretches:
+        if stretch.stop > stretch.start:
+            yield weight, Shard([file], source.settings, removals, stretch, digest=digest)
+
+
+def _by_items(file: SourceFile, source: SourceChanges, sharding: Sharding, runner: Runner) -> Iterator[WeightedShard]:
     """Read here, in order, and leave sketching and storing to the workers."""
-    reading, removals = FileReading(file, source.settings), _removals_from([file], source)
-    done, position = 0, 0
-    batches = in_batches(parsed(reading, runner.processes), max(size, SEGMENT_BYTES // 4) // 2, 1 << 17)
-    for batch in itertools.chain(batches, [[]]):  # the last tells of the readers, even if there was nothing to read
-        readers = frozenset(reading.readers)
-        shard = Shard([file], source.settings, removals, None, batch, done, reading.digest, readers)
+    reading = FileReading(file, source.settings, digest="" if sharding.passing else None)
+    removals, done, position = _removals_from([file], source), 0, 0
+    items = parsed(reading if removals else reading.in_batches(), runner.processes)
+    portions = in_portions(items, max(sharding.size, SEGMENT_BYTES // 4) // 2, 1 << 17)
+    for portion in itertools.chain(portions, [[]]):  # the last tells of the readers, even if there was nothing to read
+        stop, readers = (
+            done + sum(len(item) if isinstance(item, Batch) else 1 for item in portion),
+            frozenset(reading.readers),
+        )
+        shard = Shard([file], source.settings, removals, None, portion, done, stop, reading.digest or "", readers)
         yield reading.position - position, shard
-        done, position = done + len(batch), reading.position
+        done, position = stop, reading.position

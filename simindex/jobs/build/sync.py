@@ -12,7 +12,7 @@ from simindex.errors import InputError
 from simindex.jobs.build.changes import SourceChanges, find_changes
 from simindex.jobs.build.ingest import Target, ingest_shard, ingest_shard_apart
 from simindex.jobs.build.naming import refuse_clashes
-from simindex.jobs.build.shards import plan_shards, shard_size
+from simindex.jobs.build.shards import Sharding, plan_shards
 from simindex.jobs.runner import Runner, log
 from simindex.messages import NO_FIELD, UNREADABLE
 from simindex.options import BuildOptions
@@ -21,12 +21,14 @@ from simindex.results import BuildSummary, Skip
 from simindex.sketch.keys import keys_of
 from simindex.sources.files import SourceFile
 from simindex.sources.formats import layers_of
+from simindex.sources.places import is_quick_to_read
 from simindex.store.files import NO_FILE
 from simindex.store.ledger import FileState, Version, failures_among
 from simindex.store.locking import open_writer
-from simindex.store.manifest import SourceEntry, encode_path
+from simindex.store.manifest import Manifest, SourceEntry, encode_path
 from simindex.store.pending import Receipt
 from simindex.store.scratch import require_space
+from simindex.store.snapshot import Snapshot
 from simindex.store.writer import Writer
 
 LARGE_JOB_BYTES = 1 << 30
@@ -52,21 +54,37 @@ def build(
     passages: bool,
     default_recipe: Recipe | None = None,
 ) -> BuildSummary:
-    began = time.monotonic()
     with open_writer(folder, runner, create=True) as writer:
         writer.recipe = options.recipe(writer.stored.recipe if writer.stored else None, default_recipe)
-        runner.require_shared(folder, *named.values())
-        refuse_clashes(writer, named)
-        sources = [find_changes(writer, name, path, options) for name, path in named.items()]
-        receipts = _read(writer, sources, passages, runner)
-        outcome = _enter_in_ledgers(sources, receipts)
-        skipped = [skip for source in sources for skip in source.ledger.skips()]
-        _refuse_if_unusable(sources, skipped, options.strict)
-        _swap_documents(writer, outcome, receipts)
-        for source in sources:
-            _record(writer, source)
-        manifest = writer.commit(passages)
-    return BuildSummary(
+        return _update(writer, Target(folder, writer.recipe, passages), named, options, runner)[0]
+
+
+def read_in_passing(
+    folder: Path, named: Mapping[str, Path], options: BuildOptions, runner: Runner, default_recipe: Recipe | None
+) -> tuple[BuildSummary, Snapshot]:
+    """A build that is never committed, and holds only what a dedup by Jaccard needs. `folder` must be new."""
+    with open_writer(folder, runner, create=True) as writer:
+        writer.recipe = options.recipe(None, default_recipe)
+        summary, manifest = _update(writer, Target(folder, writer.recipe, False, True), named, options, runner)
+    return summary, Snapshot(folder, folder, manifest)
+
+
+def _update(
+    writer: Writer, target: Target, named: Mapping[str, Path], options: BuildOptions, runner: Runner
+) -> tuple[BuildSummary, Manifest]:
+    began = time.monotonic()
+    runner.require_shared(writer.folder, *named.values())
+    refuse_clashes(writer, named)
+    sources = [find_changes(writer, name, path, options) for name, path in named.items()]
+    receipts = _read(writer, target, sources, runner)
+    outcome = _enter_in_ledgers(sources, receipts)
+    skipped = [skip for source in sources for skip in source.ledger.skips()]
+    _refuse_if_unusable(sources, skipped, options.strict)
+    _swap_documents(writer, outcome, receipts)
+    for source in sources:
+        _record(writer, source)
+    manifest = writer.draft() if target.passing else writer.commit(target.passages)
+    summary = BuildSummary(
         outcome.indexed,
         outcome.added,
         outcome.changed,
@@ -78,18 +96,22 @@ def build(
         index_bytes=manifest.size,
         settings=manifest.settings(named),
     )
+    return summary, manifest
 
 
-def _read(writer: Writer, sources: Sequence[SourceChanges], passages: bool, runner: Runner) -> list[Receipt]:
+def _read(writer: Writer, target: Target, sources: Sequence[SourceChanges], runner: Runner) -> list[Receipt]:
     files = [file for source in sources for file in source.to_read]
-    if (total := sum(file.size for file in files)) >= LARGE_JOB_BYTES:
-        needed = int(sum(map(_likely_text_bytes, files)) * (1.5 if passages else 1))
+    total = sum(file.size for file in files)
+    stored = [file for file in files if not is_quick_to_read(file)] if target.passing else files
+    if sum(file.size for file in stored) >= LARGE_JOB_BYTES:
+        needed = int(sum(map(_likely_text_bytes, stored)) * (1.5 if target.passages else 1))
         log.info(f"The index will grow by about {needed / 1e9:.1f} GB.")
         require_space(writer.folder, needed - writer.uncommitted_bytes(), "the build")
-    target, size = Target(writer.folder, writer.recipe, passages), shard_size(total, runner)
-    tasks = ((weight, (target, shard)) for source in sources for weight, shard in plan_shards(source, size, runner))
-    apart = writer.recipe.features == "keywords" and runner.is_local and runner.workers > 1 and total > size
-    with runner.progress("Indexing", total, "B") as show:
+    sharding = Sharding.of(total, runner, target.passing)
+    tasks = ((weight, (target, shard)) for each in sources for weight, shard in plan_shards(each, sharding, runner))
+    cuts_keywords = writer.recipe.features == "keywords" and bool(stored)
+    apart = cuts_keywords and runner.is_local and runner.workers > 1 and total > sharding.size
+    with runner.progress("Reading" if target.passing else "Indexing", total, "B") as show:
         return runner.run_weighted(ingest_shard_apart if apart else ingest_shard, tasks, show)
 
 

@@ -1,11 +1,11 @@
 """Which file goes where, and with which edits."""
 
-import itertools
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -15,7 +15,9 @@ from simindex.jobs.dedup.drops import Drops
 from simindex.jobs.dedup.presence import is_at_hand
 from simindex.jobs.runner import log
 from simindex.native.kernel import I32
+from simindex.native.ragged import number_array, numbers_of, run_bounds
 from simindex.results import Skip
+from simindex.sketch.keys import name_keys
 from simindex.sources.edits import WHOLE, FileEdits
 from simindex.sources.entries import ReadSettings
 from simindex.sources.files import SourceFile
@@ -91,10 +93,12 @@ def _sources_at_hand(index: Snapshot, names: Sequence[str] | None) -> list[Sourc
 
 def _dropping_edits(drops: Drops) -> Mapping[str, FileEdits]:
     edits: defaultdict[str, FileEdits] = defaultdict(FileEdits)
-    for (file, part), places in itertools.groupby(_dropped_rows(drops), key=lambda place: place[:2]):
-        part_edits = edits[file].to_change(file, part)
-        for _, _, row, _ in places:
-            part_edits.drop(row)
+    for places, _ in _dropped_places(drops):
+        bounds, rows = run_bounds(name_keys(places["part"].chunk(0))), numbers_of(places["row"].chunk(0))
+        names = places.take(number_array(bounds[:-1])).select(["file", "part"]).to_pydict().values()
+        for file, part, its_rows in zip(*names, np.split(rows, bounds[1:-1]), strict=True):
+            if file:
+                edits[file].to_change(file, part).drop_all(its_rows)
     return dict(edits)
 
 
@@ -121,11 +125,16 @@ def _marking_edits(drops: Drops, field: str) -> Mapping[str, FileEdits]:
 
 def _dropped_rows(drops: Drops) -> Iterator[tuple[str, str, int, int]]:
     """For each dropped document that has a file: that, its part, its row, and the position of the one kept."""
+    for places, kept in _dropped_places(drops):
+        yield from (found for found in zip(*places.to_pydict().values(), kept.tolist(), strict=True) if found[0])
+
+
+def _dropped_places(drops: Drops) -> Iterator[tuple[Any, I32]]:
+    """Segment by segment, a table of the dropped documents' files, parts and rows; and the positions of those kept."""
     dropped = drops.duplicates.dropped
     order = np.argsort(dropped.judged)
     for segment, rows, place in drops.participants.by_segment(drops.documents[dropped.judged[order]]):
-        columns = segment.documents(rows, ["file", "part", "row"]).to_pydict().values()
-        yield from (found for found in zip(*columns, dropped.kept[order[place]].tolist(), strict=True) if found[0])
+        yield segment.documents(rows, ["file", "part", "row"]).combine_chunks(), dropped.kept[order[place]]
 
 
 def _files_of(drops: Drops, positions: I32) -> set[str]:

@@ -13,12 +13,15 @@ from simindex.jobs.dedup.criterion import Criterion
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.dedup.spilling import Piece, read_pieces, spill_texts
 from simindex.jobs.runner import Runner, log
-from simindex.match.clustering import Contest, cluster_by_distance, cluster_by_jaccard
-from simindex.native.kernel import F64, I32, U8, U64, Array
-from simindex.native.ragged import bounds_of, run_bounds, slices
+from simindex.match.clustering import Allocate, Contest, cluster_by_distance, cluster_by_jaccard
+from simindex.native.kernel import F64, I32, I64, U8, U64, Array
+from simindex.native.ragged import Ragged, bounds_of, distinct, number_array, run_bounds, slices
+from simindex.recipe import Recipe
+from simindex.sketch.simhash import fingerprints
 from simindex.store.scratch import require_space
 
 _BATCH_SHINGLES = 1 << 20  # a batch's tables then stay in the cache
+_BATCH_BYTES = 1 << 22
 
 
 class Confirmed(NamedTuple):
@@ -31,12 +34,13 @@ class Confirmed(NamedTuple):
     near: I32
     jaccards: F64
     reasons: U8
+    distances: U8  # from the one kept for it
     comparisons: int
 
     @classmethod
     def of_nothing(cls, count: int) -> "Confirmed":
         nobody = np.full(count, -1, np.int32)
-        return cls(nobody, nobody.copy(), np.zeros(count), np.zeros(count, np.uint8), 0)
+        return cls(nobody, nobody.copy(), np.zeros(count), np.zeros(count, np.uint8), np.zeros(count, np.uint8), 0)
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,7 @@ def confirm(
         return Confirmed.of_nothing(0)
     _require_scratch_space(participants, documents, scratch)
     sizes = participants.gather("shingles", documents)
-    codes = None if criterion.distance is None else participants.gather("codes", documents)
+    codes = participants.gather("codes", documents) if participants.has_codes else None
     batch_of = _batch_numbers(groups, sizes)
     pieces = spill_texts(participants, documents, batch_of, scratch, runner)
     by_batch = np.argsort(batch_of, kind="stable").astype(np.int32)
@@ -69,14 +73,14 @@ def confirm(
         keepers = int((documents[members] < participants.first_judged).sum()) if participants.has_archive else None
         shingles, its_codes = int(sizes[members].sum(dtype=np.int64)), None if codes is None else codes[members]
         batch = Batch(pieces[number], groups[members], shingles, keepers, its_codes)
-        return 1, (batch, criterion, participants.recipe.shingle, scratch, runner.task_memory)
+        return 1, (batch, criterion, participants.recipe, scratch, runner.task_memory)
 
     with runner.progress("Comparing", len(members_of)) as show:
         results = runner.run_weighted(confirm_batch, map(task, range(len(members_of))), show)
     return _put_together(members_of, results, len(documents))
 
 
-def confirm_batch(batch: Batch, criterion: Criterion, shingle: int, scratch: Path, memory: int) -> Confirmed:
+def confirm_batch(batch: Batch, criterion: Criterion, recipe: Recipe, scratch: Path, memory: int) -> Confirmed:
     def allocate(count: int, kind: Any) -> Array:
         """Zeros. One huge group's arrays are files, whose pages the system can give back."""
         if count * np.dtype(kind).itemsize <= memory // 2:
@@ -84,21 +88,43 @@ def confirm_batch(batch: Batch, criterion: Criterion, shingle: int, scratch: Pat
         return np.asarray(np.memmap(scratch / secrets.token_hex(8), kind, "w+", shape=count))
 
     texts, section_ends = read_pieces(batch.pieces, allocate)
-    contest = Contest.of_texts(texts, shingle, batch.shingles, batch.groups, batch.keepers, allocate)
+    contest = Contest.of_texts(texts, recipe.shingle, batch.shingles, batch.groups, batch.keepers, allocate)
+    bounding_codes = None if criterion.distance is None else batch.codes
+    found = _apply_rule(contest, texts, section_ends, criterion, bounding_codes, allocate)
+    dropped = np.flatnonzero(found.kept_for >= 0)
+    codes = (
+        _codes_of(texts, distinct(np.append(dropped, found.kept_for[dropped])), recipe)
+        if batch.codes is None
+        else batch.codes
+    )
+    found.distances[dropped] = np.bitwise_count(codes[dropped] ^ codes[found.kept_for[dropped]]).sum(axis=1)
+    return found
+
+
+def _apply_rule(
+    contest: Contest, texts: Any, section_ends: Ragged, criterion: Criterion, codes: U64 | None, allocate: Allocate
+) -> Confirmed:
+    nothing, threshold, distance = Confirmed.of_nothing(len(texts)), criterion.threshold, criterion.distance or 0
     if criterion.rule == "copy":
         from simindex.match.copy_clustering import cluster_copies
 
-        threshold, distance = criterion.threshold, criterion.distance or 0
-        found = cluster_copies(
-            contest, texts, section_ends, threshold=threshold, allocate=allocate, codes=batch.codes, distance=distance
+        copies = cluster_copies(
+            contest, texts, section_ends, threshold=threshold, allocate=allocate, codes=codes, distance=distance
         )
-        return Confirmed(found.kept_for, found.near, found.jaccards, found.reasons, found.comparisons)
-    if batch.codes is None or criterion.distance is None:
-        verdicts = cluster_by_jaccard(contest, criterion.threshold, allocate)
+        return nothing._replace(**vars(copies))
+    if codes is None:
+        verdicts = cluster_by_jaccard(contest, threshold, allocate)
     else:
-        verdicts = cluster_by_distance(contest, batch.codes, criterion.distance)
-    nothing = Confirmed.of_nothing(len(texts))
+        verdicts = cluster_by_distance(contest, codes, distance)
     return nothing._replace(kept_for=verdicts.kept_for, jaccards=verdicts.jaccards, comparisons=verdicts.comparisons)
+
+
+def _codes_of(texts: Any, needed: I64, recipe: Recipe) -> U64:
+    """A row for each text, of which only those that are needed are filled."""
+    codes = np.zeros((len(texts), recipe.words), np.uint64)
+    for start, stop in slices(bounds_of(Ragged.of_strings(texts).lengths[needed]), _BATCH_BYTES):
+        codes[needed[start:stop]] = fingerprints(texts.take(number_array(needed[start:stop])), recipe)
+    return codes
 
 
 def _require_scratch_space(participants: Participants, documents: I32, scratch: Path) -> None:
@@ -124,4 +150,5 @@ def _put_together(members_of: Sequence[I32], results: Sequence[Confirmed], count
         whole.kept_for[members] = np.where(result.kept_for < 0, -1, members[result.kept_for])
         whole.near[members] = np.where(result.near < 0, -1, members[result.near])
         whole.jaccards[members], whole.reasons[members] = result.jaccards, result.reasons
+        whole.distances[members] = result.distances
     return whole._replace(comparisons=sum(result.comparisons for result in results))

@@ -36,11 +36,6 @@ class Criterion:
         return f"--rule {self.rule}", bound
 
     @property
-    def digest(self) -> str:
-        """What is equal in texts that the rule cannot tell apart: their bytes, or their shingles."""
-        return "text_digests" if self.rule == "copy" else "digests"
-
-    @property
     def sketch(self) -> str:
         return "signatures" if self.distance is None else "codes"
 

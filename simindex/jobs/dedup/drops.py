@@ -98,9 +98,11 @@ class Drops:
         comparisons: int,
         contained: F64 | None = None,
         spared: tuple[Pairs, U8] | None = None,
+        distances: U8 | None = None,
     ) -> "Drops":
         sizes = participants.gather("bytes", ranking.documents)[dropped.judged]
-        distances = _distances(participants.gather("codes", ranking.documents), dropped)
+        if distances is None:
+            distances = _distances(participants.gather("codes", ranking.documents), dropped)
         near, reasons = spared or (NO_PAIRS, np.empty(0, np.uint8))
         duplicates = Duplicates(ranking.ids, dropped, distances, sizes, contained, near, reasons)
         return cls(participants, ranking.documents, duplicates, comparisons)

@@ -22,30 +22,36 @@ _BYTES_PER_SKETCH = 512
 KeyFile = tuple[Path, int]  # and how many documents it holds
 
 
-def find_twins(participants: Participants, criterion: Criterion, runner: Runner) -> I32:
-    """For each document, the first with the same digest and fingerprint; -1 if it takes no part."""
+def find_twins(participants: Participants, runner: Runner) -> I32:
+    """For each document, the first with the same text; -1 if it takes no part."""
     twins = np.full(len(participants), -1, np.int32)
-    partitions = max(1, math.ceil(len(participants) * _BYTES_PER_KEY / runner.task_memory))
-    with runner.progress("Finding identical texts", partitions) as show:
-        for partition in range(partitions if len(participants) else 0):
-            parts = []
-            for segment, base, rows in participants.members():
-                digests = segment.gather(criterion.digest, rows) + segment.gather("partial", rows).view(np.uint64)
-                in_partition = digests % np.uint64(partitions) == partition
-                parts.append((digests[in_partition], (rows[in_partition] + base).astype(np.int32)))
-            digests, documents = map(np.concatenate, zip(*parts, strict=True))
-            twins[documents] = documents
-            order = np.argsort(digests)
-            repeated = order[_has_an_equal(digests[order])]
-            # The digest has 64 bits; with the fingerprint no two of billions of texts agree by chance.
-            codes = participants.gather("codes", documents[repeated])
-            order = np.lexsort((documents[repeated], *codes.T, digests[repeated]))
-            repeated, codes = repeated[order], codes[order]
-            begins = run_starts(digests[repeated])
-            begins[1:] |= (codes[1:] != codes[:-1]).any(axis=1)
-            twins[documents[repeated]] = documents[repeated][begins][np.cumsum(begins) - 1]
-            show(1)
+    for _, base, rows in participants.members():
+        twins[base + rows] = base + rows
+    partitions = max(_partitions(len(participants), runner), min(runner.workers, len(participants) >> 18))
+    tasks = [(participants, partition, partitions) for partition in range(partitions if len(participants) else 0)]
+    for later, first in runner.run("Finding identical texts", twins_in_partition, tasks):
+        twins[later] = first
     return twins
+
+
+def twins_in_partition(participants: Participants, partition: int, partitions: int) -> tuple[I32, I32]:
+    """The documents that share their digest, and for each the first that has it."""
+    parts = []
+    for segment, base, rows in participants.members():
+        rows = rows[(segment.sketch.whole("digests")[rows, 0] >> np.uint64(32)) * partitions >> 32 == partition]
+        digests = segment.sketch.whole("digests")[rows]
+        digests[:, 1] += segment.sketch.whole("partial")[rows].view(np.uint64)
+        parts.append((digests[:, 0], digests[:, 1], (rows + base).astype(np.int32)))
+    high, low, documents = map(np.concatenate, zip(*parts, strict=True))
+    order = np.argsort(high)
+    repeated = order[_has_an_equal(high[order])]
+    repeated = repeated[np.lexsort((repeated, low[repeated], high[repeated]))]
+    begins = run_starts(high[repeated]) | run_starts(low[repeated])
+    return documents[repeated], documents[repeated][begins][np.cumsum(begins) - 1]
+
+
+def _partitions(keys: int, runner: Runner) -> int:
+    return max(1, math.ceil(keys * _BYTES_PER_KEY / runner.task_memory))
 
 
 def find_groups(participants: Participants, twins: I32, criterion: Criterion, scratch: Path, runner: Runner) -> I32:
@@ -62,7 +68,7 @@ def find_groups(participants: Participants, twins: I32, criterion: Criterion, sc
         for segment, base in zip(participants.segments, participants.bases.tolist(), strict=False)
     ]
     files = runner.run("Writing band keys", write_keys, tasks)
-    partitions = max(1, math.ceil(int(standing.sum()) * _BYTES_PER_KEY / runner.task_memory))
+    partitions = _partitions(int(standing.sum()), runner)
     joins = [(band, partition) for band in range(criterion.bands) for partition in range(partitions)]
     groups, documents = Groups(len(participants)), participants.transient()
     with runner.progress("Joining bands", len(joins)) as show:

@@ -29,8 +29,11 @@ def find_near_duplicates(index: Snapshot, participants: Participants, options: D
         leader_of, groups = _leaders_of(twins[ranking.order], len(participants)), groups[ranking.order]
         rivals = _leaders_with_a_rival(leader_of, groups)
         confirmed = confirm(participants, ranking.in_order()[rivals], groups[rivals], criterion, scratch, runner)
-    dropped = _dropped_pairs(participants, ranking, *_follow_the_leaders(leader_of, rivals, confirmed))
-    return Drops.of(participants, ranking, dropped, confirmed.comparisons, spared=_spared(ranking, rivals, confirmed))
+    kept_for, jaccards, distances = _follow_the_leaders(leader_of, rivals, confirmed)
+    dropped = _dropped_ranks(participants, ranking, kept_for)
+    pairs = Pairs(ranking.order[dropped], ranking.order[kept_for[dropped]], jaccards[dropped])
+    spared = _spared(ranking, rivals, confirmed)
+    return Drops.of(participants, ranking, pairs, confirmed.comparisons, spared=spared, distances=distances[dropped])
 
 
 def _require_scratch_space(participants: Participants, criterion: Criterion, scratch: Path) -> None:
@@ -46,7 +49,7 @@ def _contested_documents(
     participants: Participants, criterion: Criterion, scratch: Path, runner: Runner
 ) -> tuple[I32, I32, I32]:
     """The documents whose group holds another, which with an archive must be of the other side; their twins; groups."""
-    twins = find_twins(participants, criterion, runner)
+    twins = find_twins(participants, runner)
     groups = find_groups(participants, twins, criterion, scratch, runner)
     documents = np.flatnonzero(twins >= 0).astype(np.int32)
     labels = groups[twins[documents]]  # a label is its group's lowest document
@@ -74,24 +77,24 @@ def _leaders_with_a_rival(leader_of: I32, groups: I32) -> I32:
     return leaders[leaders_in_group[groups[leaders]] > 1]
 
 
-def _follow_the_leaders(leader_of: I32, rivals: I32, confirmed: Confirmed) -> tuple[I32, F64]:
-    """For each rank, the one kept for it, which may be itself, and their Jaccard. Twins share their leader's fate."""
+def _follow_the_leaders(leader_of: I32, rivals: I32, confirmed: Confirmed) -> tuple[I32, F64, U8]:
+    """For each rank, the one kept for it, which may be itself, their Jaccard and distance. Twins share one fate."""
     kept_for, jaccards = np.arange(len(leader_of), dtype=np.int32), np.ones(len(leader_of))
-    beaten = confirmed.kept_for >= 0
+    distances, beaten = np.zeros(len(leader_of), np.uint8), confirmed.kept_for >= 0
+    distances[rivals] = confirmed.distances
     kept_for[rivals[beaten]] = rivals[confirmed.kept_for[beaten]]
     jaccards[rivals[beaten]] = confirmed.jaccards[beaten]
-    return kept_for[leader_of], jaccards[leader_of]
+    return kept_for[leader_of], jaccards[leader_of], distances[leader_of]
 
 
-def _dropped_pairs(participants: Participants, ranking: Ranking, kept_for: I32, jaccards: F64) -> Pairs:
+def _dropped_ranks(participants: Participants, ranking: Ranking, kept_for: I32) -> I32:
     """Cluster by cluster. With an archive, only what that has is dropped."""
     goes = kept_for != np.arange(len(kept_for), dtype=np.int32)
     if participants.has_archive:
         judged = ranking.in_order() >= participants.first_judged
         goes &= judged & ~judged[kept_for]
     kept_then_dropped = kept_for[goes].astype(np.int64) << 32 | np.flatnonzero(goes)
-    dropped = (np.sort(kept_then_dropped) & 0xFFFFFFFF).astype(np.int32)
-    return Pairs(ranking.order[dropped], ranking.order[kept_for[dropped]], jaccards[dropped])
+    return np.asarray(np.sort(kept_then_dropped) & 0xFFFFFFFF, np.int32)
 
 
 def _spared(ranking: Ranking, rivals: I32, confirmed: Confirmed) -> tuple[Pairs, U8]:

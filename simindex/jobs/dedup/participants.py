@@ -21,6 +21,7 @@ class Participants(Collection):
         archived = archive.segments if archive else []
         super().__init__([*archived, *index.segments])
         self.recipe, self.has_archive = index.recipe, archive is not None
+        self.has_codes = not any(segment.info.place for segment in self.segments)
         self.first_judged = int(self.bases[len(archived)])
         self.damaged_keys, self._absent_keys = keys_of(presence.damaged), keys_of(presence.absent)
         self._source_keys = None if sources is None else keys_of(sources)

@@ -1,25 +1,36 @@
 """Candidates' texts from their segments to their batches, by way of scratch files."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from simindex.jobs.dedup.participants import Participants
-from simindex.jobs.runner import Runner
+from simindex.jobs.runner import Runner, current_task
 from simindex.match.clustering import Allocate
 from simindex.native.kernel import I32, I64, U8, Out, kernel
 from simindex.native.ragged import Ragged, bounds_of, number_array, numbers_of, run_bounds
+from simindex.sources.batches import SECTIONS
+from simindex.store.rereading import texts_of
 from simindex.store.scratch import write_scratch
 from simindex.store.segment import Segment
-from simindex.store.segment_writer import SECTIONS
 
 _SPILLED = pa.schema({"position": pa.int32(), "text": pa.large_string(), "sections": SECTIONS})
 
 Piece = tuple[Path, int, int]  # a scratch file, and a range of its rows
+
+
+class _Spill(NamedTuple):
+    """Some rows of a segment, their positions in keep order, and the order in which they go to the file."""
+
+    segment: Segment
+    rows: I32
+    positions: I32
+    order: I32
+    path: Path
 
 
 def spill_texts(
@@ -28,24 +39,26 @@ def spill_texts(
     """Write each segment's texts batch by batch, so that none is unpacked twice. Returns each batch's pieces."""
     pieces: list[list[Piece]] = [[] for _ in range(int(batch_of.max()) + 1)]
     rising = np.argsort(documents).astype(np.int32)
-    tasks: list[tuple[Any, ...]] = []
+    spills: list[_Spill] = []
     for segment, rows, place in participants.by_segment(documents[rising]):
-        path, positions = scratch / f"texts-{len(tasks)}", rising[place]
+        path, positions = scratch / f"texts-{len(spills)}", rising[place]
         by_batch = np.argsort(batch_of[positions], kind="stable").astype(np.int32)
         batches = batch_of[positions[by_batch]]
         for start, stop in pairwise(run_bounds(batches).tolist()):
             pieces[batches[start]].append((path, start, stop))
-        tasks.append((segment, rows.astype(np.int32), positions, by_batch, path))
-    runner.run("Reading candidates", write_texts, tasks)
+        spills.append(_Spill(segment, rows.astype(np.int32), positions, by_batch, path))
+    read_together = groupby(spills, lambda spill: spill.segment.info.place or spill.path)
+    runner.run("Reading candidates", write_texts, [(list(run),) for _, run in read_together])
     return pieces
 
 
-def write_texts(segment: Segment, rows: I32, positions: I32, order: I32, path: Path) -> None:
-    segment, wide_rows = segment.transient(), rows.astype(np.int64)
-    sections = segment.documents(wide_rows, ["sections"])[0].combine_chunks()
-    columns = [number_array(positions), segment.texts(wide_rows), sections]
-    table = pa.record_batch(columns, _SPILLED.names).take(number_array(order))
-    write_scratch(path, np.frombuffer(table.serialize(), np.uint8))
+def write_texts(spills: Sequence[_Spill]) -> None:
+    wanted = [(spill.segment.transient(), spill.rows.astype(np.int64)) for spill in spills]
+    for spill, (segment, rows), texts in zip(spills, wanted, texts_of(wanted), strict=True):
+        current_task().advance()
+        sections = segment.documents(rows, ["sections"])[0].combine_chunks()
+        table = pa.record_batch([number_array(spill.positions), texts, sections], _SPILLED.names)
+        write_scratch(spill.path, np.frombuffer(table.take(number_array(spill.order)).serialize(), np.uint8))
 
 
 def read_pieces(pieces: Sequence[Piece], allocate: Allocate) -> tuple[Any, Ragged]:
@@ -67,7 +80,7 @@ def _in_order(parts: Sequence[Any], order: I64, allocate: Allocate) -> Any:
     starts[order] = bounds[:-1]
     for part, its_starts in zip(utf8, np.split(starts, np.cumsum(list(map(len, utf8)))[:-1]), strict=True):
         _place_texts(part.values, part.bounds, its_starts, data)
-    return pa.LargeStringArray.from_buffers(len(order), pa.py_buffer(bounds), pa.py_buffer(data))
+    return Ragged(data, bounds).as_strings()
 
 
 @kernel

@@ -10,7 +10,7 @@ from simindex.jobs.dedup.drops import Drops, Duplicates, Pairs
 from simindex.match.copy_rule import judge
 from simindex.match.reasons import Reason
 from simindex.native.kernel import I32, I64
-from simindex.native.ragged import bounds_of, slices
+from simindex.native.ragged import bounds_of
 from simindex.output.html.differences import compared, verdict
 from simindex.output.html.histogram import Histogram
 from simindex.output.html.markup import (
@@ -31,9 +31,8 @@ from simindex.sources.documents import split_sections
 
 _MOST_LISTED, _MOST_NEAR_MATCHES = 10_000, 1000
 _NAME_BYTES, _TEXT_BYTES, _NEAR_TEXT_BYTES = 6_000_000, 8_000_000, 3_000_000  # of the page
-_MOST_TEXT_READ = 200_000_000
+_MOST_TEXT_READ = 100_000_000
 _LARGEST_CLUSTERS, _OF_EACH = 500, 10
-_BATCH_BYTES, _BATCH_ROWS = 4 << 20, 512
 _OPEN_AT_FIRST = 3
 
 View = Callable[[list[str], list[str]], Html]  # of a kept text and the other, each as its sections
@@ -173,19 +172,23 @@ def _names(drops: Drops, positions: I32) -> list[Html]:
 
 def _views(drops: Drops, pairs: Pairs, rows: I64, view: View, most_bytes: int) -> Iterator[Html]:
     """Of as many of the rows as fit."""
-    written = read = 0
-    sizes = drops.participants.gather("bytes", drops.documents[pairs.judged[rows]])
-    for start, stop in slices(bounds_of(sizes), _BATCH_BYTES, _BATCH_ROWS):
-        sides = (_sections(drops, positions[rows[start:stop]]) for positions in (pairs.kept, pairs.judged))
-        for kept, judged in zip(*sides, strict=True):
-            shown = view(kept, judged)
-            written, read = written + len(shown.encode()), read + sum(map(len, kept + judged))
-            if written > most_bytes or read > _MOST_TEXT_READ:
-                return
-            yield shown
+    sizes = [drops.participants.gather("bytes", drops.documents[side[rows]]) for side in (pairs.kept, pairs.judged)]
+    rows = rows[: bounds_of(sizes[0].astype(np.int64) + sizes[1])[1:].searchsorted(_MOST_TEXT_READ, "right")]
+    texts, written = _sections(drops, np.column_stack([pairs.kept[rows], pairs.judged[rows]]).reshape(-1)), 0
+    for kept, judged in zip(texts, texts, strict=True):
+        shown = view(kept, judged)
+        if (written := written + len(shown.encode())) > most_bytes:
+            return
+        yield shown
 
 
-def _sections(drops: Drops, positions: I32) -> list[list[str]]:
-    participants, documents = drops.participants.transient(), drops.documents[positions]
-    ends = participants.table(documents, ["sections"])[0].to_pylist()
-    return list(map(split_sections, participants.texts(documents).to_pylist(), ends))
+def _sections(drops: Drops, positions: I32) -> Iterator[list[str]]:
+    """All are read at once, since that may take a pass over the sources."""
+    if not len(positions):
+        return
+    participants, (documents, places) = (
+        drops.participants.transient(),
+        np.unique(drops.documents[positions], return_inverse=True),
+    )
+    texts, ends = participants.texts(documents), participants.table(documents, ["sections"])[0]
+    yield from (split_sections(texts[at].as_py(), ends[at].as_py()) for at in places.tolist())
