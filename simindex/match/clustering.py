@@ -4,24 +4,24 @@ So each dropped document resembles the very document kept for it, and nothing is
 documents look for nothing, which makes a cluster cost time in proportion to its size.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from simindex.lookup.hamming import HammingIndex, TooManyHitsError
+from simindex.match.elements import Allocate as Allocate
+from simindex.match.elements import Elements, elements_of, most_shared, note_elements
 from simindex.match.jaccard import chance_floor, count_members, load_set
 from simindex.match.prefixes import prefix_lists
 from simindex.native.hashing import new_set
-from simindex.native.kernel import F64, I32, I64, U64, Array, Out, kernel
+from simindex.native.kernel import F64, I32, I64, U32, U64, Array, Out, kernel
 from simindex.text.shingles import distinct_shingles
 from simindex.text.tokens import tokenize_in_chunks
 
 _MOST_QUERIES = 1024
 _MOST_HITS = 1 << 19
-
-Allocate = Callable[[int, Any], Array]
+_ELEMENT_SLOTS = 1 << 12  # they stay in the first-level cache
 
 
 @dataclass(frozen=True)
@@ -55,41 +55,37 @@ class Contest:
 class Verdicts:
     """For each document, the one kept for it (or -1) and their Jaccard; and the comparisons made."""
 
-    def __init__(self, contest: Contest, least_jaccard: F64) -> None:
-        self._contest, self._least = contest, least_jaccard
+    def __init__(self, contest: Contest, elements: Elements, least_jaccard: F64) -> None:
+        self._contest, self._elements, self._least = contest, elements, least_jaccard
         self.kept_for = np.full(len(contest.sizes), -1, np.int32)
         self.jaccards = np.zeros(len(contest.sizes))
         self.comparisons = 0
         self._tried_by = np.full(len(contest.sizes), -1, np.int32)
         self._table = new_set(int(contest.sizes.max(initial=0)))
+        self._held_by = np.full(_ELEMENT_SLOTS, -1, np.int32)
 
     def take_turns(self, documents: I64, probe_bounds: I64, probes: I32, list_bounds: I64, members: I32) -> None:
         """Give `documents` their turn. Each probes some lists, whose members are its candidates."""
-        contest = self._contest
-        self.comparisons += _take_turns(
-            *(documents, probe_bounds, probes, list_bounds[:-1].copy(), list_bounds[1:], members),
-            *(
-                contest.shingles,
-                contest.starts,
-                contest.sizes,
-                contest.groups,
-                self._least,
-                contest.keepers or 0,
-            ),
-            *(self._table, self._tried_by, self.kept_for, self.jaccards),
-        )
+        contest, elements = self._contest, self._elements
+        lists = (probe_bounds, probes, list_bounds[:-1].copy(), list_bounds[1:], members)
+        sets = (contest.shingles, contest.starts, contest.sizes, contest.groups, self._least, contest.keepers or 0)
+        outline = (elements.keys, elements.offsets, elements.firsts)
+        scratch = (self._table, self._held_by, self._tried_by)
+        arguments = (documents, *lists, *sets, *outline, *scratch, self.kept_for, self.jaccards)
+        self.comparisons += _take_turns(*arguments)
 
 
 def cluster_by_jaccard(contest: Contest, threshold: float, allocate: Allocate) -> Verdicts:
     count = len(contest.sizes)
-    verdicts = Verdicts(contest, np.full(count, threshold))
-    lists = prefix_lists(contest.shingles, contest.starts, contest.sizes, contest.groups, threshold, allocate)
+    elements = elements_of(contest.shingles, contest.starts, contest.sizes, contest.groups, allocate)
+    verdicts = Verdicts(contest, elements, np.full(count, threshold))
+    lists = prefix_lists(elements, contest.sizes, threshold, allocate)
     verdicts.take_turns(np.arange(count if contest.keepers is None else contest.keepers), *lists)
     return verdicts
 
 
 def cluster_by_distance(contest: Contest, codes: U64, distance: int) -> Verdicts:
-    verdicts = Verdicts(contest, chance_floor(contest.sizes))
+    verdicts = Verdicts(contest, Elements.undivided(contest.sizes), chance_floor(contest.sizes))
     turns = len(codes) if contest.keepers is None else contest.keepers
     indexed = np.arange(contest.keepers or 0, len(codes), dtype=np.int32)
     table, at, step, hits_since_built = HammingIndex.build(codes[indexed]), 0, 8, 0
@@ -123,7 +119,11 @@ def _take_turns(
     groups: I64,
     least: F64,
     keepers: int,
+    element_keys: U32,
+    element_offsets: I32,
+    first_elements: I64,
     table: Out[U64],
+    held_by: Out[I32],
     tried_by: Out[I32],
     kept_for: Out[I32],
     jaccards: Out[F64],
@@ -133,6 +133,7 @@ def _take_turns(
         kept, mask = documents[turn], np.uint64(0)
         if kept_for[kept] >= 0:
             continue
+        note_elements(kept, element_keys, first_elements, held_by)
         for probe in range(probe_bounds[turn], probe_bounds[turn + 1]):
             probed = probes[probe]
             for at in range(list_starts[probed], list_stops[probed]):
@@ -145,7 +146,8 @@ def _take_turns(
                     tried_by[other] = kept
                     threshold, total = min(least[kept], least[other]), sizes[kept] + sizes[other]
                     needed = int(total * threshold / (1 + threshold))
-                    if needed <= min(sizes[kept], sizes[other]):
+                    most = most_shared(kept, other, element_keys, element_offsets, first_elements, held_by)
+                    if needed <= min(sizes[kept], most):
                         if mask == 0:
                             mask = load_set(table, shingles[starts[kept] : starts[kept] + sizes[kept]])
                         candidate = shingles[starts[other] : starts[other] + sizes[other]]

@@ -1,92 +1,125 @@
-"""An exact filter for a Jaccard threshold t, on each document's rarest shingles.
+"""An exact filter for a Jaccard threshold t, on each document's rarest elements.
 
 With shingles ordered from rare to common, two sets that reach t share one that is among the first
 1 - t of the larger (its long prefix) and the first (1 - t) / (1 + t) of the smaller (its short prefix).
 A template's shingles sort last, so documents that share only a template never meet.
+
+Where even the rarest are common, a list is crowded. The same reasoning then splits it: with the shared element set
+aside, the next one that two of its members share lies in the prefixes of what is left.
 """
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from simindex.native.hashing import GOLDEN
-from simindex.native.kernel import I32, I64, U8, U64, Array, Out, inlined, kernel, signed
-from simindex.native.ragged import bounds_of, slices
+from simindex.match.elements import CROWDED, Allocate, Elements
+from simindex.native.hashing import GOLDEN, mix
+from simindex.native.kernel import I32, I64, U32, U64, Out, kernel, signed
+from simindex.native.ragged import run_bounds
 
-_CHUNK_SHINGLES = 1 << 16
 _LOW_31 = (1 << 31) - 1
+_HALF = np.uint64(32)
 
 
-def prefix_lists(
-    shingles: U64,
-    starts: I64,
-    sizes: I64,
-    groups: I64,
-    threshold: float,
-    allocate: Callable[[int, Any], Array],
-) -> tuple[I64, I32, I64, I32]:
+def prefix_lists(elements: Elements, sizes: I64, threshold: float, allocate: Allocate) -> tuple[I64, I32, I64, I32]:
     """Which lists each document probes, and each list's members: (bounds, probes, bounds, members)."""
-    bounds = bounds_of(sizes)
-    counts = allocate(1 << min(32, int(bounds[-1]).bit_length() + 1), np.uint8)
-    _count(shingles, starts, sizes, groups, counts)
-    long = sizes - np.ceil(sizes * threshold - 1e-9).astype(np.int64) + 1
-    short = sizes - np.ceil(sizes * 2 * threshold / (1 + threshold) - 1e-9).astype(np.int64) + 1
-    entries, listed = allocate(int(long.sum()), np.uint64), 0
-    for first, stop in slices(bounds, _CHUNK_SHINGLES):
-        ranked = np.empty(bounds[stop] - bounds[first], np.uint64)
-        _rank(shingles, starts[first:stop], sizes[first:stop], groups[first:stop], counts, ranked)
-        ranked.sort()
-        listed += _take_prefixes(ranked, first, stop, sizes, long, short, entries[listed:])
-    entries = entries[:listed]
-    entries.sort()
-    members, list_bounds = allocate(listed, np.int32), allocate(listed + 1, np.int64)
-    probes, probe_bounds = allocate(2 * listed, np.int32), np.zeros(len(sizes) + 1, np.int64)
+    entries = _Prefixes(elements, sizes, threshold).entries(allocate)
+    members, list_bounds = allocate(len(entries), np.int32), allocate(len(entries) + 1, np.int64)
+    probes, probe_bounds = allocate(2 * len(entries), np.int32), np.zeros(len(sizes) + 1, np.int64)
     lists = _link(entries, members, list_bounds, probe_bounds, probes)
     return probe_bounds, probes, list_bounds[: lists + 1], members
 
 
-@inlined
-def _key(shingle: Any, group: Any) -> Any:
-    """32 bits. Keys that collide only add candidates, and a group meets no other."""
-    return (shingle + np.uint64(group) * GOLDEN) >> np.uint64(32)
+class _Lists(NamedTuple):
+    """Documents that have the same elements set aside, listed under each element that may come next."""
+
+    members: U64  # sorted: the element's key << 32 | its place
+    name: int  # a hash of what is set aside
+    set_aside: int  # shingles
+    most_growth: float  # of a list, when it is split
+
+
+class _Prefixes:
+    def __init__(self, elements: Elements, sizes: I64, threshold: float) -> None:
+        self._elements, self._shingles = elements, int(sizes.sum())
+        self._long = np.minimum(sizes, sizes - np.ceil(sizes * threshold - 1e-9).astype(np.int64) + 1)
+        self._short = sizes - np.ceil(sizes * 2 * threshold / (1 + threshold) - 1e-9).astype(np.int64) + 1
+
+    def entries(self, allocate: Allocate) -> U64:
+        """Sorted: list << 32 | beyond the short prefix << 31 | document."""
+        _, offsets, owners, firsts = self._elements
+        members = self._list_prefixes(firsts[:-1], 0, allocate(int(self._long.sum()), np.uint64))
+        entries, count = allocate(self._shingles, np.uint64), 0
+        for lists in self._without_crowds(_Lists(members, 0, 0, np.inf)):
+            _enter(lists.members, lists.name, lists.set_aside, offsets, owners, self._short, entries[count:])
+            count += len(lists.members)
+        entries[:count].sort()
+        return entries[:count]
+
+    def _list_prefixes(self, firsts: I64, set_aside: int, room: U64) -> U64:
+        """The members for the long prefixes that begin at these places; none if they do not fit."""
+        keys, offsets, owners, _ = self._elements
+        members = room[: _take_prefixes(firsts, set_aside, keys, offsets, owners, self._long, room)]
+        members.sort()
+        return members
+
+    def _without_crowds(self, lists: _Lists) -> Iterator[_Lists]:
+        done = 0
+        for start, stop in _crowded_ranges(lists.members):
+            if finer := self._split(lists._replace(members=lists.members[start:stop])):
+                yield lists._replace(members=lists.members[done:start])
+                yield from self._without_crowds(finer)
+                done = stop
+        yield lists._replace(members=lists.members[done:])
+
+    def _split(self, crowd: _Lists) -> _Lists | None:
+        """One list as several, if that halves its pairs.
+
+        All that comes of an element takes no more entries than its shingles would, which bounds time and memory.
+        """
+        places = crowd.members.astype(np.uint32).astype(np.int64)
+        weights = self._elements.weights(places)
+        room = int(min(weights.sum(), crowd.most_growth * len(places)))
+        set_aside = crowd.set_aside + int(weights.max())
+        members = self._list_prefixes(places + 1, set_aside, np.empty(room, np.uint64))
+        if not len(members) or 2 * np.square(np.diff(run_bounds(members >> _HALF))).sum() > len(places) ** 2:
+            return None
+        return _Lists(members, hash((crowd.name, int(crowd.members[0] >> _HALF))), set_aside, room / len(members))
+
+
+def _crowded_ranges(members: U64) -> Iterator[tuple[int, int]]:
+    """A crowded list spans two samples that are half a crowd apart."""
+    sampled = members[:: CROWDED // 2] >> _HALF
+    keys = np.unique(sampled[1:][sampled[1:] == sampled[:-1]]) << _HALF
+    starts, stops = members.searchsorted(keys), members.searchsorted(keys | np.uint64(0xFFFFFFFF), "right")
+    crowded = stops - starts >= CROWDED
+    return zip(starts[crowded].tolist(), stops[crowded].tolist(), strict=True)
 
 
 @kernel
-def _count(shingles: U64, starts: I64, sizes: I64, groups: I64, counts: Out[U8]) -> None:
-    """Exact up to 128. Above that, a step takes ever more occurrences, so a byte orders any number."""
-    mask = np.uint64(len(counts) - 1)
-    for document in range(len(starts)):
-        for at in range(starts[document], starts[document] + sizes[document]):
-            slot = _key(shingles[at], groups[document]) & mask
-            count = signed(counts[slot])
-            chance = np.uint64(at) * GOLDEN >> np.uint64(32)
-            counts[slot] += count < 128 or (count < 255 and chance >> np.uint64(32 - (count - 120) // 8) == 0)
-
-
-@kernel
-def _rank(shingles: U64, starts: I64, sizes: I64, groups: I64, counts: U8, ranked: Out[U64]) -> None:
-    """document << 40 | count << 32 | key."""
-    done, mask = 0, np.uint64(len(counts) - 1)
-    for document in range(len(starts)):
-        for at in range(starts[document], starts[document] + sizes[document]):
-            key = _key(shingles[at], groups[document])
-            ranked[done] = np.uint64(document << 40 | signed(counts[key & mask]) << 32) | key
-            done += 1
-
-
-@kernel
-def _take_prefixes(ranked: U64, first: int, stop: int, sizes: I64, long: I64, short: I64, entries: Out[U64]) -> int:
-    """key << 32 | beyond the short prefix << 31 | document, for the keys that occur more than once."""
-    count = start = 0
-    for document in range(first, stop):
-        for place in range(min(long[document], sizes[document])):
-            value = ranked[start + place]
-            if np.uint8(value >> np.uint64(32)) > 1:
-                entries[count] = value << np.uint64(32) | np.uint64((place >= short[document]) << 31 | document)
-                count += 1
-        start += sizes[document]
+def _take_prefixes(
+    firsts: I64, set_aside: int, keys: U32, offsets: I32, owners: I32, long: I64, members: Out[U64]
+) -> int:
+    count = 0
+    for first in firsts:
+        place, document = first, owners[first]
+        while owners[place] == document and offsets[place] - set_aside < long[document]:
+            if count == len(members):
+                return 0
+            members[count] = np.uint64(keys[place]) << _HALF | np.uint64(place)
+            place, count = place + 1, count + 1
     return count
+
+
+@kernel
+def _enter(members: U64, name: int, set_aside: int, offsets: I32, owners: I32, short: I64, entries: Out[U64]) -> None:
+    """Lists whose hashes collide only add candidates."""
+    for at in range(len(members)):
+        place = np.uint32(members[at])
+        listed = mix(np.uint64(name) * GOLDEN + (members[at] >> _HALF))
+        beyond = offsets[place] - set_aside >= short[owners[place]]
+        entries[at] = listed << _HALF | np.uint64(beyond << 31 | owners[place])
 
 
 @kernel
