@@ -11,12 +11,14 @@ import numpy as np
 from simindex.native.hashing import GOLDEN, mix
 from simindex.native.kernel import I32, I64, U32, U64, Array, Out, inlined, kernel, signed
 from simindex.native.ragged import bounds_of, slices
+from simindex.native.vectors import prefetch
 
 Allocate = Callable[[int, Any], Array]
 
 CROWDED = 32  # holders
 _CHUNK_SHINGLES = 1 << 16
 _FIRST_SLOTS = 1 << 20
+_AHEAD = 24  # shingles
 _FIELDS = 3  # of a slot in the table of holders
 _TAG, _COUNT, _CHECKSUM = range(_FIELDS)
 _RANK_OF_UNIT_COST, _RANKS_PER_DOUBLING, _LAST_RANK = 96, 6, 254
@@ -99,9 +101,11 @@ def most_shared(noted: int, other: int, keys: U32, offsets: I32, firsts: I64, he
 
 
 @inlined
-def _slot(table: U32, mask: np.uint64, shingle: np.uint64, group: int) -> tuple[int, np.uint32]:
-    """Where the shingle's fields are or belong, and the tag by which it is known there. A group meets no other."""
-    value = shingle + np.uint64(group) * GOLDEN
+def _slot(table: U32, shingles: U64, place: int, group: int) -> tuple[int, np.uint32]:
+    """Where a shingle's fields are or belong, and the tag by which it is known there. A group meets no other."""
+    mask, salt = np.uint64(len(table) // _FIELDS - 1), np.uint64(group) * GOLDEN
+    prefetch(table, _FIELDS * signed((shingles[min(place + _AHEAD, len(shingles) - 1)] + salt) & mask))
+    value = shingles[place] + salt
     slot, tag = value & mask, np.uint32(value >> np.uint64(32))
     while table[_FIELDS * signed(slot) + _TAG] != tag and table[_FIELDS * signed(slot) + _COUNT]:
         slot = (slot + np.uint64(1)) & mask
@@ -111,11 +115,11 @@ def _slot(table: U32, mask: np.uint64, shingle: np.uint64, group: int) -> tuple[
 @kernel
 def _note_holders(shingles: U64, starts: I64, sizes: I64, groups: I64, table: Out[U32]) -> bool:
     """False if the table is too small."""
-    mask, room = np.uint64(len(table) // _FIELDS - 1), len(table) // _FIELDS * 3 // 4
+    room = len(table) // _FIELDS * 3 // 4
     for document in range(len(starts)):
         holder = np.uint32(mix(np.uint64(document) + GOLDEN))
-        for shingle in shingles[starts[document] :][: sizes[document]]:
-            at, tag = _slot(table, mask, shingle, groups[document])
+        for place in range(starts[document], starts[document] + sizes[document]):
+            at, tag = _slot(table, shingles, place, groups[document])
             room -= table[at + _COUNT] == 0
             if room < 0:
                 return False
@@ -128,10 +132,10 @@ def _note_holders(shingles: U64, starts: I64, sizes: I64, groups: I64, table: Ou
 @kernel
 def _list_keys(shingles: U64, starts: I64, sizes: I64, groups: I64, holders: U32, listed: Out[U64]) -> None:
     """document << 32 | key, for each shingle and each end."""
-    done, mask = 0, np.uint64(len(holders) // _FIELDS - 1)
+    done = 0
     for document in range(len(starts)):
-        for shingle in shingles[starts[document] :][: sizes[document]]:
-            at, _ = _slot(holders, mask, shingle, groups[document])
+        for place in range(starts[document], starts[document] + sizes[document]):
+            at, _ = _slot(holders, shingles, place, groups[document])
             listed[done] = document << 32 | signed(holders[at + _COUNT]) << 24 | signed(holders[at + _CHECKSUM]) >> 8
             done += 1
         listed[done] = document << 32 | _END

@@ -1,6 +1,6 @@
 """An exact filter for a Jaccard threshold t, on each document's rarest elements.
 
-With shingles ordered from rare to common, two sets that reach t share one that is among the first
+With shingles in one order, mostly from rare to common, two sets that reach t share one that is among the first
 1 - t of the larger (its long prefix) and the first (1 - t) / (1 + t) of the smaller (its short prefix).
 A template's shingles sort last, so documents that share only a template never meet.
 
