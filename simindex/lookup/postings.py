@@ -4,8 +4,9 @@ A directory takes a hash's top bits to a run of 32-bit entries. An entry holds t
 block number. The rest of the hash is dropped, so about one lookup in 5,000 finds a stranger.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from simindex.native.vectors import prefetch
 BLOCK_TOKENS = 256
 _PACKED_BLOCK_BITS = np.uint64(24)
 _ENTRIES_IN_A_BUCKET = 16
+
+RunTasks = Callable[[Callable[..., Any], Sequence[tuple[Any, ...]]], object]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +50,27 @@ class Postings:
     def holders(self, starts: I64, counts: I64) -> tuple[I64, I64]:
         """The document and the block of each entry that `find` pointed to."""
         blocks = self.entries[spread(starts, counts)] & np.uint32((1 << self.blocks.bit_length()) - 1)
-        return self.first_blocks.searchsorted(blocks, "right") - 1, blocks.astype(np.int64)
+        return self._documents_of(blocks), blocks.astype(np.int64)
+
+    def _documents_of(self, blocks: U32) -> I64:
+        if len(blocks) > self.blocks:  # a table of all blocks then costs less than searching
+            return np.repeat(np.arange(len(self.first_blocks) - 1), np.diff(self.first_blocks)).take(blocks)
+        return self.first_blocks.searchsorted(blocks, "right") - 1
+
+
+@dataclass(frozen=True)
+class SortedMarks:
+    """Each mark as the top of its hash and then its block; and how many blocks each document has."""
+
+    packed: U64
+    block_counts: I64
+
+    def postings(self) -> Postings:
+        first_blocks = bounds_of(self.block_counts).astype(np.uint32)
+        bucket_bits = max(1, (len(self.packed) // _ENTRIES_IN_A_BUCKET).bit_length())
+        directory, entries = np.zeros((1 << bucket_bits) + 1, np.uint32), np.empty(len(self.packed), np.uint32)
+        count = _split(self.packed, bucket_bits, int(first_blocks[-1]).bit_length(), directory, entries)
+        return Postings(directory, entries[:count], first_blocks)
 
 
 class PostingsBuilder:
@@ -65,15 +88,32 @@ class PostingsBuilder:
         self._block_counts.append(counts)
         self._blocks = int(first_blocks[-1])
 
-    def finish(self) -> Postings:
+    def sorted_marks(self) -> SortedMarks:
         packed = np.concatenate(self._packed)
         self._packed = []
         packed.sort()
-        bucket_bits = max(1, (len(packed) // _ENTRIES_IN_A_BUCKET).bit_length())
-        directory, entries = np.zeros((1 << bucket_bits) + 1, np.uint32), np.empty(len(packed), np.uint32)
-        count = _split(packed, bucket_bits, self._blocks.bit_length(), directory, entries)
-        first_blocks = bounds_of(np.concatenate(self._block_counts)).astype(np.uint32)
-        return Postings(directory, entries[:count], first_blocks)
+        return SortedMarks(packed, np.concatenate(self._block_counts))
+
+    def finish(self) -> Postings:
+        return self.sorted_marks().postings()
+
+
+def merge_marks(parts: Sequence[SortedMarks], run_tasks: RunTasks) -> SortedMarks:
+    """What one builder would give for all the parts' documents. Each task merges one range of the hashes."""
+    lowest_hashes = np.arange(len(parts), dtype=np.uint64) * np.uint64((2**64 - 1) // len(parts))
+    lowest_hashes = lowest_hashes >> _PACKED_BLOCK_BITS << _PACKED_BLOCK_BITS
+    pieces = [np.split(part.packed, part.packed.searchsorted(lowest_hashes[1:])) for part in parts]
+    first_blocks = bounds_of(np.array([part.block_counts.sum() for part in parts]))[:-1].astype(np.uint64)
+    packed = np.empty(sum(len(part.packed) for part in parts), np.uint64)
+    by_range = list(zip(*pieces, strict=True))
+    targets = np.split(packed, np.cumsum([sum(map(len, its_pieces)) for its_pieces in by_range])[:-1])
+    run_tasks(_merge_range, [(*task, first_blocks) for task in zip(by_range, targets, strict=True)])
+    return SortedMarks(packed, np.concatenate([part.block_counts for part in parts]))
+
+
+def _merge_range(pieces: Sequence[U64], target: U64, first_blocks: U64) -> None:
+    np.concatenate([piece + first for piece, first in zip(pieces, first_blocks, strict=True)], out=target)
+    target.sort(kind="stable")  # which merges sorted runs
 
 
 @kernel

@@ -8,12 +8,14 @@ by how unlikely it is by chance, so common phrases add up to little, and a passa
 
 import functools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simindex.native.kernel import F64, I32, I64, U64, Mask, Out, inlined, kernel, signed
+from simindex.native.ragged import Ragged, bounds_of
 from simindex.native.vectors import lowest_bit
 from simindex.sketch.marks import GUARANTEED_RUN
 from simindex.text.shingles import gram_hashes
@@ -43,69 +45,168 @@ class Alignment:
     bounds: I64
 
 
+@dataclass(frozen=True)
+class Alignments:
+    """Several in one set of arrays. Alignment i owns the passages `first_passages[i]:first_passages[i + 1]`."""
+
+    matched: I32
+    counterparts: I32
+    bounds: I64
+    first_passages: I64
+
+    @classmethod
+    def of(cls, alignments: Sequence[Alignment]) -> "Alignments":
+        nothing = np.empty(0, np.int32)
+        matched = np.concatenate([nothing, *(each.matched for each in alignments)])
+        counterparts = np.concatenate([nothing, *(each.counterparts for each in alignments)])
+        passages = np.array([len(each.bounds) - 1 for each in alignments], np.int64)
+        first_entries = bounds_of(np.array([len(each.matched) for each in alignments], np.int64))[:-1]
+        stops = np.concatenate([nothing, *(each.bounds[1:] for each in alignments)]) + first_entries.repeat(passages)
+        return cls(matched, counterparts, np.append(0, stops), bounds_of(passages))
+
+    def count(self, tokens: Mask) -> I64:
+        """How many of these tokens of the paper each alignment matches."""
+        return np.diff(bounds_of(self.count_by_passage(tokens))[self.first_passages])
+
+    def count_by_passage(self, tokens: Mask) -> I64:
+        counts: I64 = np.add.reduceat(tokens.take(self.matched), self.bounds[:-1], dtype=np.int64)
+        return counts
+
+    @property
+    def sizes(self) -> I64:
+        return np.diff(self.bounds[self.first_passages])
+
+    def __len__(self) -> int:
+        return len(self.first_passages) - 1
+
+    def __getitem__(self, row: int) -> Alignment:
+        bounds = self.bounds[self.first_passages[row] : self.first_passages[row + 1] + 1]
+        entries = slice(bounds[0], bounds[-1])
+        return Alignment(self.matched[entries], self.counterparts[entries], bounds - entries.start)
+
+
 class Aligner:
-    """A paper, ready to be aligned with any number of originals. Every shared run of `run` tokens is found."""
+    """A paper, ready to be aligned with any number of originals. Every shared run of `run` tokens is found.
+
+    Only the paper has hash tables, so an original costs a few passes over its tokens.
+    """
 
     def __init__(self, tokens: U64, run: int = GUARANTEED_RUN) -> None:
         self._tokens, self._run = tokens, max(1, min(run, len(tokens)))
-        self._seeds = gram_hashes(tokens, min(_SEED, self._run))
-        self._runs = gram_hashes(tokens, self._run)
-        self._frequencies = _frequencies(tokens)
 
-    def shared_runs(self, original: U64) -> I32:
-        """Where the exact runs that the original has begin in the paper. It costs far less than aligning."""
-        runs = gram_hashes(original, self._run)
-        _look_up(self._run_table, self._runs, runs, places := np.empty(len(runs), np.int32))
-        return places[places >= 0]
+    def __len__(self) -> int:
+        return len(self._tokens)
 
-    @functools.cached_property
-    def _run_table(self) -> I32:
-        return _table_of(self._runs)[0]
+    def shared_runs(self, originals: Ragged) -> Ragged:
+        """Where the exact runs that each original has begin in the paper. It costs less than aligning."""
+        places = self._runs.places_of(originals)
+        shared = np.flatnonzero(places >= 0)
+        return Ragged(places[shared], shared.searchsorted(originals.bounds))
 
     def align(self, original: U64) -> Alignment | None:
-        paper = self._tokens
-        seeds, runs = gram_hashes(original, min(_SEED, self._run)), gram_hashes(original, self._run)
-        table, following = _table_of(seeds)
-        _look_up(table, seeds, self._seeds, places := np.empty(len(self._seeds), np.int32))
-        counterparts = np.full(len(paper), -1, np.int32)
-        _place_runs(paper, original, self._runs, runs, self._run, places, _table_of(runs)[0], counterparts)
-        stops = np.empty(len(paper) + 1, np.int64)
-        count = _grow_passages(
-            *(paper, original, self._frequencies, _frequencies(original), places, following),
-            counterparts >= 0,
-            np.full(((len(paper) + len(original)) >> 4) + 3, -_SEED_REACH - 1, np.int32),
-            np.full(len(original), -1, np.int32),
-            counterparts,
-            stops,
-        )
-        if not count:
-            return None
-        matched = np.flatnonzero(counterparts >= 0).astype(np.int32)
-        bounds = np.append(0, matched.searchsorted(stops[:count]))
-        return Alignment(matched, counterparts[matched], _joined(matched, counterparts[matched], bounds))
+        alignments = self.align_each(Ragged.of_rows([original]))
+        return alignments[0] if len(alignments.matched) else None
+
+    def align_each(self, originals: Ragged) -> Alignments:
+        """An original that shares nothing gets an empty alignment."""
+        paper, longest = self._tokens, int(originals.lengths.max(initial=0))
+        matched, counterparts = np.empty((2, len(paper) * len(originals)), np.int32)
+        bounds, first_passages = np.empty(len(matched) + 1, np.int64), np.zeros(len(originals) + 1, np.int64)
+        of_paper = (paper, self._frequencies, self._seeds.firsts, self._runs.firsts)
+        of_originals = (originals.values, originals.bounds, _frequencies(originals))
+        shared = (self._seeds.places_of(originals), self._runs.places_of(originals))
+        room = _Room.for_texts(len(paper), longest)
+        arguments = (*of_paper, *of_originals, *shared, *room, matched, counterparts, bounds, first_passages)
+        _align_each(*arguments)
+        bounds = bounds[: first_passages[-1] + 1]
+        return _joined(matched[: bounds[-1]].copy(), counterparts[: bounds[-1]].copy(), bounds, first_passages)
+
+    @functools.cached_property
+    def _seeds(self) -> "_Grams":
+        return _Grams(self._tokens, min(_SEED, self._run))
+
+    @functools.cached_property
+    def _runs(self) -> "_Grams":
+        return _Grams(self._tokens, self._run)
+
+    @functools.cached_property
+    def _frequencies(self) -> F64:
+        return _frequencies(Ragged.of_rows([self._tokens]))
 
 
-def _joined(matched: I32, counterparts: I32, bounds: I64) -> I64:
-    """Bounds without the breaks where one passage simply goes on in the next."""
-    bounds = bounds[np.append(True, bounds[1:] > bounds[:-1])]
+class _Grams:
+    """The paper's runs of one size. Each is known by the first place that has it."""
+
+    def __init__(self, paper: U64, size: int) -> None:
+        self._size, self._hashes = size, gram_hashes(paper, size)
+        count = len(self._hashes)
+        # Most lookups miss, and a sparse table tells so without a mispredicted branch.
+        self._table = np.full(1 << min(32 * count, 2 * count + (1 << 16)).bit_length(), -1, np.int32)
+        self.firsts = np.empty(count, np.int32)
+        _fill_table(self._hashes, self._table, self.firsts)
+
+    def places_of(self, originals: Ragged) -> I32:
+        """For each token of the originals, the paper's run that begins there, or -1."""
+        grams, places = gram_hashes(originals.values, self._size), np.full(len(originals.values), -1, np.int32)
+        _look_up(self._table, self._hashes, grams, originals.bounds, self._size, places)
+        return places
+
+
+class _Room(NamedTuple):
+    """What aligning one original writes to."""
+
+    seeds: I32  # for each of the paper's, its first place in the original, or -1
+    runs: I32  # the same
+    following: I32  # for a seed's place in the original, its next
+    fixed: Mask  # the paper's tokens that lie in exact runs
+    last_seed: I32  # on each band of diagonals
+    owners: I32  # for each token of the original, the paper's that took it last
+    counterparts: I32
+    stops: I64  # of the passages, in the paper
+
+    @classmethod
+    def for_texts(cls, paper: int, original: int) -> "_Room":
+        seeds, runs, counterparts = np.empty((3, paper), np.int32)
+        following, owners = np.empty((2, original), np.int32)
+        fixed, last_seed = np.empty(paper, np.bool_), np.empty(((paper + original) >> 4) + 3, np.int32)
+        return cls(seeds, runs, following, fixed, last_seed, owners, counterparts, np.empty(paper + 1, np.int64))
+
+
+def _joined(matched: I32, counterparts: I32, bounds: I64, first_passages: I64) -> Alignments:
+    """Without the breaks where one passage simply goes on in the next."""
     breaks = bounds[1:-1]
     gaps = np.minimum.reduceat(counterparts, bounds[:-1])[1:] - np.maximum.reduceat(counterparts, bounds[:-1])[:-1]
-    goes_on = (matched[breaks] - matched[breaks - 1] <= _JOIN) & (gaps > -_REACH) & (gaps <= 2 * _JOIN)
-    return np.concatenate([bounds[:1], breaks[~goes_on], bounds[-1:]])
+    goes_on = np.zeros(len(bounds), np.bool_)
+    goes_on[1:-1] = (matched[breaks] - matched[breaks - 1] <= _JOIN) & (gaps > -_REACH) & (gaps <= 2 * _JOIN)
+    goes_on[first_passages] = False
+    return Alignments(matched, counterparts, bounds[~goes_on], first_passages - np.cumsum(goes_on)[first_passages])
 
 
-def _frequencies(tokens: U64) -> F64:
+def _frequencies(texts: Ragged) -> F64:
     """How common each position's token is in its own text."""
-    slots = (tokens >> np.uint64(8) & np.uint64((1 << (4 * len(tokens)).bit_length()) - 1)).astype(np.intp)
-    return np.bincount(slots)[slots] / (len(tokens) + _FREQUENCY_PRIOR)
+    counts, frequencies = np.empty(8 * int(texts.lengths.max(initial=0)) + 1, np.int32), np.empty(len(texts.values))
+    _count_tokens(texts.values, texts.bounds, counts, frequencies)
+    return frequencies
 
 
-def _table_of(grams: U64) -> tuple[I32, I32]:
-    """A hash table of each gram's first place; and for each place, the next of its gram."""
-    # Most lookups miss, and a sparse table tells so without a mispredicted branch.
-    table = np.full(1 << min(32 * len(grams), 2 * len(grams) + (1 << 16)).bit_length(), -1, np.int32)
-    _fill_table(grams, table, following := np.empty(len(grams), np.int32))
-    return table, following
+@kernel
+def _count_tokens(tokens: U64, bounds: I64, counts: Out[I32], frequencies: Out[F64]) -> None:
+    for text in range(len(bounds) - 1):
+        its_tokens, its_frequencies, slots = tokens[bounds[text] : bounds[text + 1]], frequencies[bounds[text] :], 1
+        while slots <= 4 * len(its_tokens):
+            slots *= 2
+        _fill(counts[:slots], 0)
+        mask = np.uint64(slots - 1)
+        for token in its_tokens:
+            counts[token >> np.uint64(8) & mask] += 1
+        for at in range(len(its_tokens)):
+            its_frequencies[at] = counts[its_tokens[at] >> np.uint64(8) & mask] / (len(its_tokens) + _FREQUENCY_PRIOR)
+
+
+@inlined
+def _fill(values: I32, value: int) -> None:
+    for at in range(len(values)):
+        values[at] = value
 
 
 @inlined
@@ -119,32 +220,39 @@ def _slot(table: I32, grams: U64, gram: Any) -> Any:
 
 
 @kernel
-def _fill_table(grams: U64, table: Out[I32], following: Out[I32]) -> None:
-    for at in range(len(grams) - 1, -1, -1):
+def _fill_table(grams: U64, table: Out[I32], firsts: Out[I32]) -> None:
+    for at in range(len(grams)):
         slot = _slot(table, grams, grams[at])
-        following[at], table[slot] = table[slot], at
+        if table[slot] < 0:
+            table[slot] = at
+        firsts[at] = table[slot]
 
 
 @kernel
-def _look_up(table: I32, grams: U64, wanted: U64, places: Out[I32]) -> None:
-    for at in range(len(wanted)):
-        places[at] = table[_slot(table, grams, wanted[at])]
+def _look_up(table: I32, grams: U64, wanted: U64, bounds: I64, size: int, places: Out[I32]) -> None:
+    for text in range(len(bounds) - 1):
+        for at in range(bounds[text], bounds[text + 1] - size + 1):
+            places[np.uintp(at)] = table[_slot(table, grams, wanted[np.uintp(at)])]
 
 
-@kernel
-def _place_runs(
-    paper: U64,
-    original: U64,
-    paper_runs: U64,
-    original_runs: U64,
-    run: int,
-    seeded: I32,
-    table: I32,
-    counterparts: Out[I32],
-) -> None:
+@inlined
+def _locate(in_paper: I32, firsts: I32, in_original: I32, following: I32) -> None:
+    """From where the original's grams are in the paper, to where the paper's are in the original."""
+    _fill(in_original, -1)
+    for place in range(len(in_paper) - 1, -1, -1):
+        gram = in_paper[np.uintp(place)]
+        if gram >= 0:
+            following[place], in_original[gram] = in_original[gram], place
+    for at in range(len(firsts)):
+        in_original[at] = in_original[np.uintp(firsts[at])]
+
+
+@inlined
+def _place_runs(paper: U64, original: U64, runs: I32, counterparts: I32) -> None:
+    run = len(paper) - len(runs) + 1
     at = last_start = last_stop = 0
-    while at < len(paper_runs):
-        place = table[_slot(table, original_runs, paper_runs[at])] if seeded[at] >= 0 else -1
+    while at < len(runs):
+        place = runs[np.uintp(at)]
         if place >= 0:
             shift, start, stop = place - at, at, at + run
             while stop < min(len(paper), len(original) - shift) and paper[stop] == original[stop + shift]:
@@ -232,21 +340,16 @@ def _grow(
     return end, best
 
 
-@kernel
+@inlined
 def _grow_passages(
-    paper: U64,
-    original: U64,
-    paper_frequencies: F64,
-    original_frequencies: F64,
-    seeds: I32,
-    following: I32,
-    fixed: Mask,
-    last_seed: Out[I32],
-    owners: Out[I32],
-    counterparts: Out[I32],
-    stops: Out[I64],
+    paper: U64, original: U64, paper_frequencies: F64, original_frequencies: F64, seeds: I32, room: _Room
 ) -> int:
-    """Fill in `counterparts`, and write where each passage stops."""
+    """Fill in the room's `counterparts`, and write where each passage stops."""
+    _, _, following, fixed, last_seed, owners, counterparts, stops = room
+    _fill(last_seed[: ((len(paper) + len(original)) >> 4) + 3], -_SEED_REACH - 1)
+    _fill(owners[: len(original)], -1)
+    for token in range(len(paper)):
+        fixed[token] = counterparts[token] >= 0
     count = floor = at = 0
     short = max(len(paper), len(original)) <= _SEED_REACH  # too short to hold two seeds, or to convince
     while at < len(paper):
@@ -288,3 +391,47 @@ def _grow_passages(
                     counterparts[token] = -1
         at += 1
     return count
+
+
+@kernel
+def _align_each(
+    paper: U64,
+    paper_frequencies: F64,
+    first_seeds: I32,
+    first_runs: I32,
+    originals: U64,
+    original_bounds: I64,
+    original_frequencies: F64,
+    seeds_in_paper: I32,
+    runs_in_paper: I32,
+    seeds: Out[I32],
+    runs: Out[I32],
+    following: Out[I32],
+    fixed: Out[Mask],
+    last_seed: Out[I32],
+    owners: Out[I32],
+    counterparts: Out[I32],
+    stops: Out[I64],
+    all_matched: Out[I32],
+    all_counterparts: Out[I32],
+    bounds: Out[I64],
+    first_passages: Out[I64],
+) -> None:
+    room = _Room(seeds, runs, following, fixed, last_seed, owners, counterparts, stops)
+    entries = passages = bounds[0] = 0
+    for row in range(len(original_bounds) - 1):
+        start, stop = original_bounds[row], original_bounds[row + 1]
+        original, frequencies = originals[start:stop], original_frequencies[start:stop]
+        _fill(counterparts, -1)
+        _locate(runs_in_paper[start:stop], first_runs, runs, following)
+        _place_runs(paper, original, runs[: len(first_runs)], counterparts)
+        _locate(seeds_in_paper[start:stop], first_seeds, seeds, following)
+        count = _grow_passages(paper, original, paper_frequencies, frequencies, seeds[: len(first_seeds)], room)
+        for passage in range(count):
+            for token in range(stops[passage - 1] if passage else 0, stops[passage]):
+                if counterparts[token] >= 0:
+                    all_matched[entries], all_counterparts[entries] = token, counterparts[token]
+                    entries += 1
+            passages += entries > bounds[passages]
+            bounds[passages] = entries
+        first_passages[row + 1] = passages

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from simindex.match.alignment import Alignment
-from simindex.native.kernel import Mask
+from simindex.match.alignment import Alignment, Alignments
+from simindex.native.kernel import I32, I64, Mask, Out, kernel
 
 _FEWEST_NEW = 6  # tokens
 _SAME_PASSAGE = 0.8  # of the shorter one
@@ -24,17 +24,18 @@ class Credit:
 
 def credit_originals(alignments: Sequence[Alignment], counted: Mask, boilerplate: Mask) -> list[Credit]:
     """Credit the original that explains most of what is left, until nothing is. The earlier wins a tie."""
-    left = counted.copy()
-    totals = [int(counted[each.matched].sum()) for each in alignments]
+    left, together = counted.copy(), Alignments.of(alignments)
+    totals = together.count(counted).tolist()
     heap = [(-total, -total, original) for original, total in enumerate(totals) if total]
     heapq.heapify(heap)
     credits = []
-    spans = _Spans(alignments, boilerplate) if len(heap) > 1 else None
+    spans = _Spans(together, boilerplate) if len(heap) > 1 else None
     while heap:
         claimed, total, original = heapq.heappop(heap)
         alignment = alignments[original]
-        credited = _new_tokens(alignment, left)
-        if (count := int(credited.sum())) == -claimed:
+        credited = np.empty(len(alignment.matched), np.bool_)
+        count = _mark_new_tokens(alignment.matched, alignment.bounds, left, credited)
+        if count == -claimed:
             left[alignment.matched[credited]] = False
             others = spans.sharing(original, np.logical_or.reduceat(credited, alignment.bounds[:-1])) if spans else []
             credits.append(Credit(original, credited, sorted(others, key=lambda other: -totals[other])))
@@ -43,24 +44,27 @@ def credit_originals(alignments: Sequence[Alignment], counted: Mask, boilerplate
     return credits
 
 
-def _new_tokens(alignment: Alignment, left: Mask) -> Mask:
+@kernel
+def _mark_new_tokens(matched: I32, bounds: I64, left: Mask, credited: Out[Mask]) -> int:
     """Of many originals with one passage, some match a few tokens beside it by chance. That earns nothing."""
-    credited, sizes = left[alignment.matched], np.diff(alignment.bounds)
-    enough = np.add.reduceat(credited, alignment.bounds[:-1], dtype=np.int64) >= np.minimum(sizes, _FEWEST_NEW)
-    return credited & np.repeat(enough, sizes)
+    count = 0
+    for passage in range(len(bounds) - 1):
+        start, stop, new = bounds[passage], bounds[passage + 1], 0
+        for entry in range(start, stop):
+            new += left[matched[entry]]
+        is_enough = new >= min(stop - start, _FEWEST_NEW)
+        for entry in range(start, stop):
+            credited[entry] = is_enough and left[matched[entry]]
+        count += new * is_enough
+    return count
 
 
 class _Spans:
-    def __init__(self, alignments: Sequence[Alignment], boilerplate: Mask) -> None:
-        self._starts = np.concatenate([each.matched[each.bounds[:-1]] for each in alignments])
-        self._stops = np.concatenate([each.matched[each.bounds[1:] - 1] + 1 for each in alignments])
-        self._originals = np.repeat(np.arange(len(alignments)), [len(each.bounds) - 1 for each in alignments])
-        self._common = np.concatenate(
-            [
-                2 * np.add.reduceat(boilerplate[each.matched], each.bounds[:-1], dtype=np.int64) > np.diff(each.bounds)
-                for each in alignments
-            ]
-        )
+    def __init__(self, alignments: Alignments, boilerplate: Mask) -> None:
+        matched, bounds = alignments.matched, alignments.bounds
+        self._starts, self._stops = matched[bounds[:-1]], matched[bounds[1:] - 1] + 1
+        self._originals = np.repeat(np.arange(len(alignments)), np.diff(alignments.first_passages))
+        self._common = 2 * alignments.count_by_passage(boilerplate) > np.diff(bounds)
 
     def sharing(self, original: int, passages: Mask) -> list[int]:
         """The others that have these passages. Boilerplate counts only if the original has nothing else."""

@@ -8,9 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from simindex.errors import InputError
+from simindex.jobs.check.aligning import Spread
 from simindex.jobs.check.indexed_papers import ids_in_index
 from simindex.jobs.check.scoring import Candidate, Scorer
-from simindex.jobs.check.search import Search, Searchable, Spread
+from simindex.jobs.check.search import Search, Searchable
 from simindex.jobs.papers import Paper
 from simindex.jobs.runner import Runner
 from simindex.match.alignment import Aligner
@@ -41,29 +42,31 @@ class Checker:
         self._is_excluded = glob_matcher(options.exclude_source)
         self._indexed_ids = ids_in_index(index, papers)
         self._spread: Spread = map
-        self._batch = None
-        if len(papers) > 1 and not options.index_only:
-            ids = [
-                indexed[0] if indexed else paper.id for paper, indexed in zip(papers, self._indexed_ids, strict=True)
-            ]
-            self._batch = Searchable.of_texts(ids, [paper.text for paper in papers])
-            # A paper that is also in the index counts once, as it is now.
-            self._in_batch = np.sort(keys_of([id for indexed in self._indexed_ids for id in indexed]))
+        self._has_batch = len(papers) > 1 and not options.index_only
+        self._batch: Searchable | None = None
+        # A paper that is also in the index counts once, as it is now.
+        self._in_batch = np.sort(keys_of([id for indexed in self._indexed_ids for id in indexed]))
         self._searched = Searched(
             index=printable(index.folder),
             documents=index.manifest.documents,
-            papers=len(papers) - 1 if self._batch else 0,
+            papers=len(papers) - 1 if self._has_batch else 0,
             unreadable_sources=sum(source.unreadable for source in index.manifest.sources),
             unreadable_papers=unreadable,
             settings=index.manifest.settings(),
         )
 
     def check_all(self, runner: Runner) -> list[CheckResult]:
+        if self._has_batch:
+            self._batch = self._searchable_batch(runner)
         if len(self._papers) > 1:
             return runner.run("Checking", self._check, [(number,) for number in range(len(self._papers))])
         with ThreadPoolExecutor(runner.workers) as threads:  # the cores share the one paper's originals
             self._spread = threads.map
             return [self._check(0)]
+
+    def _searchable_batch(self, runner: Runner) -> Searchable:
+        ids = [known[0] if known else paper.id for paper, known in zip(self._papers, self._indexed_ids, strict=True)]
+        return Searchable.of_texts(ids, [paper.text for paper in self._papers], runner)
 
     def _check(self, number: int) -> CheckResult:
         paper = self._papers[number]

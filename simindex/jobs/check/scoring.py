@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from simindex.match.alignment import Alignment
+from simindex.match.alignment import Alignment, Alignments
 from simindex.match.attribution import Credit, credit_originals
 from simindex.match.jaccard import resemblance
 from simindex.messages import Note
@@ -55,12 +55,9 @@ class Scorer:
         if min_shared:
             candidates = [each for each in candidates if self._shared(place_tokens(each.text())) >= min_shared]
         candidates = sorted(candidates, key=lambda each: each.id)
-        overlaps = [self._share(each.alignment.matched) for each in candidates]
-        copied, holders = np.zeros(len(paper.tokens), np.bool_), np.zeros(len(paper.tokens), np.int32)
-        partial = (each for each, overlap in zip(candidates, overlaps, strict=True) if overlap < _BOILERPLATE_OVERLAP)
-        for candidate in {each.digest: each for each in partial}.values():  # reprints of one text count once
-            holders[candidate.alignment.matched] += 1
-        self._boilerplate = holders >= _BOILERPLATE_SOURCES
+        overlaps = (Alignments.of([each.alignment for each in candidates]).count(self._counted) / self._total).tolist()
+        self._boilerplate = self._held_by_many(candidates, overlaps)
+        copied = np.zeros(len(paper.tokens), np.bool_)
         for credit in (credits := self._credits(candidates)):
             copied[candidates[credit.original].alignment.matched[credit.credited]] = True
         uncited = copied.copy()
@@ -87,6 +84,12 @@ class Scorer:
             notes=tuple(notes),
             text=paper.text,
         )
+
+    def _held_by_many(self, candidates: Sequence[Candidate], overlaps: Sequence[float]) -> Mask:
+        partial = (each for each, overlap in zip(candidates, overlaps, strict=True) if overlap < _BOILERPLATE_OVERLAP)
+        different = {each.digest: each.alignment for each in partial}  # reprints of one text count once
+        holders = np.bincount(Alignments.of(list(different.values())).matched, minlength=len(self._counted))
+        return holders >= _BOILERPLATE_SOURCES
 
     def _credits(self, candidates: Sequence[Candidate]) -> list[Credit]:
         return credit_originals([each.alignment for each in candidates], self._counted, self._boilerplate)

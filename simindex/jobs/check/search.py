@@ -1,29 +1,29 @@
 """From a paper's marks to its alignments with the documents that hold them."""
 
-import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from simindex.jobs.check.aligning import Found, Spread, align_with
+from simindex.jobs.check.batch_postings import batch_postings
+from simindex.jobs.check.token_cache import TokenCache
+from simindex.jobs.runner import Runner
 from simindex.lookup.postings import Postings
-from simindex.match.alignment import Aligner, Alignment
+from simindex.match.alignment import Aligner
 from simindex.match.proposals import clustered_originals
 from simindex.native.kernel import I64, U64, Array, Mask
-from simindex.native.ragged import Ragged, distinct, number_array, run_starts, string_array
+from simindex.native.ragged import Ragged, bounds_of, distinct, run_starts, string_array
 from simindex.sketch.marks import GUARANTEED_RUN, LONG_MARK, passage_marks
 from simindex.store.collection import Collection
 from simindex.store.segment_writer import postings_of
-from simindex.text.tokens import tokenize, tokenize_in_chunks
+from simindex.text.tokens import tokenize
 
 _MANY_ORIGINALS, _ENOUGH = 200, 6
 _SHORT_HITS = 100_000  # the rarest short marks are followed, up to this many hits
 _BEST_COVERING = 8
 _RARE = 6  # holders
-_BATCH = 16
-
-Spread = Callable[..., Iterable[Any]]  # `map`, or that of some threads
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Searchable:
 
     postings: Sequence[tuple[int, Postings]]
     texts: Callable[[I64], Any]
+    tokens: Callable[[I64], list[U64]]
     names: Callable[[I64], list[tuple[str, str | None]]]
     usable: Callable[[I64], Mask]
 
@@ -42,25 +43,20 @@ class Searchable:
             (int(base), segment.postings or postings_of(segment.text_batches(np.arange(segment.info.rows))))
             for base, segment in zip(index.bases, index.segments, strict=False)
         ]
-        return cls(postings, index.texts, index.names, index.are_live)
+        return cls(postings, index.texts, TokenCache(index.texts), index.names, index.are_live)
 
     @classmethod
-    def of_texts(cls, ids: Sequence[str], texts: Sequence[str]) -> "Searchable":
-        array = string_array(texts)
+    def of_texts(cls, ids: Sequence[str], texts: Sequence[str], runner: Runner) -> "Searchable":
+        def read(documents: I64) -> Any:
+            return string_array([texts[each] for each in documents.tolist()])
+
         return cls(
-            [(0, postings_of([array]))],
-            lambda documents: array.take(number_array(documents)),
-            lambda documents: [(ids[each], None) for each in documents],
+            [(0, batch_postings(texts, runner))],
+            read,
+            TokenCache(read),
+            lambda documents: [(ids[each], None) for each in documents.tolist()],
             lambda documents: np.ones(len(documents), np.bool_),
         )
-
-
-@dataclass(frozen=True)
-class Found:
-    document: int
-    tokens: int
-    digest: int  # the same for equal texts
-    alignment: Alignment
 
 
 def shares_passages(index: Collection, text: str) -> bool | None:
@@ -70,38 +66,22 @@ def shares_passages(index: Collection, text: str) -> bool | None:
     return next(iter(Search(Searchable.of_index(index), tokenize(string_array([text])).values)), None) is not None
 
 
-def align_with(
-    aligner: Aligner,
-    texts: Callable[[I64], Any],
-    documents: I64,
-    worth_it: Callable[[U64], bool] = lambda _: True,
-    spread: Spread = map,
-) -> Iterator[Found]:
-    def align(batch: I64) -> list[Found]:
-        originals = (tokens[row] for tokens in tokenize_in_chunks(texts(batch)) for row in range(len(tokens)))
-        return [
-            Found(document, len(original), int(original.sum()), alignment)
-            for document, original in zip(batch.tolist(), originals, strict=True)
-            if worth_it(original) and (alignment := aligner.align(original))
-        ]
-
-    batches = [documents[start : start + _BATCH] for start in range(0, len(documents), _BATCH)]
-    return itertools.chain.from_iterable((spread if len(batches) > 1 else map)(align, batches))
-
-
 class Search:
     """Iterate over it for the documents that share passages with a paper.
 
-    Once `_MANY_ORIGINALS` are found, a stretch that `_ENOUGH` of them share is not searched further, unless
-    the search is `exhaustive`. That shortens lists of alternatives, and `cut_short` says so.
+    Once `_MANY_ORIGINALS` are found, a stretch that `_ENOUGH` of them share is not searched further. That shortens
+    lists of alternatives, and `cut_short` says so. With a `least_share` the search is exhaustive instead, and names
+    only the documents whose alignment has that share of the shorter text's tokens.
     """
 
-    def __init__(self, searchable: Searchable, tokens: U64, exhaustive: bool = False, spread: Spread = map) -> None:
-        self._searchable, self._tokens, self._exhaustive = searchable, tokens, exhaustive
+    def __init__(
+        self, searchable: Searchable, tokens: U64, least_share: float | None = None, spread: Spread = map
+    ) -> None:
+        self._searchable, self._tokens, self._spread = searchable, tokens, spread
+        self._exhaustive, self._least_share = least_share is not None, least_share or 0.0
         self._marks, self._aligner = _Lookup(searchable, tokens, spread), Aligner(tokens)
-        self._spread = spread
-        self._originals_at, self._found = np.zeros(len(tokens), np.int32), 0
-        self._tried: set[int] = set()
+        self._originals_at, self._found = np.zeros(len(tokens), np.int64), 0
+        self._tried = np.empty(0, np.int64)
         self.cut_short = False
 
     def __iter__(self) -> Iterator[Found]:
@@ -116,12 +96,15 @@ class Search:
         marks = self._marks
         short = np.flatnonzero(~marks.long & (marks.counts > 0))
         short = short[np.argsort(marks.counts[short], kind="stable")]
-        hit, documents, blocks = marks.hits(short[np.cumsum(marks.counts[short]) <= _SHORT_HITS])
+        followed = short[np.cumsum(marks.counts[short]) <= _SHORT_HITS]
+        followed = followed[np.argsort(marks.positions[followed])]  # their hits are sorted by place later
+        hit, documents, blocks = marks.hits(followed)
         if len(new := np.flatnonzero(np.isin(documents, self._untried(documents)))):
-            rarities = np.log1p(sum(each.blocks for _, each in self._searchable.postings) / marks.counts[hit[new]])
+            all_blocks, hit = sum(each.blocks for _, each in self._searchable.postings), hit[new]
+            rarities = np.log1p(all_blocks / marks.counts.clip(1))
             most = len(new) if self._exhaustive else 16 + len(self._tokens) // 256
             yield from self._align(
-                clustered_originals(documents[new], blocks[new], marks.positions[hit[new]], rarities, most)
+                clustered_originals(documents[new], blocks[new], marks.positions[hit], rarities[hit], most)
             )
 
     def _by_common_long_marks(self) -> Iterator[Found]:
@@ -130,10 +113,10 @@ class Search:
         common = np.flatnonzero(marks.long & (marks.counts > _RARE))
         for mark in common[np.argsort(marks.counts[common], kind="stable")].tolist():
             place = marks.positions[mark : mark + 1]
-            if self._is_open(place, LONG_MARK):
+            if self._is_open(place):
                 holders, start = self._untried(marks.hits(np.array([mark]))[1]), 0
-                while start < len(holders) and self._is_open(place, LONG_MARK):
-                    yield from self._align(holders[start : 2 * start + _ENOUGH], self._has_an_open_run)
+                while start < len(holders) and self._is_open(place):
+                    yield from self._align(holders[start : 2 * start + _ENOUGH], self._have_an_open_run)
                     start = 2 * start + _ENOUGH
 
     def _by_most_long_marks(self) -> Iterator[Found]:
@@ -144,28 +127,50 @@ class Search:
         holders = holders[self._searchable.usable(holders)]
         yield from self._align(holders[np.argsort(-held[holders], kind="stable")[:_BEST_COVERING]])
 
-    def _has_an_open_run(self, original: U64) -> bool:
-        return len(places := self._aligner.shared_runs(original)) > 0 and self._is_open(places, GUARANTEED_RUN)
+    def _have_an_open_run(self, originals: Ragged) -> Mask:
+        """Which of them share a run for which more originals are wanted."""
+        runs = self._aligner.shared_runs(originals)
+        sharing = runs.lengths > 0
+        if not self._has_many:
+            return sharing
+        places = distinct(runs.values)
+        is_open = self._lack_originals(places, GUARANTEED_RUN)[places.searchsorted(runs.values)]
+        wanted: Mask = np.diff(bounds_of(is_open)[runs.bounds]) > 0
+        if (sharing & ~wanted).any():
+            self.cut_short = True
+        return wanted
 
-    def _is_open(self, places: Array, length: int) -> bool:
-        """Whether more originals are wanted for any of the stretches that start at these places."""
-        if self._exhaustive or self._found < _MANY_ORIGINALS:
-            return True
-        wanted = bool(self._originals_at.take(places[:, None] + np.arange(length), mode="clip").min() < _ENOUGH)
+    def _is_open(self, place: I64) -> bool:
+        """Whether more originals are wanted for the long mark at this place."""
+        wanted = not self._has_many or bool(self._lack_originals(place, LONG_MARK)[0])
         self.cut_short |= not wanted
         return wanted
 
+    @property
+    def _has_many(self) -> bool:
+        return not self._exhaustive and self._found >= _MANY_ORIGINALS
+
+    def _lack_originals(self, places: Array, length: int) -> Mask:
+        """For each stretch that starts at one of these places."""
+        lacking: Mask = self._originals_at.take(places[:, None] + np.arange(length), mode="clip").min(axis=1) < _ENOUGH
+        return lacking
+
     def _untried(self, documents: I64) -> I64:
-        fresh = np.array([each for each in distinct(documents).tolist() if each not in self._tried], np.int64)
+        documents = distinct(documents)
+        fresh: I64 = documents[self._tried.searchsorted(documents) == self._tried.searchsorted(documents, "right")]
         return fresh[self._searchable.usable(fresh)] if len(fresh) else fresh
 
-    def _align(self, documents: I64, worth_it: Callable[[U64], bool] = lambda _: True) -> Iterator[Found]:
-        self._tried.update((documents := self._untried(documents)).tolist())
+    def _align(self, documents: I64, worth_it: Callable[[Ragged], Mask] | None = None) -> list[Found]:
+        documents = self._untried(documents)
+        self._tried = np.sort(np.append(self._tried, documents))
         # All are aligned before any is counted, so that the answer does not depend on the threads.
-        for found in list(align_with(self._aligner, self._searchable.texts, documents, worth_it, self._spread)):
-            self._originals_at[found.alignment.matched] += 1
-            self._found += 1
-            yield found
+        found = list(
+            align_with(self._aligner, self._searchable.tokens, documents, worth_it, self._least_share, self._spread)
+        )
+        if found:
+            np.add.at(self._originals_at, np.concatenate([each.alignment.matched for each in found]), 1)
+        self._found += len(found)
+        return found
 
 
 class _Lookup:

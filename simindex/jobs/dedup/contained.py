@@ -3,12 +3,13 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from simindex.errors import require
-from simindex.jobs.check.search import Found, Search, Searchable, align_with
+from simindex.jobs.check.aligning import Found, align_with
+from simindex.jobs.check.search import Search, Searchable
+from simindex.jobs.check.token_cache import TokenCache
 from simindex.jobs.dedup.drops import Drops, Pairs
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.dedup.ranking import rank
@@ -82,7 +83,8 @@ def _searchable(participants: Participants, asked: I64, taking_part: Mask) -> Se
     first, last = participants.bases.searchsorted([asked[0], asked[-1]], "right") - 1
     side = Searchable.of_index(Collection(participants.segments[first : last + 1]))
     postings = [(base + int(participants.bases[first]), each) for base, each in side.postings]
-    return replace(side, postings=postings, texts=participants.texts, usable=taking_part.__getitem__)
+    texts = participants.texts
+    return Searchable(postings, texts, TokenCache(texts), participants.names, taking_part.__getitem__)
 
 
 def _search(participants: Participants, searchable: Searchable, documents: I64, share: float) -> list[Containment]:
@@ -90,10 +92,10 @@ def _search(participants: Participants, searchable: Searchable, documents: I64, 
     tokens = tokenize(participants.texts(documents))
     for row, document in enumerate(documents.tolist()):
         current_task().advance()
-        search = Search(searchable, tokens[row], exhaustive=document < participants.first_judged)
+        search = Search(searchable, tokens[row], least_share=share if document < participants.first_judged else None)
         containing = list(_containing(document, len(tokens[row]), search, share))
         if search.cut_short and not containing:  # one is reason enough to drop a document of ours, but it must be found
-            search = Search(searchable, tokens[row], exhaustive=True)
+            search = Search(searchable, tokens[row], least_share=share)
             containing = list(itertools.islice(_containing(document, len(tokens[row]), search, share), 1))
         pairs += containing
     return pairs
@@ -124,8 +126,9 @@ def _find_short(
         for opening, host in hits:
             holders[opening].add(host)
     pairs: list[Containment] = []
+    host_tokens = TokenCache(participants.texts)
     for row, opening in zip(short.tolist(), openings.tolist(), strict=True):
-        alignments = align_with(Aligner(tokens[row]), participants.texts, np.array(sorted(holders[opening]), np.int64))
+        alignments = align_with(Aligner(tokens[row]), host_tokens, np.array(sorted(holders[opening]), np.int64))
         pairs += _containing(int(small[row]), len(tokens[row]), alignments, share)
     return pairs
 
