@@ -5,12 +5,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import copies, formats, lookup, passages, pipelines, quality, scale, sketches, startup, updates
+from benchmarks import copies, formats, growth, lookup, passages, pipelines, quality, scale, sketches, startup, updates
 from benchmarks.setting import Setting
 
 SUITES = {
     module.__name__.rpartition(".")[2]: module
-    for module in (sketches, lookup, pipelines, passages, formats, updates, startup, quality, copies, scale)
+    for module in (sketches, lookup, pipelines, passages, formats, updates, startup, quality, copies, growth, scale)
 }
 
 

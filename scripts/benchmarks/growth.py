@@ -1,0 +1,69 @@
+"""Inputs in which everything resembles everything, each at two sizes: does the work grow as the input does?"""
+
+import itertools
+import random
+import resource
+
+import simindex
+from benchmarks.measuring import report, simindex_process
+
+
+def passages(setting, words):
+    """Distinct stretches of news, of so many words each."""
+    chance, supply = random.Random(words), " ".join(setting.texts("en_bbc")).split()
+    while True:
+        starts = (chance.randrange(len(supply)) for _ in itertools.count())
+        pieces = (supply[start : start + 2] for start in starts)
+        yield " ".join(itertools.islice(itertools.chain.from_iterable(pieces), words))
+
+
+def stock_texts(setting, count):
+    chance, stock = random.Random(0), list(itertools.islice(passages(setting, 40), 45))
+    return setting.records(f"stock-{count}", ("\n\n".join(chance.sample(stock, 6)) for _ in range(count)))
+
+
+def with_common_text(setting, name, count, common_words, own_words):
+    common = next(passages(setting, common_words))
+    texts = (f"{own}\n\n{common}" for own in itertools.islice(passages(setting, own_words), count))
+    return setting.records(f"{name}-{count}", texts)
+
+
+def processor_seconds(*arguments):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    run = simindex_process(*arguments, "--jobs", 1)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, run.megabytes
+
+
+def report_growth(what, factor, small, large):
+    """Take the command lines for an input, and for one `factor` times as large."""
+    processor_seconds(*small)  # compiles
+    runs = [processor_seconds(*arguments) for arguments in (small, large)]
+    detail = ", then ".join(f"{seconds:.1f} s of CPU in {megabytes:.0f} MB" for seconds, megabytes in runs)
+    report(what, runs[1][0] / runs[0][0], most=1.25 * factor, unit="x", detail=detail)
+
+
+def stock_paragraphs(setting):
+    for rule in ("jaccard", "copy"):
+        commands = (("dedup", stock_texts(setting, count), "--rule", rule) for count in (8_000, 32_000))
+        report_growth(f"--rule {rule}, from 8,000 to 32,000 texts of stock paragraphs", 4, *commands)
+
+
+def shared_footer(setting):
+    def command(pages, questions):
+        archive = simindex.build(with_common_text(setting, "pages", pages, 40, 200), setting.fresh(f"index-{pages}"))
+        source = with_common_text(setting, "questions", questions, 40, 60)
+        return "dedup", source, "--against", archive.path, "--contained", 0.7
+
+    report_growth("--contained, from 1,250 x 20 to 5,000 x 80 with one footer", 4, command(1250, 20), command(5000, 80))
+
+
+def class_on_a_template(setting):
+    index = simindex.create(setting.fresh("index"))
+    index.add(enumerate(setting.texts("en_reuters")[:100]))
+    classes = (with_common_text(setting, "class", count, 300, 700) for count in (100, 1000))
+    commands = (("check", papers, "--index", index.path) for papers in classes)
+    report_growth("check, from 100 to 1,000 papers on one template", 10, *commands)
+
+
+BENCHMARKS = [stock_paragraphs, shared_footer, class_on_a_template]
