@@ -11,7 +11,7 @@ import numpy as np
 
 from simindex.lookup.hamming import HammingIndex, TooManyHitsError
 from simindex.match.elements import Allocate as Allocate
-from simindex.match.elements import Elements, elements_of, most_shared, note_elements
+from simindex.match.elements import Elements, elements_of, may_share, note_elements
 from simindex.match.jaccard import chance_floor, count_members, load_set
 from simindex.match.prefixes import prefix_lists
 from simindex.native.hashing import new_set
@@ -146,8 +146,8 @@ def _take_turns(
                     tried_by[other] = kept
                     threshold, total = min(least[kept], least[other]), sizes[kept] + sizes[other]
                     needed = int(total * threshold / (1 + threshold))
-                    most = most_shared(kept, other, element_keys, element_offsets, first_elements, held_by)
-                    if needed <= min(sizes[kept], most):
+                    fits = needed <= min(sizes[kept], sizes[other])
+                    if fits and may_share(kept, other, needed, element_keys, element_offsets, first_elements, held_by):
                         if mask == 0:
                             mask = load_set(table, shingles[starts[kept] : starts[kept] + sizes[kept]])
                         candidate = shingles[starts[other] : starts[other] + sizes[other]]

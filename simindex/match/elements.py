@@ -91,13 +91,16 @@ def note_elements(document: int, keys: U32, firsts: I64, held_by: I32) -> None:
 
 
 @inlined
-def most_shared(noted: int, other: int, keys: U32, offsets: I32, firsts: I64, held_by: I32) -> int:
-    """A bound on the shingles that two documents share, from their elements alone."""
-    shingles = 0
-    for place in range(firsts[other], firsts[other + 1] - 1):
+def may_share(noted: int, other: int, needed: int, keys: U32, offsets: I32, firsts: I64, held_by: I32) -> bool:
+    """False if the elements alone show that the two documents share fewer than `needed` shingles."""
+    end = firsts[other + 1] - 1
+    most = signed(offsets[end])
+    for place in range(firsts[other], end):
         weight = offsets[np.uintp(place + 1)] - offsets[np.uintp(place)]
-        shingles += weight * (held_by[keys[np.uintp(place)] & np.uint32(len(held_by) - 1)] == noted)
-    return shingles
+        most -= weight * (held_by[keys[np.uintp(place)] & np.uint32(len(held_by) - 1)] != noted)
+        if most < needed:
+            return False
+    return True
 
 
 @inlined
