@@ -136,8 +136,8 @@ def test_a_second_build_syncs_and_reads_only_what_changed(corpus, monkeypatch):
     simindex.build([folder, corpus({"x.txt": TEA}, "other")])
     (folder / "a.txt").unlink()
     corpus({"b.txt": BREAD, "e.txt": LIGHTHOUSE})
-    read, original = [], FileReading.__iter__
-    monkeypatch.setattr(FileReading, "__iter__", lambda reading: read.append(reading.file.id) or original(reading))
+    read, original = [], FileReading.in_batches
+    monkeypatch.setattr(FileReading, "in_batches", lambda reading: read.append(reading.file.id) or original(reading))
     index = simindex.build(folder)
     summary = index.last_build
     assert (summary.added, summary.changed, summary.removed, summary.unchanged) == (1, 1, 1, 2)
@@ -269,7 +269,7 @@ def test_a_damaged_file_that_is_read_again_ends_as_in_a_new_index(corpus):
 
 
 def test_a_file_that_the_disk_broke_off_is_read_again(corpus, monkeypatch):
-    folder, read = corpus({"r.jsonl": jsonl([{"text": TEA}, {"text": BREAD}])}), json_records.read
+    folder, read = corpus({"r.jsonl": jsonl([{"text": TEA, "id": 0.5}, {"text": BREAD}])}), json_records.read
 
     def failing(entry):
         yield next(read(entry))

@@ -122,7 +122,7 @@ def test_a_full_disk_at_every_write_loses_nothing(updating, monkeypatch):
 
 @pytest.mark.usefixtures("small_shards")
 def test_an_interrupted_build_keeps_its_finished_shards(corpus, monkeypatch):
-    folder, read, original = corpus({f"{at:02}.txt": prose(at) for at in range(40)}), [], FileReading.__iter__
+    folder, read, original = corpus({f"{at:02}.txt": prose(at) for at in range(40)}), [], FileReading.in_batches
 
     def reading(file_reading):
         read.append(file_reading.file.id)
@@ -130,7 +130,7 @@ def test_an_interrupted_build_keeps_its_finished_shards(corpus, monkeypatch):
             raise KeyboardInterrupt
         return original(file_reading)
 
-    monkeypatch.setattr(FileReading, "__iter__", reading)
+    monkeypatch.setattr(FileReading, "in_batches", reading)
     with pytest.raises(KeyboardInterrupt):
         simindex.build(folder, jobs=1)
     assert len(simindex.build(folder, jobs=1)) == 40

@@ -179,7 +179,7 @@ def test_no_argument_can_damage_an_index(corpus, options):
 @pytest.mark.parametrize("mistake", ["--encoding klingon", "--text-field nothing", "--strict"])
 def test_a_mistake_after_an_interrupted_build_keeps_the_finished_shards(run, corpus, monkeypatch, mistake):
     corpus({f"{at:02}.jsonl": jsonl([{"text": prose(at)}]) for at in range(40)} | {"z.txt": ""})
-    read, original = [], FileReading.__iter__
+    read, original = [], FileReading.in_batches
 
     def reading(file_reading):
         read.append(file_reading.file.id)
@@ -187,7 +187,7 @@ def test_a_mistake_after_an_interrupted_build_keeps_the_finished_shards(run, cor
             raise KeyboardInterrupt
         return original(file_reading)
 
-    monkeypatch.setattr(FileReading, "__iter__", reading)
+    monkeypatch.setattr(FileReading, "in_batches", reading)
     run("build corpus --jobs 1", 130)
     run(f"build corpus --jobs 1 {mistake}", 2 if "encoding" in mistake else 1)
     before = read.count("corpus/03.jsonl")

@@ -12,7 +12,7 @@ from texts import BREAD, BRIDGE, LIGHTHOUSE, TEA, prose, variant
 import simindex
 from simindex.native.ragged import Ragged, string_array
 from simindex.sketch.marks import passage_marks
-from simindex.sketch.minhash import choose_bands
+from simindex.sketch.signatures import choose_bands
 from simindex.text.shingles import distinct_shingles
 from simindex.text.tokens import tokenize
 

@@ -14,7 +14,7 @@ from simindex.native.kernel import F64, I64
 from simindex.native.ragged import Ragged, bounds_of, distinct, slices, string_array
 from simindex.options import QueryFilesOptions, QueryOptions
 from simindex.results import Match, QueryBatch, QueryResult
-from simindex.sketch.minhash import may_reach, signatures
+from simindex.sketch.signatures import may_reach, signatures
 from simindex.sketch.simhash import simhashes, to_hex
 from simindex.store.snapshot import Snapshot
 from simindex.text.shingles import distinct_shingles

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
+
 from simindex.isolation import ProcessPool
 from simindex.lookup.hamming import available_cores
 from simindex.options import WorkOptions
@@ -17,7 +19,8 @@ from simindex.options import WorkOptions
 T = TypeVar("T")
 
 log = logging.getLogger("simindex")
-DEFAULT_MEMORY = 2_000_000_000
+LEAST_DEFAULT_MEMORY, _WORKER_MEMORY = 2_000_000_000, 500_000_000
+_LARGEST_BUFFER = 31 << 20
 _PROCESS_MEMORY = 300_000_000  # Python, numba and Arrow, before any work
 
 
@@ -56,7 +59,9 @@ class Runner:
         scheduler: Any = None,
         progress: bool = False,
     ) -> None:
-        self.workers, self._memory = jobs or available_cores(), memory or DEFAULT_MEMORY
+        self.workers = jobs or available_cores()
+        self._memory = memory or max(LEAST_DEFAULT_MEMORY, _PROCESS_MEMORY + _WORKER_MEMORY * self.workers)
+        np.empty(_LARGEST_BUFFER, np.uint8)  # once that is freed, glibc reuses buffers and does not map each anew
         self.processes = ProcessPool(self.workers)
         self._scheduler = scheduler
         self._progress = progress and sys.stderr is not None and sys.stderr.isatty()

@@ -16,9 +16,11 @@ from simindex.match.jaccard import chance_floor, count_members, load_set
 from simindex.match.prefixes import prefix_lists
 from simindex.native.hashing import new_set
 from simindex.native.kernel import F64, I32, I64, U32, U64, Array, Out, kernel
+from simindex.native.ragged import bounds_of
 from simindex.text.shingles import distinct_shingles
 from simindex.text.tokens import tokenize_in_chunks
 
+_SMALL_GROUP = 16  # comparing all its pairs is cheaper than filtering them
 _MOST_QUERIES = 1024
 _MOST_HITS = 1 << 19
 _ELEMENT_SLOTS = 1 << 12  # they stay in the first-level cache
@@ -77,9 +79,14 @@ class Verdicts:
 
 def cluster_by_jaccard(contest: Contest, threshold: float, allocate: Allocate) -> Verdicts:
     count = len(contest.sizes)
-    elements = elements_of(contest.shingles, contest.starts, contest.sizes, contest.groups, allocate)
+    _, group_numbers, group_sizes = np.unique(contest.groups, return_inverse=True, return_counts=True)
+    if group_sizes.max(initial=0) <= _SMALL_GROUP:
+        elements, members = Elements.undivided(contest.sizes), np.argsort(group_numbers).astype(np.int32)
+        lists = np.arange(count + 1), group_numbers.astype(np.int32), bounds_of(group_sizes), members
+    else:
+        elements = elements_of(contest.shingles, contest.starts, contest.sizes, contest.groups, allocate)
+        lists = prefix_lists(elements, contest.sizes, threshold, allocate)
     verdicts = Verdicts(contest, elements, np.full(count, threshold))
-    lists = prefix_lists(elements, contest.sizes, threshold, allocate)
     verdicts.take_turns(np.arange(count if contest.keepers is None else contest.keepers), *lists)
     return verdicts
 

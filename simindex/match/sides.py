@@ -30,10 +30,10 @@ def count_of(side: Side, trait: int) -> int:
 @inlined
 def words_of(side: Side, without_trait: int) -> float:
     """Two Han characters count as one word."""
-    words = 0.0
-    for traits in side.section.traits[side.start : side.stop]:
-        words += 0.0 if traits & without_trait else 0.5 if traits & HAN else 1.0
-    return words
+    traits, halves = side.section.traits[side.start : side.stop], 0
+    for at in range(len(traits)):
+        halves += (traits[at] & without_trait == 0) * (1 + (traits[at] & HAN == 0))
+    return halves / 2
 
 
 @inlined

@@ -16,7 +16,7 @@ from typing import Annotated, Any, ParamSpec, TypeAlias, TypeVar, cast, get_args
 
 import numba
 import numpy as np
-from numba.core import event
+from numba.core import caching, event
 from numpy.typing import NDArray
 
 U8: TypeAlias = NDArray[np.uint8]
@@ -83,7 +83,7 @@ def _compile(function: Callable[..., Any]) -> Any:
     function.__qualname__ = f"{function.__name__}_{_SOURCE_DIGEST}"
     dispatcher = numba.njit(**_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # no writable cache folder
-        dispatcher.enable_caching()
+        dispatcher._cache = _QuickCache(function)
     with event.install_listener("numba:compile", _CompileNotice()):
         try:
             dispatcher.compile(signature)
@@ -94,6 +94,14 @@ def _compile(function: Callable[..., Any]) -> Any:
     if dispatcher.stats.cache_path and dispatcher.stats.cache_misses:
         _remove_stale_kernels(Path(dispatcher.stats.cache_path))
     return dispatcher
+
+
+class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
+    """numba's own first imports all that it can compile, and SciPy. That takes 0.3 s, and loading needs none of it."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 def _remove_stale_kernels(cache_folder: Path) -> None:

@@ -105,15 +105,6 @@ def string_array(texts: Sequence[str]) -> Any:
     return Ragged(np.frombuffer(b"".join(encoded), np.uint8), bounds).as_strings()
 
 
-def is_valid(array: Any) -> bool:
-    """For strings, whether they are UTF-8. Unlike decoding, this does not hold the GIL."""
-    try:
-        array.validate(full=True)
-    except pa.ArrowInvalid:
-        return False
-    return True
-
-
 def number_array(values: Array) -> Any:
     """An Arrow array over NumPy's numbers, for the same reason."""
     values = np.ascontiguousarray(values)

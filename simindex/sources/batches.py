@@ -68,9 +68,6 @@ class Batch:
         bounds = Ragged.of_strings(self.texts).bounds
         return int(bounds[-1] - bounds[0])
 
-    def slice(self, start: int, count: int) -> "Batch":
-        return self if count == len(self) else Batch(self.origins.slice(start, count), self.texts.slice(start, count))
-
     def take(self, positions: Array) -> "Batch":
         return Batch(self.origins.take(number_array(positions)), self.texts.take(number_array(positions)))
 

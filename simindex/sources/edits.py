@@ -1,11 +1,9 @@
 """The contract of record formats, and what a writer is to do with each row."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import IO, Protocol
+from typing import IO, Any, Protocol
 
-import numpy as np
 import xxhash
-from numpy.typing import NDArray
 
 from simindex.sources.documents import Item
 from simindex.sources.entries import Entry
@@ -31,11 +29,17 @@ class Edits:
         self.dropped += bytes(max(0, row + 1 - len(self.dropped)))
         self.dropped[row] = 1
 
-    def drop_all(self, rows: NDArray[np.int64]) -> None:
+    def drop_all(self, rows: Any) -> None:
+        """The same for a NumPy array."""
+        import numpy as np  # late, so that `info` starts at once
+
         self.dropped += bytes(max(0, int(rows.max()) + 1 - len(self.dropped)))
         np.frombuffer(self.dropped, np.uint8)[rows] = 1
 
-    def drops_from(self, first_row: int, count: int) -> NDArray[np.bool_]:
+    def drops_from(self, first_row: int, count: int) -> Any:
+        """A NumPy mask."""
+        import numpy as np
+
         known = self.dropped[first_row : first_row + count]
         return np.frombuffer(known + bytes(count - len(known)), np.bool_)
 

@@ -4,35 +4,35 @@ import codecs
 import contextlib
 import functools
 import io
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import IO, Any
 
 import numpy as np
 
 from simindex.native.kernel import I64, Mask
-from simindex.native.ragged import Ragged, is_valid, number_array
+from simindex.native.ragged import Ragged, number_array
 from simindex.sources import limits
+from simindex.sources.byte_scanning import is_utf8, line_bounds
 from simindex.sources.decoding import decode, detect
 from simindex.sources.entries import Entry
-from simindex.sources.line_bounds import line_bounds
 from simindex.sources.refusals import RefusedError, check_size
 
-_BLOCK_BYTES = limits.MIB
+_BLOCK_BYTES = 4 * limits.MIB
 
 
 class Block:
     """Some whole lines. Lines of one file may differ in encoding, as when files were joined."""
 
-    def __init__(self, data: bytes, encoding: str | None) -> None:
-        self.data, self._declared = data, encoding
-        self.array = np.frombuffer(data, np.uint8)
+    def __init__(self, pieces: Sequence[Any], encoding: str | None) -> None:
+        self._declared = encoding
+        self.array = np.concatenate([np.frombuffer(piece, np.uint8) for piece in pieces])  # `join` holds the GIL
         self.bounds = line_bounds(self.array)
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
 
     def line(self, at: int) -> bytes:
-        return self.data[self.bounds[at] : self.bounds[at + 1]]
+        return self.array[self.bounds[at] : self.bounds[at + 1]].tobytes()
 
     def without(self, bounds: I64, is_dropped: Mask) -> Any:
         """The bytes of those rows with these bounds that stay."""
@@ -44,7 +44,7 @@ class Block:
     @functools.cached_property
     def is_utf8(self) -> bool:
         is_allowed = self._declared is None or codecs.lookup(self._declared).name == "utf-8"
-        return is_allowed and is_valid(Ragged(self.array, self.bounds[[0, -1]]).as_strings())
+        return is_allowed and is_utf8(self.array)
 
     def text(self, line: bytes) -> str:
         encoding = self.encoding_of(line)
@@ -68,14 +68,14 @@ class Block:
         """The lines that are not UTF-8, and whether they are so many that the others are so only by chance."""
         if self.is_utf8:
             return set(), False
-        beyond_ascii = [line for line in self.data.splitlines(keepends=True) if not line.isascii()]
+        beyond_ascii = [line for line in self.array.tobytes().splitlines(keepends=True) if not line.isascii()]
         foreign = [line for line in beyond_ascii if not _is_utf8(line)]
         return set(foreign), len(foreign) > 0.8 * len(beyond_ascii)
 
     @functools.cached_property
     def _detected(self) -> str | None:
         foreign, mostly_foreign = self._foreign
-        lines = [line for line in self.data.splitlines(keepends=True) if mostly_foreign or line in foreign]
+        lines = [line for line in self.array.tobytes().splitlines(keepends=True) if mostly_foreign or line in foreign]
         half = len(lines) // 2
         for sample in (lines, lines[:half], lines[half:]):  # one damaged line rules out the right encoding
             if not (data := b"".join(sample)).isascii():
@@ -110,13 +110,13 @@ class LineFile:
         size = 0
         for data in self._pieces():
             if end := data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1:
-                yield Block(b"".join([*waiting, memoryview(data)[:end]]), self._declared)
+                yield Block([*waiting, memoryview(data)[:end]], self._declared)
                 waiting, size = [], 0
             waiting.append(data[end:])
             if (size := size + len(data) - end) > limits.TEXT_BYTES:
                 raise RefusedError("long_line", limits.TEXT_BYTES // limits.MIB)
-        if rest := b"".join(waiting):
-            yield Block(rest, self._declared)
+        if size:
+            yield Block(waiting, self._declared)
 
     def whole_text(self) -> str:
         """Instead of the blocks, for what is not made of lines."""

@@ -11,9 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simindex.native.kernel import I64, Mask
-from simindex.native.ragged import is_valid, number_array, numbers_of, string_array
+from simindex.native.ragged import Ragged, number_array, numbers_of, string_array
 from simindex.sources import limits
 from simindex.sources.batches import Fields
+from simindex.sources.byte_scanning import is_utf8
 from simindex.sources.entries import ReadSettings
 
 _STRINGS = (pa.string(), pa.large_string(), pa.string_view())
@@ -37,7 +38,7 @@ class PlainColumns:
         keys, urls = _single_strings(batch, settings.id_field, True), _single_strings(batch, "url", False)
         if len(texts) < len(found) or keys is None or urls is None or batch.nbytes > limits.TEXT_BYTES:
             return None
-        if not all(map(is_valid, (keys, urls, *(strings for strings, _ in texts)))):
+        if not all(map(_are_utf8, (keys, urls, *(strings for strings, _ in texts)))):
             return None
         is_plain = np.logical_and.reduce([np.bincount(owners, minlength=len(batch)) > 0 for _, owners in texts])
         sections, owners = texts[0]
@@ -90,6 +91,12 @@ def _single_strings(batch: Any, name: str, may_be_number: bool) -> Any:
     kind = batch[name].type
     is_usual = _is_text(kind) or pa.types.is_null(kind) or (may_be_number and pa.types.is_integer(kind))
     return pc.coalesce(batch[name].cast(pa.large_string()), nothing) if is_usual else None
+
+
+def _are_utf8(strings: Any) -> bool:
+    utf8 = Ragged.of_strings(strings)
+    first_bytes = utf8.values[utf8.bounds[:-1][utf8.lengths > 0]]
+    return is_utf8(utf8.values[utf8.bounds[0] : utf8.bounds[-1]]) and not (first_bytes & 0xC0 == 0x80).any()
 
 
 def _is_list(kind: Any) -> bool:

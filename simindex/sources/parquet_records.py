@@ -22,7 +22,7 @@ from simindex.sources.records import Row, documents_of, have_the_fields, missing
 from simindex.sources.refusals import RefusedError, skip_for
 from simindex.sources.streams import seekable
 
-_READ_BYTES, _WRITE_BYTES, _MOST_ROWS = limits.MIB, 32 * limits.MIB, 8192
+_READ_BYTES, _WRITE_BYTES, _MOST_ROWS = 4 * limits.MIB, 32 * limits.MIB, 8192
 _STRINGS = (pa.string(), pa.large_string(), pa.string_view())
 _BINARIES = (pa.binary(), pa.large_binary(), pa.binary_view())
 

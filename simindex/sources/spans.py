@@ -12,7 +12,7 @@ from simindex.native.vectors import copy_64
 from simindex.sources.batches import Fields
 
 KEY, URL, FIRST_TEXT = range(3)  # a span's field
-MOST_SPANS = 1 << 20  # in a block
+_MOST_SPANS = 1 << 20  # in a block
 
 # Writes what the spans from `starts` to `stops` stand for, and the bounds of each.
 Decode = Callable[[U8, I32, I32, U8, I64], None]
@@ -45,7 +45,7 @@ class Spans:
 
 
 def room_for_spans(data: U8) -> I32:
-    return np.empty(4 * min(len(data) + 8, MOST_SPANS), np.int32)
+    return np.empty(4 * min(len(data) // 8 + 64, _MOST_SPANS), np.int32)
 
 
 @inlined

@@ -16,7 +16,7 @@ from simindex.recipe import Recipe
 from simindex.sketch.digests import count_characters, text_digests
 from simindex.sketch.keys import name_keys
 from simindex.sketch.marks import passage_marks
-from simindex.sketch.minhash import signatures
+from simindex.sketch.signatures import signatures
 from simindex.sketch.simhash import simhashes
 from simindex.sources.batches import ORIGIN_COLUMNS, Batch
 from simindex.sources.places import Place
@@ -56,16 +56,20 @@ class SegmentWriter:
 
     def add(self, batch: Batch) -> I64:
         """Add the documents that have tokens, and return the positions of the others."""
-        done, without_tokens = 0, [np.empty(0, np.int64)]
+        done, chunks, has_tokens = 0, [], np.empty(len(batch), np.bool_)
         for tokens in tokenize_in_chunks(batch.texts):
-            chunk = batch.slice(done, len(tokens))
-            if not tokens.lengths.all():
-                without_tokens.append(done + np.flatnonzero(tokens.lengths == 0))
-                chunk = chunk.take(np.flatnonzero(tokens.lengths))
+            has_tokens[done : done + len(tokens)] = tokens.lengths > 0
+            chunks.append(self._sketch_tokens(batch.texts.slice(done, len(tokens)), tokens))
             done += len(tokens)
-            if len(chunk):
-                self._add(chunk, Ragged(tokens.values, tokens.bounds[run_starts(tokens.bounds)]))
-        return np.concatenate(without_tokens)
+        if has_tokens.any():
+            kept = batch if has_tokens.all() else batch.take(np.flatnonzero(has_tokens))
+            sketch = {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
+            self._sketches.append(sketch | _sketch_bytes(kept))
+            self._origins.append(kept.origins)
+            self._rows, self._text_bytes = self._rows + len(kept), self._text_bytes + kept.text_bytes
+            if self._texts:
+                self._texts.add(kept.texts)
+        return np.flatnonzero(~has_tokens)
 
     def add_live_rows(self, segment: Segment, origins: Any) -> None:
         """`origins` has their `ORIGIN_COLUMNS`. Nothing that is derived is read."""
@@ -91,24 +95,19 @@ class SegmentWriter:
         )
         return PassingSegmentInfo(*msgspec.structs.astuple(info), read_from=self._place) if self._place else info
 
-    def _add(self, batch: Batch, tokens: Ragged) -> None:
+    def _sketch_tokens(self, texts: Any, tokens: Ragged) -> dict[str, Array]:
+        """Of the texts that have any."""
+        if not tokens.lengths.all():
+            texts = texts.take(number_array(np.flatnonzero(tokens.lengths)))
+            tokens = Ragged(tokens.values, tokens.bounds[run_starts(tokens.bounds)])
         shingles = (all_shingles if self._place else distinct_shingles)(tokens, self._recipe.shingle)
-        utf8 = Ragged.of_strings(batch.texts)
         sketch: dict[str, Array] = {
             "signatures": signatures(shingles, self._recipe.minhash_seed),
-            "digests": text_digests(batch.texts, Ragged.of_lists(batch.origins["sections"].combine_chunks())),
             "shingles": shingles.lengths.astype(np.uint32),
-            "bytes": utf8.lengths.astype(np.uint32),
-            "characters": count_characters(utf8),
         }
-        if self._texts:
-            sketch["codes"] = simhashes(batch.texts, tokens, self._recipe)
-            self._texts.add(batch.texts)
-        if self._postings:
+        if self._postings and len(tokens):
             _add_marks(self._postings, tokens)
-        self._origins.append(batch.origins)
-        self._sketches.append(sketch)
-        self._rows, self._text_bytes = self._rows + len(batch), self._text_bytes + batch.text_bytes
+        return sketch if self._place else sketch | {"codes": simhashes(texts, tokens, self._recipe)}
 
     def _with_sizes_and_fingerprints(self, table: Any, sketch: dict[str, Array]) -> Any:
         if "codes" in sketch:
@@ -117,6 +116,12 @@ class SegmentWriter:
         for name in ("characters", "bytes", "shingles"):
             table = table.append_column(name, number_array(sketch[name].astype(np.int64)))
         return table
+
+
+def _sketch_bytes(batch: Batch) -> dict[str, Array]:
+    utf8, section_ends = Ragged.of_strings(batch.texts), Ragged.of_lists(batch.origins["sections"].combine_chunks())
+    digests = text_digests(batch.texts, section_ends)
+    return {"digests": digests, "bytes": utf8.lengths.astype(np.uint32), "characters": count_characters(utf8)}
 
 
 class _TextFile:
@@ -200,7 +205,7 @@ def _write_sketch(folder: Path, table: Any, sketch: dict[str, Array], sync: bool
 
 def _write_documents(folder: Path, table: Any, sync: bool = True) -> FileInfo:
     stream = pa.BufferOutputStream()
-    pq.write_table(table, stream, row_group_size=_DOCUMENT_GROUP_ROWS, **_PARQUET)
+    pq.write_table(table, stream, row_group_size=_DOCUMENT_GROUP_ROWS * (1 if sync else 16), **_PARQUET)
     return _write_parquet(folder, "documents", stream.getvalue(), sync)
 
 

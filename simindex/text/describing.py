@@ -4,6 +4,7 @@ import numpy as np
 
 from simindex.native.hashing import GOLDEN, mix
 from simindex.native.kernel import I32, I64, U8, U32, U64, Out, inlined, kernel, signed
+from simindex.native.vectors import bytes_in, lowest_bit
 from simindex.text.cutting import read_character
 from simindex.text.folding import BLANK, CODE_MASK, KIND_SHIFT, OPERATOR
 from simindex.text.lexicon import SHORT_FORM_SHIFT, look_up
@@ -35,6 +36,8 @@ from simindex.text.traits import (
 _NEWLINE, _SPACE, _MINUS, _PERIOD, _COMMA, _TILDE, _AMPERSAND, _GREATER, _COLON = b"\n -.,~&>:"
 _DIGIT_0, _DIGIT_9, _UPPER_A, _UPPER_Z, _LOWER_A, _LOWER_T, _LOWER_Z = b"09AZatz"
 _FIRST_HAN, _LAST_HAN = 0x3400, 0x9FFF
+_FIRST_HAN_BYTES, _LAST_HAN_BYTES = 0xE4B8, 0xE9BF
+_lower_case = bytes_in("az")
 _TWO_BYTES, _THREE_BYTES = 0xC3, 0xE0  # lead bytes of letters
 _DASHES = tuple(map(ord, "~–—"))
 _RAISED_LEADS = (0xC2, 0xE2)  # of ², ½ and ①, which fold to plain digits
@@ -99,6 +102,20 @@ def _read_token(utf8: U8, start: int, stop: int, folding: U32) -> tuple[int, int
 
 
 @inlined
+def _plain_traits(utf8: U8, end: int, start: int, stop: int) -> int:
+    """Of a Han character right after the last token, or a word in lower case after a space; else -1."""
+    if start == end:
+        return (
+            HAN
+            if stop == start + 3 and _FIRST_HAN_BYTES <= utf8[start] << 8 | utf8[start + 1] <= _LAST_HAN_BYTES
+            else -1
+        )
+    if start > end + 1 or utf8[end] != _SPACE or start + 64 > len(utf8):
+        return -1
+    return 0 if lowest_bit(~_lower_case(utf8, start)) == stop - start else -1
+
+
+@inlined
 def _traits_in_place(utf8: U8, start: int, stop: int, code: int, traits: int, gap: int) -> int:
     """Add what the bytes beside a token tell: the sign of a figure, a sign of markup, the "t" of "don't"."""
     is_between_digits = is_digit(utf8, start - 1) and is_digit(utf8, stop)
@@ -160,8 +177,16 @@ def _describe_section(
     figure = GOLDEN
     for token in range(len(tokens)):
         start, stop, value = spans[2 * token] - offset, spans[2 * token + 1] - offset, tokens[token]
+        entry = look_up(words, value)
+        short_form, known = entry >> SHORT_FORM_SHIFT, entry & (1 << SHORT_FORM_SHIFT) - 1
+        plain = _plain_traits(utf8, end, start, stop) if count and not known & FILLER else -1
+        if plain >= 0 and known >> ALTERNATIVES_SHIFT != NUMBERS:  # most words, for which all below comes to this
+            traits[count - 1] |= THEN_BLANK if start > end else 0
+            hashes[count], traits[count] = value, plain | known | before & QUOTED
+            places[2 * count], places[2 * count + 1] = start, stop
+            before, end, count = signed(traits[count]), stop, count + 1
+            continue
         found, code = _read_token(utf8, start, stop, folding)
-        short_form, known = divmod(look_up(words, value), 1 << SHORT_FORM_SHIFT)
         is_entity = code == _AMPERSAND and token + 1 < len(tokens) and look_up(words, tokens[token + 1]) & FILLER
         is_dash = code == _TILDE and (not is_digit(utf8, stop) or is_digit(utf8, stop - 2))
         if (known & FILLER or is_entity or is_dash) and len(tokens) > 1:

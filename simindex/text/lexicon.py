@@ -2,15 +2,17 @@
 
 import functools
 import importlib.util
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from simindex.native.hashing import GOLDEN
-from simindex.native.kernel import U64, inlined, signed
-from simindex.native.ragged import string_array
+from simindex.native.kernel import U64, Out, inlined, kernel, signed
+from simindex.native.ragged import number_array, numbers_of, string_array
 from simindex.text.tokens import tokenize
 from simindex.text.traits import ALTERNATIVES_SHIFT, COMMON, ENGLISH, FILLER, NEGATION, NUMBERS, bit
 
@@ -128,28 +130,33 @@ _KNOWN_NAME, _KNOWN_WORD, _EVERYDAY_WORD = 30, 200, 2000
 @functools.cache
 def word_table() -> U64:
     """The traits of a token, and above them its short form."""
-    lists = [(_ENGLISH, ENGLISH | COMMON), (_COMMON, COMMON), (_NEGATIONS, NEGATION)]
+    lists = [(_ENGLISH, ENGLISH | COMMON), (_COMMON, COMMON), (_NEGATIONS, NEGATION), (_FILLERS, FILLER)]
     lists += [(words, number << ALTERNATIVES_SHIFT) for number, words in enumerate(_ALTERNATIVES, NUMBERS)]
     for entry in _SHORT_FORMS.split():
         form, *words = entry.split(":")
         lists.append((" ".join(words), int.from_bytes(form.encode()) << SHORT_FORM_SHIFT))
-    return _table([*lists, (_FILLERS, FILLER)])
+    return _table([(string_array(words.split()), bits) for words, bits in lists])
 
 
 @functools.cache
 def cue_table(with_han_words: bool) -> U64:
     """The words and two-token phrases that tell the parts of a text; and Chinese names from everyday words."""
-    lists = [(words, cue) for cue, words in _CUES.items()]
+    lists = [(string_array(words.split()), cue) for cue, words in _CUES.items()]
     return _table(lists + _han_words() if with_han_words else lists)
 
 
 @inlined
-def look_up(table: U64, key: np.uint64) -> int:
+def _slot(table: U64, key: np.uint64) -> int:
     mask = len(table) - 2
     slot = signed(key >> np.uint64(32)) & mask
     while table[slot] != key and table[slot] != 0:
         slot = slot + 2 & mask
-    return signed(table[slot + 1])
+    return slot
+
+
+@inlined
+def look_up(table: U64, key: np.uint64) -> int:
+    return signed(table[_slot(table, key) + 1])
 
 
 @inlined
@@ -163,7 +170,7 @@ def cues_at(table: U64, hashes: U64, at: int) -> int:
     return look_up(table, hashes[at]) | phrase_cues(table, hashes, at)
 
 
-def _han_words() -> list[tuple[str, int]]:
+def _han_words() -> list[tuple[Any, int]]:
     """The dictionary is read as a table, because importing jieba takes a second."""
     import pyarrow.csv
 
@@ -175,32 +182,30 @@ def _han_words() -> list[tuple[str, int]]:
         pyarrow.csv.ReadOptions(column_names=["word", "count", "tag"], use_threads=False),
         pyarrow.csv.ParseOptions(delimiter=" "),
     )
-    known = entries.take(np.flatnonzero(entries["count"].to_numpy() >= _KNOWN_NAME))
-    words: defaultdict[int, list[str]] = defaultdict(list)
-    for word, count, tag in zip(*known.to_pydict().values(), strict=True):
-        is_ordinary = count >= _EVERYDAY_WORD and tag in _ORDINARY_TAGS
-        if len(word) == 1 and is_ordinary and tag != "n":
-            words[ORDINARY].append(word)
-        elif len(word) == 2 and tag in _PROPER_TAGS:
-            words[WORD | PROPER].append(word)
-        elif len(word) == 2 and count >= _KNOWN_WORD:
-            words[WORD | ORDINARY if is_ordinary else WORD].append(word)
-    return [(" ".join(each), cues) for cues, each in words.items()]
+    known = entries.take(number_array(np.flatnonzero(numbers_of(entries["count"].combine_chunks()) >= _KNOWN_NAME)))
+    words, counts = known["word"].combine_chunks().cast(pa.large_string()), numbers_of(known["count"].combine_chunks())
+    sizes, tags = numbers_of(pc.utf8_length(words)), np.array(known["tag"].to_pylist())
+    is_proper, is_ordinary = np.isin(tags, _PROPER_TAGS), (counts >= _EVERYDAY_WORD) & np.isin(tags, _ORDINARY_TAGS)
+    kinds = {
+        ORDINARY: is_ordinary & ((sizes == 2) | (sizes == 1) & (tags != "n")),
+        PROPER: is_proper & (sizes == 2),
+        WORD: (is_proper | (counts >= _KNOWN_WORD)) & (sizes == 2),
+    }
+    return [(words.take(number_array(np.flatnonzero(is_one))), cue) for cue, is_one in kinds.items()]
 
 
-def _table(lists: Iterable[tuple[str, int]]) -> U64:
+def _table(lists: Sequence[tuple[Any, int]]) -> U64:
     """Keys and their bits side by side, open-addressed."""
-    entries: defaultdict[int, int] = defaultdict(int)
+    table = np.zeros(8 << sum(len(words) for words, _ in lists).bit_length(), np.uint64)
     for words, bits in lists:
-        tokens = tokenize(string_array(words.split()))
+        tokens = tokenize(words)
         first, last = tokens.values[tokens.bounds[:-1]], tokens.values[tokens.bounds[1:] - 1]
-        for key in np.where(tokens.lengths == 1, first, first * GOLDEN + last).tolist():
-            entries[key] |= int(bits)
-    table = [0] * (8 << len(entries).bit_length())
-    mask = len(table) - 2
-    for key, bits in entries.items():
-        slot = key >> 32 & mask
-        while table[slot]:
-            slot = slot + 2 & mask
-        table[slot : slot + 2] = key, bits
-    return np.array(table, np.uint64)
+        _enter(np.where(tokens.lengths == 1, first, first * GOLDEN + last), int(bits), table)
+    return table
+
+
+@kernel
+def _enter(keys: U64, bits: int, table: Out[U64]) -> None:
+    for key in keys:
+        slot = _slot(table, key)
+        table[slot], table[slot + 1] = key, table[slot + 1] | np.uint64(bits)

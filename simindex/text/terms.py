@@ -16,6 +16,7 @@ from simindex.text.traits import HAN
 from simindex.text.zones import flag_zones
 
 _CHUNK_BYTES = 1 << 18
+_BYTES_PER_TERM = 3  # or more, in all but code and tables
 
 
 class Terms(NamedTuple):
@@ -50,13 +51,14 @@ def read_terms(
 ) -> Terms:
     """Read an Arrow `large_string` array. If `ends` is given, it gets the byte at which each term ends."""
     sections, first_sections = cut_sections(Ragged.of_strings(texts), section_ends)
-    chunks = list(slices(sections.bounds, _CHUNK_BYTES))
-    most = sum(len(tokenize_bytes(sections.rows(*chunk), placed=False)[0].values) for chunk in chunks)
-    hashes, traits, starts = allocate(most + 1, np.uint64), allocate(most + 1, np.int32), allocate(most + 1, np.int32)
+    room = int(sections.bounds[-1] - sections.bounds[0]) // _BYTES_PER_TERM + 1
+    hashes, traits, starts = allocate(room, np.uint64), allocate(room, np.int32), allocate(room, np.int32)
     bounds = np.zeros(len(sections) + 1, np.int64)
-    for first, stop in chunks:
+    for first, stop in slices(sections.bounds, _CHUNK_BYTES):
         chunk, done = sections.rows(first, stop), bounds[first]
         tokens, spans = tokenize_bytes(chunk, placed=True)
+        if (needed := done + len(tokens.values)) > len(hashes):
+            hashes, traits, starts = (_grown(each[:done], 2 * needed, allocate) for each in (hashes, traits, starts))
         places, filled = np.empty(len(spans), np.int32), np.zeros(len(chunk) + 1, np.int64)
         cut = (chunk.values, chunk.bounds, tokens.values, tokens.bounds, spans)
         describe(*cut, folding_table(), word_table(), hashes[done:], traits[done:], places, filled)
@@ -67,3 +69,9 @@ def read_terms(
         flag_zones(hashes, bounds[first : stop + 1], cue_table(False), traits)
     cues = cue_table(bool(np.bitwise_or.reduce(traits[: bounds[-1]]) & HAN))
     return Terms(sections.values, sections.bounds, first_sections, bounds, hashes, traits, starts, cues)
+
+
+def _grown(values: Array, room: int, allocate: Callable[[int, Any], Array]) -> Array:
+    grown = allocate(room, values.dtype)
+    grown[: len(values)] = values
+    return grown

@@ -43,15 +43,16 @@ _NAMES_AND_FIGURES = CAPITAL | FIGURE | COMMON | SIGN
 
 @inlined
 def add_trait(traits: I32, start: int, stop: int, trait: int) -> None:
-    for at in range(start, stop):
-        traits[at] |= trait
+    part = traits[start:stop]  # a loop over a whole array becomes vector code
+    for at in range(len(part) if trait else 0):
+        part[at] |= trait
 
 
 @inlined
 def count_with(traits: I32, start: int, stop: int, trait: int) -> int:
-    count = 0
-    for at in range(start, stop):
-        count += traits[at] & trait != 0
+    part, count = traits[start:stop], 0
+    for at in range(len(part)):
+        count += part[at] & trait != 0
     return count
 
 
@@ -78,12 +79,13 @@ def _is_english_or_chinese(traits: I32) -> bool:
 @inlined
 def _is_chat(hashes: U64, traits: I32, cues: U64) -> bool:
     """Does it open with a prompt, or have a label such as "User:"?"""
-    for at in range(len(traits) - 1):
-        if at < _OPENING and cues_at(cues, hashes, at) & PROMPT:
-            return True
-        label = at + 1 if traits[at] & HAN and traits[at + 1] & THEN_COLON else at
-        if traits[label] & THEN_COLON and traits[at] & (CAPITAL | OPENS_SENTENCE) and cues_at(cues, hashes, at) & ROLE:
-            return True
+    if _cues_in(cues, hashes, signed(0), min(_OPENING, len(traits))) & PROMPT:
+        return True
+    for at in range(len(traits)):
+        if traits[at] & THEN_COLON:
+            label = at - 1 if traits[at] & (HAN | OPENS_SENTENCE) == HAN else at
+            if traits[label] & (CAPITAL | OPENS_SENTENCE) and cues_at(cues, hashes, label) & ROLE:
+                return True
     return False
 
 

@@ -12,10 +12,10 @@ from simindex.jobs.build.changes import SourceChanges
 from simindex.jobs.runner import Runner
 from simindex.sources import limits
 from simindex.sources.batches import Batch, Read, in_portions
+from simindex.sources.byte_scanning import line_bounds
 from simindex.sources.entries import ReadSettings, Stretch
 from simindex.sources.files import Content, SourceFile, content_digest
 from simindex.sources.formats import JSON, Format, Role, format_of
-from simindex.sources.line_bounds import line_bounds
 from simindex.sources.parsing import parsed
 from simindex.sources.reading import FileReading, format_to_split
 from simindex.store.ledger import Removal

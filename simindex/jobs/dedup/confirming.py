@@ -135,7 +135,8 @@ def _require_scratch_space(participants: Participants, documents: I32, scratch: 
 
 
 def _batch_numbers(groups: I32, sizes: Array) -> I32:
-    order = np.argsort(groups).astype(np.int32)
+    """Groups of like size go together, since a batch of small ones needs no filter."""
+    order = np.argsort(np.bincount(groups)[groups] << 32 | groups).astype(np.int32)
     group_bounds = run_bounds(groups[order])
     batch_of = np.empty(len(groups), np.int32)
     for batch, (start, stop) in enumerate(slices(bounds_of(sizes[order])[group_bounds], _BATCH_SHINGLES, 1 << 30)):

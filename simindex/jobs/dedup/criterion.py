@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from simindex.native.hashing import GOLDEN
-from simindex.native.kernel import U32, Array
+from simindex.native.kernel import U8, U32, Array, Out, kernel
 from simindex.native.vectors import PERMUTATIONS
 from simindex.options import DedupOptions
-from simindex.sketch.minhash import choose_bands, least_agreeing
+from simindex.sketch.signatures import choose_bands, least_agreeing
 
 DEFAULT_THRESHOLDS = {"copy": 0.5, "jaccard": 0.7}
 _MOST_CODE_BANDS = 16
@@ -72,10 +72,7 @@ class Criterion:
         """Shape (bands, n). Codes within a distance K agree on one of K + 1 bands."""
         keys = np.zeros((self.bands, len(sketches)), np.uint32)
         if self.distance is None:
-            rows = self._bands_and_rows[1]
-            weights = np.multiply.accumulate(np.full(rows, GOLDEN))
-            for band in range(self.bands):
-                keys[band] = sketches[:, band * rows : (band + 1) * rows] @ weights >> np.uint64(32)
+            _hash_bands(sketches.reshape(-1), self.bands, self._bands_and_rows[1], keys.reshape(-1))
         elif self.distance < _MOST_CODE_BANDS:
             words = sketches.shape[1]
             owners = np.arange(64 * words).reshape(words, 64) % self.bands
@@ -84,3 +81,15 @@ class Criterion:
                 bits = sketches & np.packbits(owners == band, axis=1).view(np.uint64).reshape(-1)
                 keys[band] = (bits ^ bits >> np.uint64(31)) @ weights >> np.uint64(32)
         return keys
+
+
+@kernel
+def _hash_bands(signatures: U8, bands: int, rows: int, keys: Out[U32]) -> None:
+    count = len(signatures) // PERMUTATIONS
+    for first in range(0, count, 256):  # so many signatures stay in the cache for all bands
+        for band in range(bands):
+            for text in range(first, min(first + 256, count)):
+                key = np.uint64(0)
+                for byte in signatures[text * PERMUTATIONS + band * rows :][:rows]:
+                    key = (key + np.uint64(byte)) * GOLDEN
+                keys[band * count + text] = key >> np.uint64(32)
