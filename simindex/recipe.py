@@ -49,7 +49,7 @@ class Recipe:
 
     @property
     def default_distance(self) -> int:
-        """The radius that reaches most copies with a fifth of their tokens edited."""
+        """What bounds a query that nothing else does. It reaches most copies with a fifth of their tokens edited."""
         return 43 if self.bits == 128 else 21
 
     def as_options(self) -> tuple[str, ...]:

@@ -190,7 +190,7 @@ class QueryResult(_Listing[Match]):
     """The documents near one text, best first. It is also the sequence of its `matches`.
 
     Attributes:
-        radius: The distance that was searched.
+        radius: The distance that was searched. Without a bound on it, all the bits.
         nearest: The least distance to any document, if nothing matched and it was asked for.
         shares_passages: Whether `check` would find something, under the same condition.
     """

@@ -227,7 +227,7 @@ def test_damage_to_any_file_is_named_and_never_changes_an_answer(corpus, harm):
 def test_verify_compares_band_tables_with_the_parquet(run, index_of, monkeypatch):
     build = simindex.HammingIndex.build
     with monkeypatch.context() as patch:
-        patch.setattr(simindex.HammingIndex, "build", lambda codes: build(~codes))
+        patch.setattr(simindex.HammingIndex, "build", lambda codes, jobs: build(~codes))
         index = index_of([TEA])
     assert "disagrees with the Parquet" in run(f"verify --index {index.path}", 1).stdout
     assert "repaired" in run(f"verify --repair --index {index.path}").stdout

@@ -1,8 +1,9 @@
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
-from texts import BREAD, BRIDGE, HAN, LIGHTHOUSE, TEA, draw, edited, jaccard, prose, variant
+from texts import BREAD, BRIDGE, HAN, LIGHTHOUSE, TEA, draw, edited, jaccard, jsonl, prose, variant
 
 import simindex
 from simindex.match.jaccard import chance_floor
@@ -145,3 +146,36 @@ def test_the_nearest_document_is_a_live_one_in_any_band_table(three_band_tables)
 
 def test_the_floor_of_chance_rises_with_the_size_of_books():
     assert chance_floor(np.array([1, 50_000, 500_000, 5_000_000])) == pytest.approx([0.2, 0.2, 0.3, 0.4])
+
+
+@pytest.mark.parametrize("scanned_rows", [0, 10_000], ids=["looked up", "scanned"])
+@pytest.mark.parametrize("size", [30, 400])
+@pytest.mark.parametrize("least", [None, 0.15, 0.05])
+def test_documents_just_above_the_least_jaccard_are_found(index_of, monkeypatch, scanned_rows, size, least):
+    monkeypatch.setattr("simindex.store.merging._MOST_SCANNED_ROWS", scanned_rows)
+    shared = 2 * (least or 0.2) / (1 + (least or 0.2))
+    texts = [prose(seed, size) for seed in range(600)]
+    papers = [
+        " ".join([*text.split()[: int(shared * size) + 3], *prose(-seed - 1, size).split()][:size])
+        for seed, text in enumerate(texts)
+    ]
+    assert min(map(jaccard, texts, papers)) >= (least or 0.2) * 0.95
+    index = index_of(texts)
+    index.remove(["0"])
+    Path("papers.jsonl").write_text(jsonl({"text": paper} for paper in papers))
+    results = index.query_files("papers.jsonl", min_jaccard=least)
+    due = [at for at in range(1, 600) if jaccard(texts[at], papers[at]) >= (least or 0.2)]
+    assert len(due) > 500 and "0" not in ids(results[0])
+    assert sum(str(at) in ids(results[at]) for at in due) >= 0.98 * len(due)
+    assert all(match.jaccard >= (least or 0.2) for result in results for match in result)
+
+
+@pytest.mark.parametrize("distance", [None, 128])
+@pytest.mark.parametrize("top", [1, 7])
+def test_top_cuts_the_whole_list_though_few_pairs_are_held(index_of, monkeypatch, top, distance):
+    index = index_of({f"{at * 37 % 200}": variant(prose(at % 2), 0.02 * (at % 5), at % 20) for at in range(200)})
+    Path("papers.jsonl").write_text(jsonl({"text": prose(seed)} for seed in range(3)))
+    whole = index.query_files("papers.jsonl", distance)
+    monkeypatch.setattr("simindex.jobs.query._PAIRS_AT_ONCE", 16)
+    cut = index.query_files("papers.jsonl", distance, top=top, jobs=1)
+    assert [each.matches for each in cut] == [each.matches[:top] for each in whole] and len(whole[0]) >= 100

@@ -12,7 +12,8 @@ from texts import BREAD, BRIDGE, LIGHTHOUSE, TEA, prose, variant
 import simindex
 from simindex.native.ragged import Ragged, string_array
 from simindex.sketch.marks import passage_marks
-from simindex.sketch.signatures import choose_bands
+from simindex.sketch.minhash import permutations
+from simindex.sketch.signatures import choose_bands, sign
 from simindex.text.shingles import distinct_shingles
 from simindex.text.tokens import tokenize
 
@@ -103,3 +104,24 @@ def test_any_13_tokens_give_a_mark_that_any_text_around_them_has(alphabet):
     for start in range(len(tokens) - 12):
         run = passage_marks(Ragged.of_rows([tokens[start : start + 13]]))
         assert run.long.sum() == 1 and run.hashes[run.long][0] in whole.hashes[whole.long]
+
+
+@pytest.mark.parametrize("size", [1, 20, 127, 128, 300, 3000])
+def test_a_signature_is_as_defined_whichever_way_it_is_taken(size):
+    shingles = np.random.default_rng(size).integers(0, 1 << 64, size, np.uint64)
+    values, bins = shingles.astype(np.uint32), shingles >> np.uint64(57)
+    factors, summands = permutations(1).reshape(2, 128)
+    minima = [(values[bins == at] if at in bins else values * factors[at] + summands[at]).min() for at in range(128)]
+    expected = np.array(minima) * np.uint32(0x9E3779B1)
+    signed = sign(Ragged.of_rows([shingles, np.tile(shingles, 3)]), 1)
+    assert (signed.signatures == expected >> 24).all() and (signed.samples() == expected[:32] >> 8).all()
+
+
+@pytest.mark.parametrize("size", [8, 80, 200, 2000])
+def test_signatures_agree_as_often_as_the_jaccard_says(size):
+    shingles = np.random.default_rng(0).integers(0, 1 << 64, (400, size), np.uint64)
+    one, other = (
+        sign(Ragged.of_rows(list(side)), 1).signatures for side in (shingles[:, size // 4 :], shingles[:, : -size // 4])
+    )
+    agreement = (one == other).mean(axis=1)
+    assert abs(agreement.mean() - 0.502) < 0.01 and agreement.std() < 0.05

@@ -113,6 +113,7 @@ def test_edits_reach_through_containers():
 @pytest.mark.parametrize("name", ["r.jsonl.gz", "r.csv.gz"])
 def test_a_compressed_file_is_cleaned_as_a_stream(name, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", limits.MIB)
+    monkeypatch.setattr("simindex.sources.lines._BLOCK_BYTES", 1 << 18)
     row = prose(1, 400)
     lines = jsonl([{"text": row}]) * 20_000 if "jsonl" in name else "text\n" + f"{row}\n" * 20_000
     data = gzip.compress(lines.encode(), 1)

@@ -104,8 +104,8 @@ class Index:
     ) -> QueryResult:
         """The documents near a text (a string), or near a file (a path object).
 
-        With `distance`, exactly those within so many bits. Without, those within the recipe's default
-        radius that share more wording than chance. `min_jaccard` sets that floor, and `top` cuts the list.
+        With `distance`, exactly those within so many bits. Without, those that share more wording than chance.
+        `min_jaccard` sets that floor, and `top` cuts the list.
         `explain` fills in `nearest` and `shares_passages` when nothing matches.
         """
         options = QueryOptions(distance=distance, min_jaccard=min_jaccard, top=top, explain=explain)

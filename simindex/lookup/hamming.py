@@ -50,8 +50,8 @@ class HammingIndex:
     rows: U32
 
     @classmethod
-    def build(cls, codes: Any) -> "HammingIndex":
-        """Index uint64 codes of shape (n,) or (n, 2). A code's row is its position."""
+    def build(cls, codes: Any, *, jobs: int | None = None) -> "HammingIndex":
+        """Index uint64 codes of shape (n,) or (n, 2). A code's row is its position. Many take `jobs` threads."""
         table = _as_codes(codes)
         count, words = table.shape
         require(count < 1 << 32, "a HammingIndex holds fewer than 2**32 codes")
@@ -68,7 +68,7 @@ class HammingIndex:
         _run(
             lambda band: probing.fill_band(*index._shape, band, index.codes, *arrays),
             range(bands),
-            count > 1e5,
+            jobs if count > 1e5 else 1,
         )
         return index
 
@@ -90,7 +90,7 @@ class HammingIndex:
         parts = _run(
             lambda start: self._search(table[start : start + step], distance, most_hits),
             range(0, max(len(table), 1), step),
-            threads > 1,
+            threads,
         )
         counts, rows, distances = map(np.concatenate, zip(*parts, strict=True))
         return bounds_of(counts), rows, distances
@@ -108,7 +108,7 @@ class HammingIndex:
             packed = (left.astype(np.uint64) << 32 | right.astype(np.uint64))[left < right]
         else:
             bands = range(min(self._bands, distance + 1))
-            packed = np.concatenate(_run(lambda band: self._join(band, distance), bands, jobs != 1))
+            packed = np.concatenate(_run(lambda band: self._join(band, distance), bands, jobs))
         packed.sort()
         left, right = (packed >> 32).astype(np.int64), (packed & 0xFFFFFFFF).astype(np.int64)
         distances = np.bitwise_count(table[left] ^ table[right]).sum(axis=1, dtype=np.uint8)
@@ -211,8 +211,8 @@ def _collect(fill: Callable[[U64], int], expected: int, most: int | None = None)
     return hits[:count]
 
 
-def _run(function: Callable[[int], Array | Hits | None], items: Iterable[int], threaded: bool) -> list[Any]:
-    if not threaded:
+def _run(function: Callable[[int], Array | Hits | None], items: Iterable[int], jobs: int | None) -> list[Any]:
+    if jobs == 1:
         return list(map(function, items))
-    with ThreadPoolExecutor(available_cores()) as pool:
+    with ThreadPoolExecutor(jobs or available_cores()) as pool:
         return list(pool.map(function, items))

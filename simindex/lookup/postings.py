@@ -49,8 +49,11 @@ class Postings:
 
     def holders(self, starts: I64, counts: I64) -> tuple[I64, I64]:
         """The document and the block of each entry that `find` pointed to."""
-        blocks = self.entries[spread(starts, counts)] & np.uint32((1 << self.blocks.bit_length()) - 1)
+        blocks = self.blocks_at(starts, counts)
         return self._documents_of(blocks), blocks.astype(np.int64)
+
+    def blocks_at(self, starts: I64, counts: I64) -> U32:
+        return self.entries[spread(starts, counts)] & np.uint32((1 << self.blocks.bit_length()) - 1)
 
     def _documents_of(self, blocks: U32) -> I64:
         if len(blocks) > self.blocks:  # a table of all blocks then costs less than searching

@@ -95,11 +95,13 @@ def cluster_by_distance(contest: Contest, codes: U64, distance: int) -> Verdicts
     verdicts = Verdicts(contest, Elements.undivided(contest.sizes), chance_floor(contest.sizes))
     turns = len(codes) if contest.keepers is None else contest.keepers
     indexed = np.arange(contest.keepers or 0, len(codes), dtype=np.int32)
-    table, at, step, hits_since_built = HammingIndex.build(codes[indexed]), 0, 8, 0
+    table, at, step, hits_since_built = HammingIndex.build(codes[indexed], jobs=1), 0, 8, 0
     while at < turns:
         documents = at + np.flatnonzero(verdicts.kept_for[at : min(at + step, turns)] < 0)
         try:
-            offsets, rows, _ = table.search(codes[documents], distance, most_hits=_MOST_HITS if step > 1 else None)
+            offsets, rows, _ = table.search(
+                codes[documents], distance, jobs=1, most_hits=_MOST_HITS if step > 1 else None
+            )
         except TooManyHitsError:  # the round's first document may well drop the others
             step = max(1, step // 8)
             continue
@@ -108,7 +110,7 @@ def cluster_by_distance(contest: Contest, codes: U64, distance: int) -> Verdicts
         at, step = at + step, min(2 * step, _MOST_QUERIES)
         if (hits_since_built := hits_since_built + len(rows)) > 16 * len(indexed):
             indexed = indexed[(verdicts.kept_for[indexed] < 0) & (indexed >= at)]
-            table, hits_since_built = HammingIndex.build(codes[indexed]), 0
+            table, hits_since_built = HammingIndex.build(codes[indexed], jobs=1), 0
     return verdicts
 
 

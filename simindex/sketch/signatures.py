@@ -6,26 +6,51 @@ do no harm. A bin that stays empty takes a MinHash of all the shingles instead.
 
 import functools
 import math
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from simindex.native.kernel import I64, U8, U32, U64, Array, Mask, Out, inlined, kernel
+from simindex.native.kernel import I64, U8, U16, U32, U64, Array, Mask, Out, inlined, kernel
 from simindex.native.ragged import Ragged
 from simindex.native.vectors import PERMUTATIONS, affine_minima
 from simindex.sketch.minhash import permutations
 
+SAMPLED_BINS = 32
+_PAIRS_AT_ONCE = 1 << 18
 _RECALL = 0.99
 _SCREEN_LOSS = 1e-5
 _EMPTY = np.uint32(0xFFFFFFFF)
 _FEW_SHINGLES = 128  # with fewer, so many bins are empty that it pays to take all MinHashes at once
 
 
-def signatures(shingles: Ragged, seed: int) -> U8:
-    """Shape (n, 128)."""
-    result = np.empty((len(shingles), PERMUTATIONS), np.uint8)
+class Signed(NamedTuple):
+    """A row for each text. `further` has two more bytes of each of the first bins, so that those can be looked up."""
+
+    signatures: U8
+    further: U16
+
+    def samples(self) -> U32:
+        """Those bins' 24 bits."""
+        return self.signatures[:, :SAMPLED_BINS].astype(np.uint32) << np.uint32(16) | self.further
+
+
+def sign(shingles: Ragged, seed: int) -> Signed:
+    signed = Signed(
+        np.empty((len(shingles), PERMUTATIONS), np.uint8), np.empty((len(shingles), SAMPLED_BINS), np.uint16)
+    )
     room = np.empty(2 * PERMUTATIONS + int(shingles.lengths.max(initial=0)), np.uint32)
-    _sign(shingles.values, shingles.bounds, permutations(seed), room, result.reshape(-1))
-    return result
+    _sign(shingles.values, shingles.bounds, permutations(seed), room, signed.signatures.ravel(), signed.further.ravel())
+    return signed
+
+
+def scan(asked: U8, stored: U8, jaccard: float) -> Iterator[tuple[I64, I64]]:
+    """The pairs of rows that `may_reach` holds for, some stored rows at a time."""
+    step = max(1, _PAIRS_AT_ONCE // len(asked))
+    pairs = np.empty(min(step, len(stored)) * len(asked) + 1, np.int64)
+    for first in range(0, len(stored), step):
+        if count := _scan(asked.reshape(-1), stored[first : first + step].reshape(-1), least_agreeing(jaccard), pairs):
+            yield pairs[:count] >> 32, (pairs[:count] & 0xFFFFFFFF) + first
 
 
 def may_reach(left: Array, right: Array, jaccard: float) -> Mask:
@@ -66,11 +91,11 @@ def _least_permuted(values: U32, factor: np.uint32, summand: np.uint32) -> np.ui
 
 
 @kernel
-def _sign(shingles: U64, bounds: I64, factors: U32, room: Out[U32], result: Out[U8]) -> None:
+def _sign(shingles: U64, bounds: I64, factors: U32, room: Out[U32], signatures: Out[U8], further: Out[U16]) -> None:
     bins, minhashes = room[:PERMUTATIONS], room[PERMUTATIONS : 2 * PERMUTATIONS]
     for text in range(len(bounds) - 1):
         own = shingles[bounds[text] : bounds[text + 1]]
-        values, signature = room[2 * PERMUTATIONS :][: len(own)], result[text * PERMUTATIONS :]
+        values, signature = room[2 * PERMUTATIONS :][: len(own)], signatures[text * PERMUTATIONS :]
         for at in range(PERMUTATIONS):
             bins[at] = _EMPTY
         for at in range(len(own)):
@@ -83,4 +108,19 @@ def _sign(shingles: U64, bounds: I64, factors: U32, room: Out[U32], result: Out[
                 if bins[at] == _EMPTY:
                     minhashes[at] = _least_permuted(values, factors[at], factors[PERMUTATIONS + at])
         for at in range(PERMUTATIONS):  # a minimum's own top bits are zero, so multiply first
-            signature[at] = np.uint32((minhashes[at] if bins[at] == _EMPTY else bins[at]) * np.uint32(0x9E3779B1)) >> 24
+            bins[at] = (minhashes[at] if bins[at] == _EMPTY else bins[at]) * np.uint32(0x9E3779B1)
+            signature[at] = bins[at] >> 24
+        for at in range(SAMPLED_BINS):
+            further[text * SAMPLED_BINS + at] = bins[at] >> 8
+
+
+@kernel
+def _scan(asked: U8, stored: U8, least: int, pairs: Out[I64]) -> int:
+    count = 0
+    for row in range(len(stored) // PERMUTATIONS):
+        for text in range(len(asked) // PERMUTATIONS):
+            one, other, agreeing = asked[text * PERMUTATIONS :], stored[row * PERMUTATIONS :], np.uint8(0)
+            for at in range(PERMUTATIONS):
+                agreeing = np.uint8(agreeing + (one[at] == other[at]))
+            pairs[count], count = text << 32 | row, count + int(agreeing >= least)
+    return count

@@ -113,8 +113,8 @@ class _Table:
                     lines.skip_to(bounds[-1])
                     yield _PlainRows(np.arange(number + 1, number + len(bounds)), block, bounds, spans)
                     number += len(bounds) - 1
-                is_worth = len(bounds) > FEWEST_ROWS or lines.block() is not block
-                next_scan = lines.count + (0 if is_worth else min(FEWEST_ROWS, len(block) // 8) + 1)
+                if lines.block() is block:  # the next row is not plain; and if few were, more may not be
+                    next_scan = lines.count + (1 if len(bounds) > FEWEST_ROWS else FEWEST_ROWS)
                 continue
             lines.begin_taking()
             self._row_begins = lines.count

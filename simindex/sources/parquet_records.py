@@ -22,7 +22,7 @@ from simindex.sources.records import Row, documents_of, have_the_fields, missing
 from simindex.sources.refusals import RefusedError, skip_for
 from simindex.sources.streams import seekable
 
-_READ_BYTES, _WRITE_BYTES, _MOST_ROWS = 4 * limits.MIB, 32 * limits.MIB, 8192
+_READ_BYTES, _WRITE_BYTES, _MOST_ROWS = limits.MIB, 32 * limits.MIB, 8192
 _STRINGS = (pa.string(), pa.large_string(), pa.string_view())
 _BINARIES = (pa.binary(), pa.large_binary(), pa.binary_view())
 
@@ -33,6 +33,8 @@ def read(entry: Entry) -> Iterator[Item]:
 
 def can_split(entry: Entry) -> bool:
     """Only the whole file could tell that a text field is in none of its records."""
+    if _open(entry.stream).num_row_groups < 2:
+        return False
     return have_the_fields(itertools.islice(_rows(entry, None), _MOST_ROWS), entry.settings.text_fields)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from simindex.native.kernel import I64, Array, Mask
-from simindex.native.ragged import bounds_of, number_array, string_array
+from simindex.native.ragged import bounds_of, distinct, number_array, string_array
 from simindex.sketch.keys import keys_of
 from simindex.store.rereading import texts_of
 from simindex.store.segment import Segment
@@ -58,10 +58,11 @@ class Collection:
 
     def are_live(self, documents: I64) -> Mask:
         live = np.ones(len(documents), np.bool_)
-        for at, segment in enumerate(self.segments):
-            if segment.info.deleted:
-                inside = np.flatnonzero((documents >= self.bases[at]) & (documents < self.bases[at + 1]))
-                live[inside] = segment.live[documents[inside] - self.bases[at]]
+        owners = self.bases.searchsorted(documents, "right") - 1
+        for at in distinct(owners).tolist():
+            if self.segments[at].info.deleted:
+                inside = np.flatnonzero(owners == at)
+                live[inside] = self.segments[at].live[documents[inside] - self.bases[at]]
         return live
 
     def table(self, documents: Array, columns: list[str]) -> Any:

@@ -7,17 +7,20 @@ from typing import TypeVar
 import numpy as np
 
 from simindex.lookup.hamming import HammingIndex
+from simindex.lookup.samples import sample_postings
+from simindex.sketch.signatures import Signed
 from simindex.store.arrays import write_arrays
 from simindex.store.manifest import SegmentInfo, TableInfo
 from simindex.store.segment import Segment
 from simindex.store.segment_writer import SEGMENT_BYTES
-from simindex.store.snapshot import BAND_ARRAYS
+from simindex.store.snapshot import BAND_ARRAYS, SAMPLE_PREFIX
 
 T = TypeVar("T")
 
 _SMALL_BYTES = 2 << 20
 _MOST_SMALL = 6  # segments, or tables that are less than half full
-_MOST_TABLE_ROWS, _TABLE_ROW_BYTES = 1 << 21, 200
+_MOST_TABLE_ROWS, _TABLE_ROW_BYTES = 1 << 21, 600
+_MOST_SCANNED_ROWS = 1 << 15
 
 
 def plan_merges(segments: Sequence[SegmentInfo], compact: bool) -> list[list[SegmentInfo]]:
@@ -59,10 +62,16 @@ def plan_tables(
     return kept, groups
 
 
-def band_table(folder: Path, segments: Sequence[SegmentInfo]) -> TableInfo:
-    table = HammingIndex.build(np.concatenate([Segment(folder, each).sketch.whole("codes") for each in segments]))
-    file = write_arrays(folder, "bands", {name: getattr(table, name) for name in BAND_ARRAYS})
-    return TableInfo(tuple(each.name for each in segments), file)
+def band_table(folder: Path, infos: Sequence[SegmentInfo]) -> TableInfo:
+    """A small one has no samples, since its segments' signatures are quickly scanned."""
+    table = HammingIndex.build(np.concatenate([Segment(folder, info).sketch.whole("codes") for info in infos]), jobs=1)
+    arrays = {name: getattr(table, name) for name in BAND_ARRAYS}
+    if len(table) > _MOST_SCANNED_ROWS:
+        sketches = (Segment(folder, info).sketch for info in infos)
+        samples = [Signed(sketch.whole("signatures"), sketch.whole("further")).samples() for sketch in sketches]
+        postings = sample_postings(samples)
+        arrays |= {SAMPLE_PREFIX + name: getattr(postings, name) for name in ("directory", "entries")}
+    return TableInfo(tuple(info.name for info in infos), write_arrays(folder, "bands", arrays))
 
 
 def _of_like_size(items: list[T], size: Callable[[T], int]) -> list[T]:

@@ -16,7 +16,7 @@ from simindex.recipe import Recipe
 from simindex.sketch.digests import count_characters, text_digests
 from simindex.sketch.keys import name_keys
 from simindex.sketch.marks import passage_marks
-from simindex.sketch.signatures import signatures
+from simindex.sketch.signatures import sign
 from simindex.sketch.simhash import simhashes
 from simindex.sources.batches import ORIGIN_COLUMNS, Batch
 from simindex.sources.places import Place
@@ -101,13 +101,11 @@ class SegmentWriter:
             texts = texts.take(number_array(np.flatnonzero(tokens.lengths)))
             tokens = Ragged(tokens.values, tokens.bounds[run_starts(tokens.bounds)])
         shingles = (all_shingles if self._place else distinct_shingles)(tokens, self._recipe.shingle)
-        sketch: dict[str, Array] = {
-            "signatures": signatures(shingles, self._recipe.minhash_seed),
-            "shingles": shingles.lengths.astype(np.uint32),
-        }
+        signatures, further = sign(shingles, self._recipe.minhash_seed)
+        sketch: dict[str, Array] = {"signatures": signatures, "shingles": shingles.lengths.astype(np.uint32)}
         if self._postings and len(tokens):
             _add_marks(self._postings, tokens)
-        return sketch if self._place else sketch | {"codes": simhashes(texts, tokens, self._recipe)}
+        return sketch if self._place else sketch | {"further": further, "codes": simhashes(texts, tokens, self._recipe)}
 
     def _with_sizes_and_fingerprints(self, table: Any, sketch: dict[str, Array]) -> Any:
         if "codes" in sketch:

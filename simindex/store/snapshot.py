@@ -1,13 +1,16 @@
 """One committed state of an index, which stays readable whatever writers do."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from simindex.lookup.hamming import HammingIndex
+from simindex.lookup.postings import Postings
+from simindex.lookup.samples import find_sharing, samples_needed
 from simindex.native.kernel import I64, U8, U64
+from simindex.sketch.signatures import Signed, scan
 from simindex.store.arrays import Arrays
 from simindex.store.collection import Collection
 from simindex.store.ledger import Ledger, decode_ledger
@@ -16,6 +19,7 @@ from simindex.store.mapped import MappedFile
 from simindex.store.segment import Segment
 
 BAND_ARRAYS = ("codes", "directory", "banded", "rows")
+SAMPLE_PREFIX = "sample_"
 
 
 class Snapshot(Collection):
@@ -46,12 +50,24 @@ class Snapshot(Collection):
         for base, table, arrays in self.tables:
             for name in BAND_ARRAYS[:1] if table.scans(distance) else BAND_ARRAYS[1:]:
                 arrays.whole(name)
-            offsets, rows, distances = table.search(codes, distance)
+            offsets, rows, distances = table.search(codes, distance, jobs=1)
             if len(rows):
                 found.append((np.repeat(np.arange(len(codes)), offsets[1:] - offsets[:-1]), rows + base, distances))
         queries, documents, distances = map(np.concatenate, zip(*found, strict=True))
         live = self.are_live(documents)
         return queries[live], documents[live], distances[live]
+
+    def resembling(self, asked: Signed, jaccard: float) -> Iterator[tuple[I64, I64]]:
+        """Pairs of a text and a live document, with 99% of those at this Jaccard among them, and more above it."""
+        samples, needed = asked.samples(), samples_needed(jaccard)
+        for (base, table, _), postings in zip(self.tables, self._sample_postings, strict=True):
+            if postings and needed:
+                found = ((texts, rows + base) for texts, rows in find_sharing(postings, samples, needed))
+            else:
+                found = self._scanned(asked.signatures, jaccard, base, base + len(table))
+            for texts, documents in found:
+                live = self.are_live(documents)
+                yield texts[live], documents[live]
 
     def nearest(self, code: U64) -> int | None:
         """The least distance to a live document."""
@@ -60,6 +76,26 @@ class Snapshot(Collection):
             arrays.whole("codes")
             found.append(table.nearest(code, live[base : base + len(table)]))
         return min((distance for distance in found if distance is not None), default=None)
+
+    def _scanned(self, signatures: U8, jaccard: float, first: int, stop: int) -> Generator[tuple[I64, I64], None, None]:
+        for at in range(*self.bases.searchsorted([first, stop])):
+            for texts, rows in scan(signatures, self.segments[at].sketch.whole("signatures"), jaccard):
+                yield texts, rows + self.bases[at]
+
+    @functools.cached_property
+    def _sample_postings(self) -> list[Postings | None]:
+        """For each table, unless it is small."""
+
+        def postings(arrays: Arrays, rows: int) -> Postings | None:
+            def touch(name: str, starts: I64, stops: I64) -> None:
+                arrays.touch(SAMPLE_PREFIX + name, starts, stops)
+
+            if SAMPLE_PREFIX + "entries" not in arrays.unchecked:
+                return None
+            directory, entries = (arrays.unchecked[SAMPLE_PREFIX + name] for name in ("directory", "entries"))
+            return Postings(directory, entries, np.array([0, rows], np.uint32), touch)
+
+        return [postings(arrays, len(table)) for _, table, arrays in self.tables]
 
     @functools.cached_property
     def tables(self) -> list[tuple[int, HammingIndex, Arrays]]:

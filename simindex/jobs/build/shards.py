@@ -113,18 +113,14 @@ def _split(
     file: SourceFile, source: SourceChanges, sharding: Sharding, runner: Runner
 ) -> Iterator[WeightedShard] | None:
     """Shards that let every core work on one large file, if it is worth that and can be split."""
-    if _likely_work(file) <= sharding.stretch_size * 5 // 4 or format_of(file.below).role is Role.DOCUMENT:
+    is_large = file.size > sharding.stretch_size * 5 // 4
+    is_outsize = 2 * runner.workers * file.size > sharding.total  # otherwise the other files keep the workers busy
+    if not (is_large or is_outsize) or format_of(file.below).role is Role.DOCUMENT:
         return None
     if format := format_to_split(file, source.settings):
-        return _by_stretches(file, format, source, sharding, runner)
+        return _by_stretches(file, format, source, sharding, runner) if is_large else None
     # On a cluster text must not pass through the driver, so such a file is one task.
-    is_outsize = 2 * runner.workers * file.size > sharding.total  # otherwise the other files keep the workers busy
     return _by_items(file, source, sharding, runner) if runner.is_local and is_outsize else None
-
-
-def _likely_work(file: SourceFile) -> int:
-    """Pages and archives take long to read for their size."""
-    return file.size * (1 if format_of(file.below) is JSON else 2)
 
 
 def _by_stretches(

@@ -1,8 +1,9 @@
 """Identical texts first; then groups of the rest, joined wherever a band proposes a pair."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from simindex.store.segment import Segment
 _BYTES_PER_KEY = 48  # while a partition is sorted and joined
 _BYTES_PER_SKETCH = 512
 
+T = TypeVar("T")
 KeyFile = tuple[Path, int]  # and how many documents it holds
 
 
@@ -70,14 +72,15 @@ def find_groups(participants: Participants, twins: I32, criterion: Criterion, sc
     files = runner.run("Writing band keys", write_keys, tasks)
     partitions = _partitions(int(standing.sum()), runner)
     joins = [(band, partition) for band in range(criterion.bands) for partition in range(partitions)]
-    groups, documents = Groups(len(participants)), participants.transient()
+    fits = len(participants) * _BYTES_PER_SKETCH <= runner.task_memory * runner.workers
+    groups, documents = Groups(len(participants)), participants if fits else participants.transient()
     with runner.progress("Joining bands", len(joins)) as show:
-        # In rounds, so that later bands skip the buckets whose members earlier ones have joined.
-        for start in range(0, len(joins), runner.workers):
-            groups.labels().tofile(labels := scratch / f"labels-{start}")
+        # In ever longer rounds, so that later bands skip the buckets whose members earlier ones have joined.
+        for number, some_joins in enumerate(_rounds(joins, runner.workers)):
+            groups.labels().tofile(labels := scratch / f"labels-{number}")
             round_tasks = [
                 (1, (documents, files, labels, criterion, band, partition, partitions, runner.task_memory))
-                for band, partition in joins[start : start + runner.workers]
+                for band, partition in some_joins
             ]
             for left, right in runner.run_weighted(join_band, round_tasks, show):
                 groups.join(left, right)
@@ -85,6 +88,13 @@ def find_groups(participants: Participants, twins: I32, criterion: Criterion, sc
     for path, _ in files:
         path.unlink()
     return groups.labels()
+
+
+def _rounds(joins: Sequence[T], first_size: int) -> Iterator[Sequence[T]]:
+    start, size = 0, first_size
+    while start < len(joins):
+        yield joins[start : start + size]
+        start, size = start + size, min(2 * size, 8 * first_size)
 
 
 def write_keys(segment: Segment, base: int, standing: Array, criterion: Criterion, path: Path) -> KeyFile:
