@@ -5,6 +5,7 @@ import gzip
 import io
 import os
 import zipfile
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.csv
@@ -13,6 +14,7 @@ import pytest
 from texts import jsonl, prose, variant
 
 import simindex
+from simindex.isolation import ProcessPool
 from simindex.jobs.dedup import near
 from simindex.store import segment_writer
 
@@ -97,3 +99,25 @@ def test_a_damaged_row_group_costs_only_itself_however_the_file_is_cut(corpus):
     whole, cut = (simindex.dedup(folder, jobs=jobs) for jobs in (1, 4))
     assert whole.documents == cut.documents == 280 and list(whole) == list(cut)
     assert [skip.code for skip in whole.skipped] == [skip.code for skip in cut.skipped] == ["damaged"]
+
+
+@pytest.mark.usefixtures("small_shards")
+def test_many_workers_run_in_processes_with_the_same_answer(corpus, monkeypatch):
+    folder, functions = corpus(SOURCES["lines"]), []
+    expected, submit = list(simindex.dedup(folder)), ProcessPool.submit
+    monkeypatch.setattr("simindex.jobs.runner._WORTH_PROCESSES", 0)
+    monkeypatch.setattr("simindex.jobs.runner._MOST_THREADS", 1)
+    monkeypatch.setattr(ProcessPool, "submit", lambda *call: functions.append(call[2].__name__) or submit(*call))
+    assert list(simindex.dedup(folder, jobs=2, memory=600_000_000)) == expected and not functions
+    assert list(simindex.dedup(folder, jobs=2)) == expected
+    assert set(functions) == {"ingest_shard", "write_texts", "confirm_batch"}
+
+
+@pytest.mark.parametrize("kind", ["gzip", "csv", "parquet"])
+def test_the_cleaned_file_has_the_same_bytes_with_a_spare_thread(corpus, monkeypatch, kind):
+    monkeypatch.setattr("simindex.sources.lines._BLOCK_BYTES", 5000)
+    monkeypatch.setattr("simindex.sources.compression._LARGE_WRITE", 1000)
+    folder, (name,) = corpus(SOURCES[kind]), SOURCES[kind]
+    results = [simindex.dedup(folder, output=f"clean{jobs}", jobs=jobs) for jobs in (1, 2)]
+    assert Path("clean1", name).read_bytes() == Path("clean2", name).read_bytes()
+    assert len(simindex.extract(Path("clean2", name))) == results[0].documents - results[0].dropped

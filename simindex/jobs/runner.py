@@ -1,6 +1,7 @@
-"""Runs plain functions over shards, in threads or on a Dask cluster, with progress."""
+"""Runs plain functions over shards, in threads, in processes or on a Dask cluster, with progress."""
 
 import contextlib
+import functools
 import logging
 import sys
 import threading
@@ -12,7 +13,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from simindex.isolation import ProcessPool
+from simindex.errors import SimindexError
+from simindex.isolation import ProcessPool, WorkerLostError
 from simindex.lookup.hamming import available_cores
 from simindex.options import WorkOptions
 
@@ -20,8 +22,12 @@ T = TypeVar("T")
 
 log = logging.getLogger("simindex")
 LEAST_DEFAULT_MEMORY, _WORKER_MEMORY = 2_000_000_000, 500_000_000
-_LARGEST_BUFFER = 31 << 20
 _PROCESS_MEMORY = 300_000_000  # Python, numba and Arrow, before any work
+_MOST_THREADS = 8  # a tenth of a task holds the GIL, so more would wait for it
+_WORTH_PROCESSES = 2 << 30  # bytes of input
+_TASK_SECONDS = 7 * 86_400.0
+
+np.empty(31 << 20, np.uint8)  # once so large a block has been freed, glibc reuses buffers and does not map each anew
 
 
 @dataclass
@@ -51,6 +57,14 @@ def current_task() -> Task:
     return task
 
 
+def in_a_process(function: Callable[..., T], *arguments: Any) -> T:
+    """For a task to call. The function and its arguments must pickle."""
+    try:
+        return current_task().processes.submit(_TASK_SECONDS, function, *arguments).result()
+    except WorkerLostError as error:
+        raise SimindexError(f"a worker {error}: run again, with fewer --jobs") from None
+
+
 class Runner:
     def __init__(
         self,
@@ -61,7 +75,6 @@ class Runner:
     ) -> None:
         self.workers = jobs or available_cores()
         self._memory = memory or max(LEAST_DEFAULT_MEMORY, _PROCESS_MEMORY + _WORKER_MEMORY * self.workers)
-        np.empty(_LARGEST_BUFFER, np.uint8)  # once that is freed, glibc reuses buffers and does not map each anew
         self.processes = ProcessPool(self.workers)
         self._scheduler = scheduler
         self._progress = progress and sys.stderr is not None and sys.stderr.isatty()
@@ -94,6 +107,12 @@ class Runner:
         """The bytes that one task may use. On a cluster `memory` is a worker thread's, and here everyone's."""
         free = max(self._memory - _PROCESS_MEMORY, self._memory // 4)
         return free // (2 * (self.workers if self.is_local else 1))
+
+    def spread(self, function: Callable[..., T], total_bytes: int) -> Callable[..., T]:
+        """The function, or for many cores and a large job the same in processes, which share no GIL."""
+        has_room = self._memory >= _WORKER_MEMORY * self.workers
+        is_worth = self.is_local and self.workers > _MOST_THREADS and total_bytes >= _WORTH_PROCESSES and has_room
+        return functools.partial(in_a_process, function) if is_worth else function
 
     def require_shared(self, *paths: Path) -> None:
         if self._cluster:

@@ -111,6 +111,13 @@ def in_portions(items: Iterable[Read], size: int, most: int) -> Iterator[list[Re
         yield portion
 
 
+def wanted_rows(entry: Entry, first_row: int, count: int) -> I64:
+    """Of so many rows, those that the reader must give."""
+    if (wanted := entry.wanted_rows) is None:
+        return np.arange(first_row, first_row + count)
+    return np.asarray(wanted[slice(*wanted.searchsorted([first_row, first_row + count]))])
+
+
 def runs_of(is_plain: Mask) -> Iterator[tuple[int, int, bool]]:
     """Ranges of records, and whether each is one of plain records that is worth a batch."""
     bounds, done = run_bounds(is_plain), 0

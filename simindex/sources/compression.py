@@ -16,13 +16,14 @@ from simindex.sources.containers import Member, Pack, Write
 from simindex.sources.entries import Allowance, Entry
 from simindex.sources.formats import name_within
 from simindex.sources.streams import unpacked
+from simindex.sources.write_behind import WriteBehind
 
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
-_INPUT_BYTES = 1 << 16
+_INPUT_BYTES, _LARGE_WRITE = 1 << 16, 1 << 18
 _LARGEST_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}  # as `zstd --long=31` writes
 _WITH_CHECKSUM: dict[int, int] = {
     zstd.CompressionParameter.checksum_flag: 1,
@@ -47,11 +48,12 @@ class Compression:
     @contextlib.contextmanager
     def packer(self, entry: Entry, target: IO[bytes]) -> Iterator[Pack]:
         def pack(member: Member, write: Write | None) -> None:
-            frames = _FrameWriter(target, self.compressor)
-            if write:
-                write(cast(IO[bytes], frames))
-            elif member.open:
-                shutil.copyfileobj(member.open().stream, frames)
+            with WriteBehind(entry.spare_thread) as behind:
+                frames = _FrameWriter(target, self.compressor, behind)
+                if write:
+                    write(cast(IO[bytes], frames))
+                elif member.open:
+                    shutil.copyfileobj(member.open().stream, frames)
             frames.flush()
 
         yield pack
@@ -97,8 +99,8 @@ class _Frames:
 class _FrameWriter(io.RawIOBase):
     """`flush` ends a frame, because tools for .warc.gz want one for each record."""
 
-    def __init__(self, target: IO[bytes], new_compressor: Callable[[], Any]) -> None:
-        self._target, self._new_compressor = target, new_compressor
+    def __init__(self, target: IO[bytes], new_compressor: Callable[[], Any], behind: WriteBehind) -> None:
+        self._target, self._new_compressor, self._behind = target, new_compressor, behind
         self._compressor = new_compressor()
         self._written = 0
 
@@ -109,12 +111,16 @@ class _FrameWriter(io.RawIOBase):
         return self._written
 
     def write(self, data: Any) -> int:
-        self._compressor = self._compressor or self._new_compressor()
-        self._target.write(self._compressor.compress(data))
+        self._behind.write(self._compress, bytes(data), len(data) >= _LARGE_WRITE)
         self._written += len(data)
         return len(data)
 
+    def _compress(self, data: Any) -> None:
+        self._compressor = self._compressor or self._new_compressor()
+        self._target.write(self._compressor.compress(data))
+
     def flush(self) -> None:
+        self._behind.catch_up()
         if self._compressor:
             self._target.write(self._compressor.flush())
             self._compressor = None

@@ -12,7 +12,7 @@ import numpy as np
 
 from simindex.native.kernel import I64
 from simindex.sources import limits
-from simindex.sources.batches import FEWEST_ROWS, Batch
+from simindex.sources.batches import FEWEST_ROWS, Batch, wanted_rows
 from simindex.sources.csv_scanning import scan_rows
 from simindex.sources.documents import Item
 from simindex.sources.edits import Edits
@@ -77,7 +77,10 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
 def _records(entry: Entry, table: "_Table") -> Iterator[Row | Batch]:
     for row in table.rows(entry.in_batches):
         if isinstance(row, _PlainRows):
-            yield Batch.of_records(entry, row.numbers, row.spans.fields(0, len(row.numbers)))
+            numbers = wanted_rows(entry, int(row.numbers[0]), len(row.numbers))
+            spans = row.spans if len(numbers) == len(row.numbers) else row.spans.only(numbers - row.numbers[0])
+            if len(numbers):
+                yield Batch.of_records(entry, numbers, spans.fields(0, len(numbers)))
         elif row[0]:
             number, line, cells = row
             yield number, line, dict(zip(table.header.names, cells, strict=False)) if isinstance(cells, list) else cells

@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import dataclass
-from typing import IO, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 
@@ -10,6 +10,9 @@ from simindex.sources import limits
 from simindex.sources.documents import Document
 from simindex.sources.files import SourceFile
 from simindex.sources.refusals import RefusedError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 
 class ReadSettings(msgspec.Struct, frozen=True):
@@ -64,6 +67,7 @@ class Entry(msgspec.Struct):
         first_line: With `size`, for some lines out of a file.
         in_batches: Whether plain records may come as a `Batch`.
         wanted_rows: If given, an array of rising row numbers. A reader may leave out the others.
+        spare_thread: One that may write while the file is rewritten.
     """
 
     id: str
@@ -79,6 +83,7 @@ class Entry(msgspec.Struct):
     size: int = sys.maxsize
     in_batches: bool = False
     wanted_rows: Any = None
+    spare_thread: "Executor | None" = None
 
     @classmethod
     def of(cls, file: SourceFile, stream: IO[bytes], settings: ReadSettings) -> "Entry":

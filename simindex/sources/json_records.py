@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from simindex.native.kernel import I64
-from simindex.sources.batches import Batch, runs_of
+from simindex.sources.batches import Batch, runs_of, wanted_rows
 from simindex.sources.documents import Item
 from simindex.sources.edits import Edits
 from simindex.sources.entries import Entry, Stretch
@@ -85,13 +85,10 @@ def _holds_lines(name: str, head: bytes) -> bool:
 
 
 def _rows(entry: Entry, blocks: Iterable[Block], may_be_utf8: bool) -> Iterator[Row | Batch]:
-    first_row, wanted = entry.first_line, entry.wanted_rows
+    first_row = entry.first_line
     paths = Paths.of(entry.settings) if entry.in_batches else None
     for block in blocks:
-        if wanted is None:
-            lines = np.arange(len(block))
-        else:
-            lines = wanted[slice(*wanted.searchsorted([first_row, first_row + len(block)]))] - first_row
+        lines = wanted_rows(entry, first_row, len(block)) - first_row
         if paths and len(lines) and block.is_utf8:
             yield from _scanned_rows(entry, block, lines, first_row, paths)
         else:

@@ -21,6 +21,7 @@ from simindex.sources.parquet_columns import PlainColumns
 from simindex.sources.records import Row, documents_of, have_the_fields, missing_field
 from simindex.sources.refusals import RefusedError, skip_for
 from simindex.sources.streams import seekable
+from simindex.sources.write_behind import WriteBehind
 
 _READ_BYTES, _WRITE_BYTES, _MOST_ROWS = limits.MIB, 32 * limits.MIB, 8192
 _STRINGS = (pa.string(), pa.large_string(), pa.string_view())
@@ -68,7 +69,7 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
         _row_bytes(group) > _WRITE_BYTES for group in groups
     ):  # each of these would hold further copies of a huge value
         options |= {"write_statistics": False, "use_dictionary": False}
-    with pq.ParquetWriter(target, schema, **options) as writer:
+    with pq.ParquetWriter(target, schema, **options) as writer, WriteBehind(entry.spare_thread) as behind:
         starts = enumerate(_first_rows(groups)[:-1].tolist())
         for first_row, batch in (each for at, row in starts for each in _batches(file, at, row, None, _WRITE_BYTES)):
             rows = range(first_row, first_row + len(batch))
@@ -79,7 +80,7 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
                 [_edited_column(batch, field, changed, field.name in edits.new_fields) for field in schema], schema
             )
             if kept := list(_kept_runs(batch, edits.drops_from(first_row, len(batch)))):
-                writer.write_table(pa.Table.from_batches(kept).combine_chunks())
+                behind.write(writer.write_table, pa.Table.from_batches(kept).combine_chunks())
 
 
 def _open(stream: IO[bytes], int96_unit: str = "ns") -> Any:

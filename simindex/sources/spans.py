@@ -37,6 +37,12 @@ class Spans:
         keys[records[fields == KEY]], urls[records[fields == URL]] = spans[fields == KEY], spans[fields == URL]
         return Fields(self._strings(texts), np.bincount(texts[:, 0] - first), self._strings(keys), self._strings(urls))
 
+    def only(self, positions: I64) -> "Spans":
+        """Of the records at these rising positions, which are numbered anew."""
+        table = self.table[np.isin(self.table[:, 0], positions)]
+        table[:, 0] = positions.searchsorted(table[:, 0])
+        return Spans(self.data, table, self.decode)
+
     def _strings(self, spans: I32) -> Any:
         starts, stops = np.ascontiguousarray(spans[:, 2]), np.ascontiguousarray(spans[:, 3])
         utf8 = Ragged(np.empty(int((stops - starts).sum()) + 64, np.uint8), np.zeros(len(spans) + 1, np.int64))

@@ -19,6 +19,8 @@ from simindex.store.leftovers import clear_leftovers
 from simindex.store.manifest import Manifest, SegmentInfo, SourceEntry, write_manifest
 from simindex.store.segment import Segment
 
+_IDS_AT_ONCE = 1 << 20
+
 
 class Workers(Protocol):
     @property
@@ -146,12 +148,25 @@ class Writer:
 
     def _repeats(self, new: list[SegmentInfo], keep_last: bool = False) -> list[I64]:
         """For each segment, the live rows that share their id with the first, or the last, that has it."""
-        if not new:
-            return []
+        partitions = -(-sum(info.rows for info in new) // _IDS_AT_ONCE)
+        tasks = [(self.folder, new, partition, partitions) for partition in range(partitions)]
+        repeated = np.concatenate([np.empty(0, np.uint64), *self.workers.run("Comparing ids", repeated_ids, tasks)])
+        if not len(repeated):
+            return [np.empty(0, np.int64)] * len(new)
         keys, live = self._ids_in(new), np.concatenate([Segment(self.folder, info).live for info in new])
-        ordered = np.sort(keys[live])
-        sharing = np.flatnonzero(np.isin(keys, distinct(ordered[~run_starts(ordered)])) & live)
+        sharing = np.flatnonzero(np.isin(keys, repeated) & live)
         by_id = sharing[np.argsort(keys[sharing], kind="stable")][:: -1 if keep_last else 1]
         repeats, bases = np.sort(by_id[~run_starts(keys[by_id])]), bounds_of(np.array([info.rows for info in new]))
         by_segment = np.split(repeats, repeats.searchsorted(bases[1:-1]))
         return [places - base for places, base in zip(by_segment, bases, strict=False)]
+
+
+def repeated_ids(folder: Path, infos: Sequence[SegmentInfo], partition: int, partitions: int) -> U64:
+    """The keys in one range that several rows have, deleted ones included."""
+    lowest, highest = (np.uint64(((partition + end) << 64) // partitions - end) for end in (0, 1))
+    parts = []
+    for info in infos:
+        keys = Segment(folder, info).sketch.unchecked["sorted_id_keys"]  # just written, or checked with its receipt
+        parts.append(keys[keys.searchsorted(lowest) : keys.searchsorted(highest, "right")].copy())
+    ordered = np.sort(np.concatenate(parts))
+    return distinct(ordered[~run_starts(ordered)])

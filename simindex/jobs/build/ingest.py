@@ -1,6 +1,8 @@
 """Turning a shard into segments."""
 
+import contextlib
 import functools
+import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -8,8 +10,6 @@ from pathlib import Path
 
 import pyarrow.compute as pc
 
-from simindex.errors import SimindexError
-from simindex.isolation import WorkerLostError
 from simindex.jobs.build.shards import Shard
 from simindex.jobs.runner import current_task
 from simindex.native.kernel import I64
@@ -18,7 +18,7 @@ from simindex.results import Skip
 from simindex.sources.batches import Batch, Read, batched
 from simindex.sources.documents import Document, Item
 from simindex.sources.edits import FileEdits
-from simindex.sources.formats import CURRENT_READERS
+from simindex.sources.formats import CURRENT_READERS, TEXT, format_of
 from simindex.sources.parsing import parsed
 from simindex.sources.places import Place, is_quick_to_read
 from simindex.sources.reading import FileReading, no_text
@@ -26,8 +26,9 @@ from simindex.store.ledger import Removal
 from simindex.store.pending import Receipt, load_receipt, receipt_key, save_receipt
 from simindex.store.segment_writer import SegmentWriter
 
-_SHARD_SECONDS = 86_400.0
 _MAY_PASS = ("system_error", "parser_lost")  # a shard that met one of these is not taken as finished
+_HUGE_TEXT_BYTES = 16 << 20
+_huge_texts = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -57,14 +58,6 @@ def ingest_shard(target: Target, shard: Shard) -> Receipt:
     return receipt
 
 
-def ingest_shard_apart(target: Target, shard: Shard) -> Receipt:
-    """In a process of its own, for keywords, whose cutting holds the GIL."""
-    try:
-        return current_task().processes.submit(_SHARD_SECONDS, ingest_shard, target, shard).result()
-    except WorkerLostError as error:
-        raise SimindexError(f"a worker {error} in {shard.files[0].id}: run again, with fewer --jobs") from None
-
-
 def ingest(target: Target, items: Iterable[Read], place: Place | None = None) -> Receipt:
     """With a `place` from which the items can be read again, their text is not stored."""
     new_writer = functools.partial(SegmentWriter, target.folder, target.recipe, target.passages, place, target.passing)
@@ -79,7 +72,9 @@ def ingest(target: Target, items: Iterable[Read], place: Place | None = None) ->
             receipt.segments += filter(None, [writer.finish()])
             writer = new_writer()
         counts += _count_by_file(item)
-        if len(without_tokens := writer.add(item)):
+        with _one_at_a_time(item.text_bytes):
+            without_tokens = writer.add(item)
+        if len(without_tokens):
             receipt.skipped += _no_text(item, without_tokens)
             counts.subtract(_count_by_file(item.take(without_tokens)))
     receipt.segments += filter(None, [writer.finish()])
@@ -91,10 +86,16 @@ def _ingest_files(target: Target, shard: Shard, place: Place | None) -> Receipt:
     digest = "" if target.passing else shard.digest
     readings = [FileReading(file, shard.settings, shard.stretch, digest, set(shard.readers)) for file in shard.files]
     items = parsed(_read(readings, shard.removals), current_task().processes) if shard.items is None else shard.items
-    receipt = ingest(target, _without_removed(items, shard.removals) if shard.removals else items, place)
+    with _one_at_a_time(max(file.size * (format_of(file.below) is TEXT) for file in shard.files)):
+        receipt = ingest(target, _without_removed(items, shard.removals) if shard.removals else items, place)
     receipt.readers = {reading.file.id: ",".join(sorted(reading.readers)) for reading in readings}
     receipt.digests = {reading.file.id: reading.digest or "" for reading in readings}
     return receipt
+
+
+def _one_at_a_time(text_bytes: int) -> contextlib.AbstractContextManager[object]:
+    """A text is sketched whole, in many times its size. So workers take turns at huge ones."""
+    return _huge_texts if text_bytes > _HUGE_TEXT_BYTES else contextlib.nullcontext()
 
 
 def _count_by_file(batch: Batch) -> Counter[str]:

@@ -149,7 +149,7 @@ def _by_items(file: SourceFile, source: SourceChanges, sharding: Sharding, runne
     reading = FileReading(file, source.settings, digest="" if sharding.passing else None)
     removals, done, position = _removals_from([file], source), 0, 0
     items = parsed(reading if removals else reading.in_batches(), runner.processes)
-    portions = in_portions(items, max(sharding.size, SEGMENT_BYTES // 4) // 2, 1 << 17)
+    portions = in_portions(items, max(sharding.size, SEGMENT_BYTES // 8), 1 << 17)
     for portion in itertools.chain(portions, [[]]):  # the last tells of the readers, even if there was nothing to read
         stop, readers = (
             done + sum(len(item) if isinstance(item, Batch) else 1 for item in portion),

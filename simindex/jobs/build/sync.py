@@ -1,19 +1,21 @@
 """`build`: read what changed in the sources, and commit it."""
 
+import functools
 import math
+import operator
 import os
 import time
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from simindex.errors import InputError
 from simindex.jobs.build.changes import SourceChanges, find_changes
-from simindex.jobs.build.ingest import Target, ingest_shard, ingest_shard_apart
+from simindex.jobs.build.ingest import Target, ingest_shard
 from simindex.jobs.build.naming import refuse_clashes
 from simindex.jobs.build.shards import Sharding, plan_shards
-from simindex.jobs.runner import Runner, log
+from simindex.jobs.runner import Runner, in_a_process, log
 from simindex.messages import NO_FIELD, UNREADABLE
 from simindex.options import BuildOptions
 from simindex.recipe import Recipe
@@ -32,6 +34,7 @@ from simindex.store.snapshot import Snapshot
 from simindex.store.writer import Writer
 
 LARGE_JOB_BYTES = 1 << 30
+_FILE_BYTES = 1 << 16  # opening a file holds the GIL as long as reading so much does
 
 
 @dataclass
@@ -108,11 +111,17 @@ def _read(writer: Writer, target: Target, sources: Sequence[SourceChanges], runn
         log.info(f"The index will grow by about {needed / 1e9:.1f} GB.")
         require_space(writer.folder, needed - writer.uncommitted_bytes(), "the build")
     sharding = Sharding.of(total, runner, target.passing)
-    tasks = ((weight, (target, shard)) for each in sources for weight, shard in plan_shards(each, sharding, runner))
-    cuts_keywords = writer.recipe.features == "keywords" and bool(stored)
-    apart = cuts_keywords and runner.is_local and runner.workers > 1 and total > sharding.size
+    ingest_files = runner.spread(ingest_shard, total + _FILE_BYTES * len(files))
+    ingest_items: Callable[..., Receipt] = ingest_shard  # their text would have to be sent to a process
+    cuts_keywords = writer.recipe.features == "keywords" and bool(stored)  # which holds the GIL
+    if cuts_keywords and runner.is_local and runner.workers > 1 and total > sharding.size:
+        ingest_files = ingest_items = functools.partial(in_a_process, ingest_shard)
+    shards = (shard for source in sources for shard in plan_shards(source, sharding, runner))
+    tasks = (
+        (weight, (ingest_files if shard.items is None else ingest_items, target, shard)) for weight, shard in shards
+    )
     with runner.progress("Reading" if target.passing else "Indexing", total, "B") as show:
-        return runner.run_weighted(ingest_shard_apart if apart else ingest_shard, tasks, show)
+        return runner.run_weighted(operator.call, tasks, show)
 
 
 def _likely_text_bytes(file: SourceFile) -> float:

@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 from typing import IO
 
@@ -43,7 +44,11 @@ def write_cleaned(plan: Plan, folder: Path, bytes_saved: int, runner: Runner) ->
     copies = [copy for copy in plan.copies if not _is_done(copy, folder)]
     sizes = [copy.file.size for copy in copies]
     require_space(folder, sum(sizes) - bytes_saved, "--output")
-    uncleaned = runner.run("Writing", _write, [(copies[start:stop], folder) for start, stop in _in_tasks(sizes)])
+    tasks = list(_in_tasks(sizes))
+    has_idle_workers = 2 * len(tasks) <= runner.workers
+    with ThreadPoolExecutor(max(len(tasks), 1)) as spare_threads:
+        spare = spare_threads if has_idle_workers else None
+        uncleaned = runner.run("Writing", _write, [(copies[start:stop], folder, spare) for start, stop in tasks])
     (folder / UNFINISHED).unlink()
     return [skip for skips in uncleaned for skip in skips]
 
@@ -78,14 +83,14 @@ def _is_done(copy: Copy, folder: Path) -> bool:
     return target.exists() and not ((copy.edits or copy.damage) and target.stat().st_size == copy.file.size)
 
 
-def _write(copies: Sequence[Copy], folder: Path) -> list[Skip]:
+def _write(copies: Sequence[Copy], folder: Path, spare_thread: Executor | None) -> list[Skip]:
     uncleaned = []
     for copy in copies:
         current_task().advance()
         target = folder / copy.target
         target.parent.mkdir(parents=True, exist_ok=True)
         with replacing(target) as written:
-            failure = copy.damage or (_try_to_rewrite(copy, written) if copy.edits else None)
+            failure = copy.damage or (_try_to_rewrite(copy, written, spare_thread) if copy.edits else None)
             if failure or not copy.edits:
                 _carry_over(copy.file, written)
             status = os.stat(copy.file.content.path)
@@ -99,11 +104,13 @@ def _write(copies: Sequence[Copy], folder: Path) -> list[Skip]:
     return uncleaned
 
 
-def _try_to_rewrite(copy: Copy, target: IO[bytes]) -> Skip | None:
+def _try_to_rewrite(copy: Copy, target: IO[bytes], spare_thread: Executor | None) -> Skip | None:
     """Going on after a failure would lose what cannot be read, so the target is then empty again."""
     try:
         with copy.file.content.open() as stream:
-            rewrite(Entry.of(copy.file, stream, copy.settings), target, copy.edits)
+            entry = Entry.of(copy.file, stream, copy.settings)
+            entry.spare_thread = spare_thread
+            rewrite(entry, target, copy.edits)
     except Exception as error:
         if isinstance(error, OSError) and error.errno:
             raise

@@ -76,7 +76,9 @@ def confirm(
         return 1, (batch, criterion, participants.recipe, scratch, runner.task_memory)
 
     with runner.progress("Comparing", len(members_of)) as show:
-        results = runner.run_weighted(confirm_batch, map(task, range(len(members_of))), show)
+        results = runner.run_weighted(
+            runner.spread(confirm_batch, participants.text_bytes), map(task, range(len(members_of))), show
+        )
     return _put_together(members_of, results, len(documents))
 
 

@@ -11,7 +11,7 @@ from simindex.jobs.dedup.criterion import Criterion
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.runner import Runner, current_task
 from simindex.match.groups import Groups, link_buckets
-from simindex.native.kernel import I32, I64, Array, Mask
+from simindex.native.kernel import I32, I64, U32, U64, Array, Mask, Out, kernel, signed
 from simindex.native.ragged import bounds_of, run_bounds, run_starts, slices, spread
 from simindex.store.collection import Collection
 from simindex.store.scratch import write_scratch
@@ -29,7 +29,7 @@ def find_twins(participants: Participants, runner: Runner) -> I32:
     twins = np.full(len(participants), -1, np.int32)
     for _, base, rows in participants.members():
         twins[base + rows] = base + rows
-    partitions = max(_partitions(len(participants), runner), min(runner.workers, len(participants) >> 18))
+    partitions = max(_partitions(len(participants), runner), min(runner.workers, len(participants) >> 20))
     tasks = [(participants, partition, partitions) for partition in range(partitions if len(participants) else 0)]
     for later, first in runner.run("Finding identical texts", twins_in_partition, tasks):
         twins[later] = first
@@ -144,16 +144,32 @@ def join_band(
 
 def _buckets(files: Sequence[KeyFile], band: int, partition: int, partitions: int) -> tuple[I32, I64]:
     """The members and bounds of the buckets that have more than one."""
-    parts = [np.empty(0, np.uint64)]
+    packed, size = np.empty(sum(count for _, count in files) + 1, np.uint64), 0  # only a partition is touched
     for path, count in files:
         documents, keys = (np.fromfile(path, np.uint32, count, offset=4 * count * row) for row in (0, band + 1))
-        packed = keys.astype(np.uint64) << np.uint64(32) | documents
-        parts.append(packed[keys % partitions == partition] if partitions > 1 else packed)
-    packed = np.concatenate(parts)
-    del parts
-    packed.sort()
-    shared = packed[_has_an_equal(packed.view(np.uint32)[1::2])]
+        size += _pack_partition(keys, documents, partition, partitions, packed[size:])
+    packed[:size].sort()
+    shared = packed[: _keep_shared_keys(packed[:size])]
     return shared.astype(np.int32), run_bounds(shared >> np.uint64(32))
+
+
+@kernel
+def _pack_partition(keys: U32, documents: U32, partition: int, partitions: int, packed: Out[U64]) -> int:
+    count = 0
+    for at in range(len(keys)):
+        packed[np.uintp(count)] = np.uint64(keys[at]) << np.uint64(32) | np.uint64(documents[at])
+        count += signed(keys[at]) * partitions >> 32 == partition
+    return count
+
+
+@kernel
+def _keep_shared_keys(packed: Out[U64]) -> int:
+    count, equals_last = 0, False
+    for at in range(len(packed)):
+        equals_next = at + 1 < len(packed) and (packed[at] ^ packed[at + 1]) >> np.uint64(32) == 0
+        packed[np.uintp(count)] = packed[at]
+        count, equals_last = count + int(equals_last or equals_next), equals_next
+    return count
 
 
 def _has_an_equal(ordered: Array) -> Mask:

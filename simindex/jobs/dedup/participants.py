@@ -22,9 +22,13 @@ class Participants(Collection):
         super().__init__([*archived, *index.segments])
         self.recipe, self.has_archive = index.recipe, archive is not None
         self.has_codes = not any(segment.info.place for segment in self.segments)
+        self.text_bytes = sum(segment.info.text_bytes for segment in self.segments)
         self.first_judged = int(self.bases[len(archived)])
         self.damaged_keys, self._absent_keys = keys_of(presence.damaged), keys_of(presence.absent)
-        self._source_keys = None if sources is None else keys_of(sources)
+        are_all = not index.manifest.texts_added and len(index.manifest.sources_named(sources)) == len(
+            index.manifest.sources
+        )
+        self._source_keys = None if sources is None or are_all else keys_of(sources)
 
     def members(self) -> Iterator[tuple[Segment, int, I64]]:
         """Each segment, the number of its first document, and its rows that take part."""

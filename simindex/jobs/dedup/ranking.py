@@ -11,11 +11,12 @@ import pyarrow.compute as pc
 
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.runner import Runner
-from simindex.native.kernel import I32, U8, Array
+from simindex.native.kernel import I32, I64, U8, Array
 from simindex.native.ragged import number_array, numbers_of, string_array
 from simindex.options import DedupOptions
 from simindex.sketch.keys import keys_of
 from simindex.sources.filters import glob_matcher
+from simindex.store.segment import Segment
 from simindex.store.snapshot import Snapshot
 
 _SORT_KEYS = {
@@ -43,7 +44,7 @@ def rank(index: Snapshot, participants: Participants, documents: I32, options: D
     if not len(documents):
         return Ranking(documents, string_array([]), documents)
     sort_keys = _SORT_KEYS.get(options.keep, _SORT_KEYS["longest"])
-    table, ids = _columns(participants, documents, [name for name, _ in sort_keys])
+    table, ids = _columns(participants, documents, [name for name, _ in sort_keys], runner)
     first_keys: dict[str, Array] = {"tier": _tiers(participants, documents, options)}
     if options.prefer:
         first_keys["preference"] = _preferences(participants, documents, options.prefer)
@@ -59,16 +60,16 @@ def rank(index: Snapshot, participants: Participants, documents: I32, options: D
     )
 
 
-def _columns(participants: Participants, documents: I32, names: list[str]) -> tuple[Any, Any]:
-    tables, id_chunks = [], []
-    for segment, rows, _ in participants.by_segment(documents):
-        table = segment.documents(rows, ["id", *names])
-        id_chunks += table["id"].chunks
-        tables.append(table.select(names))
-    table, ids = pa.concat_tables(tables).combine_chunks(), pa.concat_arrays(id_chunks)
-    del tables, id_chunks
+def _columns(participants: Participants, documents: I32, names: list[str], runner: Runner) -> tuple[Any, Any]:
+    tasks = [(segment, rows, ["id", *names]) for segment, rows, _ in participants.by_segment(documents)]
+    table = pa.concat_tables(runner.run("Ranking", read_columns, tasks))
+    table, ids = table.select(names).combine_chunks(), table["id"].combine_chunks()
     pa.default_memory_pool().release_unused()
     return table, ids
+
+
+def read_columns(segment: Segment, rows: I64, names: list[str]) -> Any:
+    return segment.transient().documents(rows, names)
 
 
 def _tiers(participants: Participants, documents: I32, options: DedupOptions) -> U8:

@@ -48,7 +48,11 @@ def spill_texts(
             pieces[batches[start]].append((path, start, stop))
         spills.append(_Spill(segment, rows.astype(np.int32), positions, by_batch, path))
     read_together = groupby(spills, lambda spill: spill.segment.info.place or spill.path)
-    runner.run("Reading candidates", write_texts, [(list(run),) for _, run in read_together])
+    runner.run(
+        "Reading candidates",
+        runner.spread(write_texts, participants.text_bytes),
+        [(list(run),) for _, run in read_together],
+    )
     return pieces
 
 
