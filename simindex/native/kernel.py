@@ -16,8 +16,10 @@ from typing import Annotated, Any, ParamSpec, TypeAlias, TypeVar, cast, get_args
 
 import numba
 import numpy as np
-from numba.core import caching, event
+from numba.core import event
 from numpy.typing import NDArray
+
+from simindex.native.numba_internals import HelperCompiler, QuickCache
 
 U8: TypeAlias = NDArray[np.uint8]
 U16: TypeAlias = NDArray[np.uint16]
@@ -73,7 +75,7 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
 
 def inlined(function: Callable[P, T]) -> Callable[P, T]:
     """Mark a helper that only kernels call."""
-    helper = numba.njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)(function)
+    helper = numba.njit(forceinline=True, no_cpython_wrapper=True, pipeline_class=HelperCompiler, **_OPTIONS)(function)
     return cast(Callable[P, T], helper)
 
 
@@ -84,7 +86,7 @@ def _compile(function: Callable[..., Any]) -> Any:
     function.__qualname__ = f"{function.__name__}_{_SOURCE_DIGEST}"
     dispatcher = numba.njit(**_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # no writable cache folder
-        dispatcher._cache = _QuickCache(function)
+        dispatcher._cache = QuickCache(function)
     with event.install_listener("numba:compile", _CompileNotice()):
         try:
             dispatcher.compile(signature)
@@ -95,14 +97,6 @@ def _compile(function: Callable[..., Any]) -> Any:
     if dispatcher.stats.cache_path and dispatcher.stats.cache_misses:
         _remove_stale_kernels(Path(dispatcher.stats.cache_path))
     return dispatcher
-
-
-class _QuickCache(caching.FunctionCache):  # type: ignore[misc]
-    """numba's own first imports all that it can compile, and SciPy. That takes 0.3 s, and loading needs none of it."""
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
 
 
 def _remove_stale_kernels(cache_folder: Path) -> None:
