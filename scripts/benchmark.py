@@ -5,12 +5,38 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import copies, formats, growth, lookup, passages, pipelines, quality, scale, sketches, startup, updates
+from benchmarks import (
+    copies,
+    cores,
+    formats,
+    growth,
+    lookup,
+    passages,
+    pipelines,
+    quality,
+    scale,
+    sketches,
+    startup,
+    updates,
+)
 from benchmarks.setting import Setting
 
 SUITES = {
     module.__name__.rpartition(".")[2]: module
-    for module in (sketches, lookup, pipelines, passages, formats, updates, startup, quality, copies, growth, scale)
+    for module in (
+        sketches,
+        lookup,
+        pipelines,
+        passages,
+        formats,
+        updates,
+        startup,
+        quality,
+        copies,
+        growth,
+        cores,
+        scale,
+    )
 }
 
 
@@ -21,11 +47,12 @@ def main():
     parser.add_argument("--work", type=Path, help="keep generated corpora here; `scale` needs 40 GB")
     parser.add_argument("--peers", default=sys.executable, help="a Python that has text-dedup and datatrove")
     parser.add_argument("--pybind", type=Path, help="a folder with simhash-pybind, from `pip install --target`")
+    parser.add_argument("--pipeline", type=Path, help="the script of the sketch pipeline that `dedup` is timed beside")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         work = (arguments.work or Path(temporary)).resolve()
         work.mkdir(parents=True, exist_ok=True)
-        setting = Setting(arguments.data.resolve(), work, arguments.peers, arguments.pybind)
+        setting = Setting(arguments.data.resolve(), work, arguments.peers, arguments.pybind, arguments.pipeline)
         for wanted in arguments.suites or SUITES:
             suite, _, only = wanted.partition(".")
             print(f"\n## {wanted}", flush=True)

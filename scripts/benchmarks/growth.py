@@ -6,6 +6,7 @@ import resource
 
 import simindex
 from benchmarks.measuring import report, simindex_process
+from benchmarks.setting import permuted_copies
 
 
 def passages(setting, words):
@@ -66,4 +67,29 @@ def class_on_a_template(setting):
     report_growth("check, from 100 to 1,000 papers on one template", 10, *commands)
 
 
-BENCHMARKS = [stock_paragraphs, shared_footer, class_on_a_template]
+def memory(setting):
+    def peak(what, most, *arguments):
+        run = simindex_process(*arguments)
+        report(f"memory of {what}", run.megabytes, most=most, unit=" MB", detail=f"{run.seconds:.1f} s")
+
+    texts = setting.texts("en")
+    pieces = permuted_copies([text[at : at + 60] for text in texts[:20_000] for at in range(0, len(text) - 60, 60)])
+    tiny = setting.records("tiny2m", itertools.islice(pieces, 2_000_000))
+    peak("dedup of 2M short records with --memory 500MB", 500, "dedup", tiny, "--memory", "500MB")
+    peak("their build", 500, "build", tiny, "--index", setting.fresh("index"), "--memory", "500MB")
+
+    setting.fresh("huge").mkdir()
+    for number in range(3):
+        (setting.work / "huge" / f"{number}.txt").write_text(" ".join(texts)[1000 * number :][:100_000_000], "utf-8")
+    options = (setting.work / "huge", "--memory", "300MB")
+    peak("a build of three 100 MB texts", None, "build", *options, "--index", setting.fresh("index"))
+    peak("their dedup", None, "dedup", *options)
+
+    common = next(passages(setting, 60))
+    index = simindex.create(setting.fresh("index"))
+    index.add((at, f"{common} {at}") for at in range(100_000))
+    papers = setting.records("papers", (f"{common} paper {at}" for at in range(100)))
+    peak("query --top 1 of 100 papers that 100,000 match", 1000, "query", papers, "--top", 1, "--index", index.path)
+
+
+BENCHMARKS = [stock_paragraphs, shared_footer, class_on_a_template, memory]

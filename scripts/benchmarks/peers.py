@@ -27,15 +27,6 @@ def gaoya_build(path, language, bits):
     gaoya_simhash(language, bits).index.par_bulk_insert_docs(list(range(len(texts))), texts)
 
 
-def gaoya_dedup(path, language):
-    import gaoya
-
-    texts = _read(path)
-    index = gaoya.minhash.MinHashStringIndex(32, 0.7, 25, 5, **_analyzer(language, 3))
-    index.par_bulk_insert_docs(list(range(len(texts))), texts)
-    index.par_bulk_query(texts)
-
-
 def datatrove_dedup(path, language, work):
     from datatrove.executor import LocalPipelineExecutor
     from datatrove.pipeline.dedup import minhash

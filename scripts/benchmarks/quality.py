@@ -13,7 +13,7 @@ import simhash
 import simindex
 from benchmarks.measuring import report
 from benchmarks.peers import simhash_of
-from benchmarks.setting import LANGUAGES, TOKEN, edit
+from benchmarks.setting import LANGUAGES, TOKEN, edit, permuted_copies
 
 
 def long_texts(setting, language):
@@ -22,12 +22,12 @@ def long_texts(setting, language):
 
 def edited_copies(setting):
     """A hit is unrelated if it shares under a fifth of its shingles with the original before editing."""
-    for language, bits in itertools.product(LANGUAGES, (128, 64)):
+    for language in LANGUAGES:
         texts, chance = long_texts(setting, language), random.Random(0)
-        index, donors = simindex.create(setting.fresh("index"), bits=bits), TOKEN.findall(" ".join(texts[::200]))
+        index, donors = simindex.create(setting.fresh("index")), TOKEN.findall(" ".join(texts[::200]))
         index.add(enumerate(texts))
         unrelated = 0
-        for share, target in ((0.1, 0.99), (0.2, 0.9)):
+        for share, target in ((0.1, 0.99), (0.2, 0.99)):
             recalls = {}
             for kinds in ("d", "r", "i", "dri"):
                 found = []
@@ -36,9 +36,25 @@ def edited_copies(setting):
                     found.append(at in ids)
                     unrelated += sum(simindex.compare(texts[at], texts[other]).jaccard < 0.18 for other in ids)
                 recalls[kinds] = statistics.mean(found)
-            what = f"query finds, {language}, {bits} bits, {share:.0%} edited, worst kind"
-            report(what, min(recalls.values()), target if bits == 128 else None, detail=str(recalls))
-        report(f"unrelated hits in 4,000 queries, {language}, {bits} bits", unrelated, most=0)
+            what = f"query finds, {language}, {share:.0%} edited, worst kind"
+            report(what, min(recalls.values()), target, detail=str(recalls))
+        report(f"unrelated hits in 4,000 queries, {language}", unrelated, most=0)
+
+
+def near_the_floor(setting):
+    """Copies with a quarter to a third of their tokens edited, if they are still above the chance floor."""
+    for language in LANGUAGES:
+        texts, chance = setting.texts(language), random.Random(0)
+        index, donors = simindex.create(setting.fresh("index")), TOKEN.findall(" ".join(texts[::200]))
+        index.add(enumerate(itertools.islice(permuted_copies(texts), 100_000)))
+        found = []
+        for at in chance.sample(range(len(texts)), 3000):
+            copy = edit(texts[at], chance.uniform(0.25, 0.35), chance, donors)
+            if TOKEN.search(copy) and 0.2 <= simindex.compare(texts[at], copy).jaccard < 0.3:
+                found.append(str(at) in {match.id for match in index.query(copy)})
+        report(
+            f"query finds at Jaccard 0.2 to 0.3, {language}", statistics.mean(found), 0.99, detail=f"of {len(found)}"
+        )
 
 
 def _true_pairs(texts, threshold):
@@ -119,4 +135,4 @@ def citations(setting):
         )
 
 
-BENCHMARKS = [edited_copies, brute_force, citations]
+BENCHMARKS = [edited_copies, near_the_floor, brute_force, citations]

@@ -7,7 +7,7 @@ import statistics
 
 import simindex
 from benchmarks.measuring import best, report, simindex_process
-from benchmarks.setting import permuted_copies, spliced
+from benchmarks.setting import TOKEN, edit, permuted_copies, spliced
 
 RECORD = 500  # characters
 
@@ -71,6 +71,10 @@ def short(setting):
             unit=" ms",
             detail=f"first {times[0]:.2f} s",
         )
+    chance, donors = random.Random(0), TOKEN.findall(" ".join(texts))
+    ids = [f"short-10000000.jsonl#{chance.randrange(10_000_000)}" for _ in range(1000)]
+    found = [id in {match.id for match in index.query(edit(index.text(id), 0.2, chance, donors))} for id in ids]
+    report("copies found at 10M with 20% edited", statistics.mean(found), 0.99)
     index.remove([f"short-10000000.jsonl#{at}" for at in range(0, 10_000_000, 200_000)])
     for command in (
         ["export", setting.work / "export.parquet"],

@@ -30,6 +30,7 @@ class Setting:
     work: Path
     peers: str
     pybind: Path | None
+    pipeline: Path | None = None
 
     def unpacked(self, name):
         if not (self.work / name).exists():

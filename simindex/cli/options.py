@@ -47,7 +47,9 @@ format = click.option(
 jobs = click.option(
     "--jobs", type=click.IntRange(1), metavar="N", help="Threads and parser processes.  [default: all cores]"
 )
-memory = click.option("--memory", callback=_bytes, metavar="SIZE", help="Memory to work in.  [default: 2GB]")
+memory = click.option(
+    "--memory", callback=_bytes, metavar="SIZE", help="Memory to work in.  [default: 0.5GB a job, and 2GB or more]"
+)
 work = together(
     jobs,
     memory,

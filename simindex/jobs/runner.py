@@ -21,7 +21,7 @@ from simindex.options import WorkOptions
 T = TypeVar("T")
 
 log = logging.getLogger("simindex")
-LEAST_DEFAULT_MEMORY, _WORKER_MEMORY = 2_000_000_000, 500_000_000
+_LEAST_DEFAULT_MEMORY, _WORKER_MEMORY = 2_000_000_000, 500_000_000
 _PROCESS_MEMORY = 300_000_000  # Python, numba and Arrow, before any work
 _MOST_THREADS = 8  # a tenth of a task holds the GIL, so more would wait for it
 _WORTH_PROCESSES = 2 << 30  # bytes of input
@@ -74,7 +74,7 @@ class Runner:
         progress: bool = False,
     ) -> None:
         self.workers = jobs or available_cores()
-        self._memory = memory or max(LEAST_DEFAULT_MEMORY, _PROCESS_MEMORY + _WORKER_MEMORY * self.workers)
+        self._memory = memory or max(_LEAST_DEFAULT_MEMORY, _WORKER_MEMORY * self.workers)
         self.processes = ProcessPool(self.workers)
         self._scheduler = scheduler
         self._progress = progress and sys.stderr is not None and sys.stderr.isatty()
