@@ -193,6 +193,12 @@ def test_no_word_is_in_two_sets_of_alternatives():
     assert len(words) == len(set(words))
 
 
+def test_a_chinese_word_is_no_copy_of_several_others():
+    assert not judge(
+        changed(LONG_REPORT, "公布", "用英文公布"), changed(LONG_REPORT, "公布", "用俄文、法文公布")
+    ).is_copy
+
+
 def test_swapped_paragraphs_are_no_copy():
     first, second, third = STORY.split("\n")
     assert Reason.NONE not in both_ways(STORY, f"{first}\n{third}\n{second}")

@@ -15,7 +15,7 @@ import atexit, json, os, sys, time
 from simindex.cli import main
 from simindex.jobs import runner
 
-runner._MOST_THREADS, result = int(sys.argv.pop(1)), sys.argv.pop(1)
+runner._WORTH_PROCESSES, runner._MOST_THREADS, result = 0, int(sys.argv.pop(1)), sys.argv.pop(1)
 atexit.register(lambda: json.dump([time.thread_time(), sum(os.times()[:4])], open(result, "w")))
 main()
 """
@@ -34,7 +34,7 @@ def _share(setting, most_threads, *arguments):
 
 def serial_share(setting):
     for what, path in (
-        ("5.4 GB of articles", setting.of_size("en", 5400)),
+        ("1.8 GB of articles", setting.of_size("en", 1800)),
         ("10M records", short_records(setting, 10_000_000)),
     ):
         for most_threads, way in ((8, "threads"), (1, "processes")):

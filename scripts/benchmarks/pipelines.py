@@ -65,20 +65,13 @@ def dedup(setting):
 def formats(setting):
     for files in (16, 1):
         seconds = {}
-        for _ in range(2):
-            for ending in ("jsonl", "jsonl.zst", "parquet", "csv", "jsonl.gz"):
+        for ending in ("jsonl", "jsonl.zst", "parquet", "csv", "jsonl.gz"):
+            for option, target in (("--report", setting.work / "report.jsonl"), ("--output", setting.fresh("clean"))):
                 folder = cached(setting.data_set("en", 1800, ending, files))
-                for option, target in (
-                    ("--report", setting.work / "report.jsonl"),
-                    ("--output", setting.fresh("clean")),
-                ):
-                    seconds.setdefault((ending, option), []).append(
-                        simindex_process("dedup", folder, option, target).seconds
-                    )
-        for (ending, option), times in seconds.items():
-            most = {("jsonl.zst", "--report"): 1.3, ("parquet", "--report"): 1.3, ("jsonl.gz", "--output"): 2}
-            ratio, what = min(times) / min(seconds["jsonl", option]), f"dedup {option} of 1.8 GB, {files} {ending}"
-            report(what, ratio, most=most.get((ending, option)), unit="x plain", detail=f"{min(times):.1f} s")
+                taken = seconds[ending, option] = simindex_process("dedup", folder, option, target).seconds
+                most = {("jsonl.zst", "--report"): 1.3, ("parquet", "--report"): 1.3, ("jsonl.gz", "--output"): 2}
+                what, ratio = f"dedup {option} of 1.8 GB, {files} {ending}", taken / seconds["jsonl", option]
+                report(what, ratio, most=most.get((ending, option)), unit="x plain", detail=f"{taken:.1f} s")
     setting.fresh("clean")
 
 

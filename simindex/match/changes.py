@@ -153,8 +153,9 @@ def _replaces_han_word(lost: Side, gained: Side, cues: U64) -> bool:
         return longer == 1 and one & other & SURNAME != 0
     if one & other & DECISIVE or (longer <= 2 and one & other & (SURNAME | PROPER)):
         return True
-    if shorter == 1:
-        return longer == 1 and one & other & WORD != 0 and not one & other & ORDINARY
+    if shorter == 1:  # a character counts where it is part of a word, unless that is an everyday one
+        kinds = one & other if longer == 1 else one if count_of(lost, HAN) == 1 else 0
+        return kinds & (WORD | ORDINARY) == WORD
     return not (one & other if longer < shorter + 2 else one) & ORDINARY
 
 

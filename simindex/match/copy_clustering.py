@@ -23,7 +23,7 @@ from simindex.text.terms import Terms, read_terms
 from simindex.text.traits import FRAME
 
 SMALL_GROUP = 128  # documents
-HOLDERS = 8  # on a shingle's list
+HOLDERS = 4  # on a shingle's list
 _HUGE_GROUP = 1 << 20  # shingles
 _SAMPLING = np.uint64(256)
 
@@ -86,7 +86,7 @@ def _most_keys(contest: Contest, by_group: I64, group_bounds: I64) -> I64:
 
 
 class _Lists(NamedTuple):
-    """Linked lists of kept documents, one for each key of an open-addressed set."""
+    """Linked lists of kept documents, one for each key of an open-addressed set. Neighbouring keys often share one."""
 
     keys: U64
     heads: I64  # for each slot, its list's last entry times 16, plus its length
@@ -110,14 +110,15 @@ def _body_key(terms: Terms, document: int) -> np.uint64:
 
 @inlined
 def _enter(lists: _Lists, mask: np.uint64, shingles: U64, body: np.uint64, document: int, used: int) -> int:
+    extended = -1
     for at in range(len(shingles) + 1):
         key = shingles[at] if at < len(shingles) else body
         slot = find_slot(lists.keys, mask, key)
         head = lists.heads[slot] if lists.keys[slot] else 0
         if head & 15 < HOLDERS:
-            lists.entries[used] = head >> 4 << 31 | document
-            lists.keys[slot], lists.heads[slot] = key, used << 4 | (head & 15) + 1
-            used += 1
+            if head != extended:
+                lists.entries[used], used, extended = head >> 4 << 31 | document, used + 1, head
+            lists.keys[slot], lists.heads[slot] = key, used - 1 << 4 | (head & 15) + 1
     return used
 
 
@@ -126,11 +127,14 @@ def _gather(
     lists: _Lists, mask: np.uint64, shingles: U64, body: np.uint64, least: float, votes: I32, found: I32
 ) -> int:
     """Put those on the keys' lists that may share `least` of the shingles into `found`, and count them."""
-    met = full_lists = count = 0
+    met = full_lists = count = walked = 0
     for at in range(len(shingles) + 1):
         slot = find_slot(lists.keys, mask, shingles[at] if at < len(shingles) else body)
         head = lists.heads[slot] if lists.keys[slot] else 0
         entry, full_lists = head >> 4, full_lists + (head & 15 == HOLDERS)
+        if head == walked and head & 15 == HOLDERS:  # a full list counts for everyone anyway
+            continue
+        walked = head
         for _ in range(head & 15):
             entry, holder = lists.entries[entry] >> 31, lists.entries[entry] & (1 << 31) - 1
             found[met], met = holder, met + (votes[holder] == 0)
