@@ -74,7 +74,8 @@ class Runner:
         progress: bool = False,
     ) -> None:
         self.workers = jobs or available_cores()
-        self._memory = memory or max(_LEAST_DEFAULT_MEMORY, _WORKER_MEMORY * self.workers)
+        for_workers = _WORKER_MEMORY * self.workers if scheduler is None else 0
+        self._memory = memory or max(_LEAST_DEFAULT_MEMORY, for_workers)
         self.processes = ProcessPool(self.workers)
         self._scheduler = scheduler
         self._progress = progress and sys.stderr is not None and sys.stderr.isatty()
