@@ -42,6 +42,7 @@ _TWO_BYTES, _THREE_BYTES = 0xC3, 0xE0  # lead bytes of letters
 _DASHES = tuple(map(ord, "~–—"))
 _RAISED_LEADS = (0xC2, 0xE2)  # of ², ½ and ①, which fold to plain digits
 _MARKUP_SIGNS = tuple(b"&/<>")
+_DATE_SEPARATORS, _LONGEST_DATE = tuple(b"-/."), 10
 _LONGEST_TITLE = 3  # letters, as in "Mrs."
 
 _PUNCTUATION = {
@@ -160,6 +161,17 @@ def _extend_figure(figure: np.uint64, utf8: U8, at: int, stop: int, folding: U32
 
 
 @inlined
+def _is_date(figure: U8) -> bool:
+    """As 2024-05-03, 03/05/24 or 10:30, and unlike 1.2.3 or a telephone number."""
+    separators = 0
+    for at in range(min(len(figure), _LONGEST_DATE)):
+        if figure[at] == _COLON:
+            return is_digit(figure, at + 2)
+        separators += figure[at] in _DATE_SEPARATORS
+    return separators == 2 and _LONGEST_DATE - 2 <= len(figure) <= _LONGEST_DATE
+
+
+@inlined
 def _place_after(before: int, gap: int, first_byte: int) -> int:
     """A line that starts in lower case goes on with the sentence of a wrapped text."""
     traits = OPENS_SENTENCE if gap & THEN_STOP else 0
@@ -173,7 +185,7 @@ def _place_after(before: int, gap: int, first_byte: int) -> int:
 def _describe_section(
     utf8: U8, offset: int, tokens: U64, spans: I64, folding: U32, words: U64, hashes: U64, traits: I32, places: I32
 ) -> int:
-    count = end = before = length_before = joint = signed(0)  # `before` has the traits of the token before
+    count = end = before = length_before = signed(0)  # `before` has the traits of the token before
     figure = GOLDEN
     for token in range(len(tokens)):
         start, stop, value = spans[2 * token] - offset, spans[2 * token + 1] - offset, tokens[token]
@@ -205,8 +217,7 @@ def _describe_section(
                 has_point = start and utf8[start - 1] == _PERIOD and (start == 1 or utf8[start - 2] == _SPACE)
                 figure, joint = GOLDEN, signed(_PERIOD) if has_point and found & FIGURE else 0
             elif found & FIGURE:
-                last_joint, joint = joint, 0 if is_wrapped or gap & THEN_BLANK else _joint(separator, stop - start)
-                traits[count - 1] |= DATE if joint == _COLON or (joint and last_joint) else 0
+                joint = 0 if is_wrapped or gap & THEN_BLANK else _joint(separator, stop - start)
             else:
                 joint = signed(_SPACE)
             figure = figure * GOLDEN + np.uint64(joint) if joint else figure
@@ -218,7 +229,8 @@ def _describe_section(
             value, start = mix(figure), start - (joint != 0 and not continues)
 
         if continues:
-            hashes[count - 1], traits[count - 1] = value, traits[count - 1] & ~(SIGN | CAPITAL) | FIGURE
+            hashes[count - 1], traits[count - 1] = value, traits[count - 1] & ~(SIGN | CAPITAL | DATE) | FIGURE
+            traits[count - 1] |= DATE if _is_date(utf8[places[2 * count - 2] : stop]) else 0
             found |= before & QUOTED
         else:
             if count:

@@ -91,7 +91,7 @@ _CUES = {
     LABEL: """by source sources editor edited author written writer reporter correspondent photo published posted
         updated last-updated last-modified related tags filed-under story-by words-by advertisement
         reuter reuters ap afp upi dpa xinhua bloomberg cnn
-        来源 编辑 责任 责编 作者 记者 通讯 摄影 撰稿 校对 文献 编号 发布 更新 标题 相关 阅读 点击 浏览
+        来源 编辑 责编 作者 记者 讯员 摄影 撰稿 校对 文献 发布 更新 标题 阅读 点击 浏览
         日电 日讯 网讯 报讯 社电 消息 报道""",
     APPEAL: "© copyright subscribe unsubscribe reprinted republished",  # opens a footer
     # Stands anywhere in one.
@@ -102,8 +102,8 @@ _CUES = {
         privacy-policy
         权所 权声 权归 转载 免责 扫码 众号 迎关 多精 户端 原标 仅代 原载 本网 本站""",
     PUBLISHER: "news daily times post herald gazette tribune journal magazine media press radio edition",
-    CALENDAR: f"""{_MONTHS} {_WEEKDAYS} may am pm gmt utc et est edt pt pst bst cet ago views comments page min read
-        minutes hours days 年 月 日 时 分 点""",
+    CALENDAR: f"""{_MONTHS} {_WEEKDAYS} may am pm gmt utc et est edt pt pst bst cet ago views comments page read
+        min-read minutes-ago hours-ago days-ago 年 月 日 时 分 点 阅读 点击 浏览""",
     PROMPT: """you-are you-re you-will your-task your-role your-job act-as below-is following-is answer-the read-the
         given-the assistant-that helpful-assistant ai-assistant virtual-assistant chatbot language-model the-user
         你是 您是 你将 扮演 助手""",

@@ -116,18 +116,20 @@ def _is_credit(hashes: U64, traits: I32, cues: U64, start: int, stop: int, is_an
         names += traits[at] & CAPITAL != 0 and not its_cues & CALENDAR
         plain_words += not (traits[at] & _NAMES_AND_FIGURES or its_cues & (LABEL | CALENDAR))
     first, last = cues_at(cues, hashes, start), cues_at(cues, hashes, stop - 1)
-    has_figure = count_with(traits, start, stop, FIGURE) > 0
-    has_time = count_with(traits, start, stop, DATE) > 0 or (has_figure and found & CALENDAR != 0)
-    is_notice = first & APPEAL or (found & NOTICE and (has_time or not has_figure or found & APPEAL))
+    figures, han = count_with(traits, start, stop, FIGURE), count_with(traits, start, stop, HAN)
+    has_time = found & CALENDAR and figures > (han > 0 and not found & LABEL)  # 5分 may be a score
+    has_other_figure = figures and not (has_time or count_with(traits, start, stop, DATE))
+    is_notice = first & APPEAL or (found & NOTICE and (found & APPEAL or not has_other_figure))
     if is_notice and count_with(traits, start, stop, CAPITAL | HAN | SIGN):  # what someone typed has no capital
         return True
-    if traits[stop - 1] & THEN_STOP and count_with(traits, start, stop, CAPITAL) < stop - start:
+    is_sentence = traits[stop - 1] & THEN_STOP and count_with(traits, start, stop, CAPITAL) < stop - start
+    if is_sentence or has_other_figure:
         return False
-    if found & LABEL and 0 < count_with(traits, start, stop, HAN) <= _LONGEST_BYLINE:
+    if found & LABEL and 0 < han <= _LONGEST_BYLINE:
         return True
     if (first | last) & LABEL:
         return plain_words <= (0 if count_with(traits, start, stop, THEN_COLON) else 2)
-    return bool(has_time and not (plain_words or is_answer) and (not names or found & LABEL))
+    return bool(figures and not (plain_words or is_answer) and (not names or found & LABEL))
 
 
 @inlined
@@ -143,7 +145,12 @@ def _ends_credit(traits: I32, start: int, stop: int) -> bool:
 @inlined
 def _is_heading(hashes: U64, traits: I32, cues: U64, start: int, stop: int) -> bool:
     """A line that is no sentence. At the end, where a request may stand, only a publisher's name or address."""
-    if not _is_line(traits, start, stop) or traits[stop - 1] & PAUSES or not 3 <= stop - start <= _LONGEST_HEADING:
+    shortest = 5 if traits[start] & HAN else 3  # a name alone may be all that tells two forms apart
+    if (
+        not _is_line(traits, start, stop)
+        or traits[stop - 1] & PAUSES
+        or not shortest <= stop - start <= _LONGEST_HEADING
+    ):
         return False
     if 2 * start < len(traits):
         return True
@@ -171,8 +178,8 @@ def _is_request(hashes: U64, traits: I32, cues: U64, start: int, stop: int) -> b
 
 @inlined
 def _flag_prose(hashes: U64, traits: I32, cues: U64) -> None:
-    size, start, is_answer = len(traits), signed(0), len(traits) < 0
-    edge = min(_EDGE, size // 3)
+    size, start, is_answer = len(traits), signed(0), False
+    edge, headlines_left = min(_EDGE, size // 3), 1 + (size >= _ARTICLE)  # further lines may be a list or an address
     while start < size:
         stop = _end_of_piece(hashes, traits, cues, start)
         is_at_edge = stop <= edge or start >= size - edge
@@ -184,8 +191,10 @@ def _flag_prose(hashes: U64, traits: I32, cues: U64) -> None:
             zone = CREDIT
         elif is_answer or _is_field(traits, start, stop):
             zone = STRICT
+        elif is_at_edge and (headlines_left or stop > edge) and _is_heading(hashes, traits, cues, start, stop):
+            zone, headlines_left = HEADING | LOOSE, max(headlines_left - 1, 0)
         else:
-            zone = HEADING | LOOSE if is_at_edge and _is_heading(hashes, traits, cues, start, stop) else 0
+            zone, headlines_left = 0, 0
         add_trait(traits, start, stop, zone)
         start = stop
 
