@@ -127,7 +127,7 @@ def _by_stretches(
     file: SourceFile, format: Format, source: SourceChanges, sharding: Sharding, runner: Runner
 ) -> Iterator[WeightedShard]:
     size, removals = sharding.stretch_size, _removals_from([file], source)
-    tasks: list[tuple[Any, ...]] = [(str,) if sharding.passing else (content_digest, file.content)]
+    tasks: list[tuple[Any, ...]] = [(_digest, file.content, sharding.passing)]
     if format is JSON:
         tasks += [(cut_lines, file.content, start, min(start + size, file.size)) for start in range(0, file.size, size)]
     digest, *cuts = runner.run("Splitting a large file", operator.call, tasks)
@@ -144,6 +144,11 @@ def _by_stretches(
             yield weight, Shard([file], source.settings, removals, stretch, digest=digest)
 
 
+def _digest(content: Content, passing: bool) -> str:
+    """Within one run, a file's stamp is enough to tell that it has changed."""
+    return "" if passing else content_digest(content)
+
+
 def _by_items(file: SourceFile, source: SourceChanges, sharding: Sharding, runner: Runner) -> Iterator[WeightedShard]:
     """Read here, in order, and leave sketching and storing to the workers."""
     reading = FileReading(file, source.settings, digest="" if sharding.passing else None)
@@ -151,10 +156,8 @@ def _by_items(file: SourceFile, source: SourceChanges, sharding: Sharding, runne
     items = parsed(reading if removals else reading.in_batches(), runner.processes)
     portions = in_portions(items, max(sharding.size, SEGMENT_BYTES // 8), 1 << 17)
     for portion in itertools.chain(portions, [[]]):  # the last tells of the readers, even if there was nothing to read
-        stop, readers = (
-            done + sum(len(item) if isinstance(item, Batch) else 1 for item in portion),
-            frozenset(reading.readers),
-        )
+        stop = done + sum(len(item) if isinstance(item, Batch) else 1 for item in portion)
+        readers = frozenset(reading.readers)
         shard = Shard([file], source.settings, removals, None, portion, done, stop, reading.digest or "", readers)
         yield reading.position - position, shard
         done, position = stop, reading.position
