@@ -26,7 +26,7 @@ _decode_record = msgspec.json.Decoder(float_hook=Number).decode
 def read(entry: Entry) -> Iterator[Item]:
     file = LineFile(entry)
     if _holds_lines(entry.name, file.head):
-        return documents_of(entry, _rows(entry, file, file.may_be_utf8))
+        return documents_of(entry, _rows(entry, file))
     try:
         layout = layout_of(file.whole_text(), entry.settings)
         records = layout.records()
@@ -59,14 +59,14 @@ def can_split(entry: Entry) -> bool:
     if file.converted_from or b"\n" not in file.head or not _holds_lines(entry.name, file.head):
         return False
     # Only the whole file could tell that a text field is in none of its records.
-    return have_the_fields(_rows(entry, [next(iter(file))], file.may_be_utf8), entry.settings.text_fields)
+    return have_the_fields(_rows(entry, [next(iter(file))]), entry.settings.text_fields)
 
 
 def read_stretch(entry: Entry, stretch: Stretch) -> Iterator[Item]:
     entry.stream.seek(stretch.start)
     entry.first_line, entry.size = stretch.first_row, stretch.stop - stretch.start
     file = LineFile(entry)
-    return documents_of(entry, _rows(entry, file, file.may_be_utf8), has_the_fields=True)
+    return documents_of(entry, _rows(entry, file), has_the_fields=True)
 
 
 def _holds_lines(name: str, head: bytes) -> bool:
@@ -84,7 +84,7 @@ def _holds_lines(name: str, head: bytes) -> bool:
     return second.startswith(b"{") and not first.endswith((b"[", b","))
 
 
-def _rows(entry: Entry, blocks: Iterable[Block], may_be_utf8: bool) -> Iterator[Row | Batch]:
+def _rows(entry: Entry, blocks: Iterable[Block]) -> Iterator[Row | Batch]:
     first_row = entry.first_line
     paths = Paths.of(entry.settings) if entry.in_batches else None
     for block in blocks:
@@ -92,7 +92,7 @@ def _rows(entry: Entry, blocks: Iterable[Block], may_be_utf8: bool) -> Iterator[
         if paths and len(lines) and block.is_utf8:
             yield from _scanned_rows(entry, block, lines, first_row, paths)
         else:
-            yield from _decoded_rows(block, lines, first_row, may_be_utf8)
+            yield from _decoded_rows(block, lines, first_row)
         first_row += len(block)
 
 
@@ -102,14 +102,14 @@ def _scanned_rows(entry: Entry, block: Block, lines: I64, first_row: int, paths:
         if are_plain:
             yield Batch.of_records(entry, lines[start:stop] + first_row, spans.fields(start, stop))
         else:
-            yield from _decoded_rows(block, lines[start:stop], first_row, True)
+            yield from _decoded_rows(block, lines[start:stop], first_row)
 
 
-def _decoded_rows(block: Block, lines: I64, first_row: int, may_be_utf8: bool) -> Iterator[Row]:
+def _decoded_rows(block: Block, lines: I64, first_row: int) -> Iterator[Row]:
     for at in lines.tolist():
         if not (line := block.line(at)).isspace():
             try:
-                record = _decode_record(line) if may_be_utf8 else _lenient(block, line)
+                record = _decode_record(line) if block.may_be_utf8 else _lenient(block, line)
             except (ValueError, RecursionError):
                 record = _lenient(block, line)
             yield first_row + at, first_row + at, record

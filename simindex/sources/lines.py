@@ -25,6 +25,7 @@ class Block:
 
     def __init__(self, pieces: Sequence[Any], encoding: str | None) -> None:
         self._declared = encoding
+        self.may_be_utf8 = encoding is None or codecs.lookup(encoding).name == "utf-8"
         self.array = np.concatenate([np.frombuffer(piece, np.uint8) for piece in pieces])  # `join` holds the GIL
         self.bounds = line_bounds(self.array)
 
@@ -43,8 +44,7 @@ class Block:
 
     @functools.cached_property
     def is_utf8(self) -> bool:
-        is_allowed = self._declared is None or codecs.lookup(self._declared).name == "utf-8"
-        return is_allowed and is_utf8(self.array)
+        return self.may_be_utf8 and is_utf8(self.array)
 
     def text(self, line: bytes) -> str:
         encoding = self.encoding_of(line)
@@ -103,7 +103,6 @@ class LineFile:
         self.head = self.head.removeprefix(codecs.BOM_UTF8)
         if self._declared and codecs.lookup(self._declared).name == "utf-8-sig":
             self._declared = "utf-8"
-        self.may_be_utf8 = self._declared is None or codecs.lookup(self._declared).name == "utf-8"
 
     def __iter__(self) -> Iterator[Block]:
         waiting: list[bytes] = []

@@ -17,7 +17,7 @@ from simindex.sources.batches import Fields
 from simindex.sources.byte_scanning import is_utf8
 from simindex.sources.entries import ReadSettings
 
-_STRINGS = (pa.string(), pa.large_string(), pa.string_view())
+STRING_TYPES = (pa.string(), pa.large_string(), pa.string_view())
 
 
 @dataclass(frozen=True)
@@ -104,4 +104,4 @@ def _is_list(kind: Any) -> bool:
 
 
 def _is_text(kind: Any) -> bool:
-    return (kind.value_type if pa.types.is_dictionary(kind) else kind) in _STRINGS
+    return (kind.value_type if pa.types.is_dictionary(kind) else kind) in STRING_TYPES

@@ -17,14 +17,13 @@ from simindex.sources.decoding import decode
 from simindex.sources.documents import Item
 from simindex.sources.edits import Edits
 from simindex.sources.entries import Entry, Stretch
-from simindex.sources.parquet_columns import PlainColumns
+from simindex.sources.parquet_columns import STRING_TYPES, PlainColumns
 from simindex.sources.records import Row, documents_of, have_the_fields, missing_field
 from simindex.sources.refusals import RefusedError, skip_for
 from simindex.sources.streams import seekable
 from simindex.sources.write_behind import WriteBehind
 
 _READ_BYTES, _WRITE_BYTES, _MOST_ROWS = limits.MIB, 32 * limits.MIB, 8192
-_STRINGS = (pa.string(), pa.large_string(), pa.string_view())
 _BINARIES = (pa.binary(), pa.large_binary(), pa.binary_view())
 
 
@@ -189,9 +188,9 @@ def _values(column: Any, encoding: str | None) -> list[Any]:
         ]
     if column.nbytes > limits.TEXT_BYTES:
         return [RefusedError("too_large", limits.TEXT_BYTES // limits.MIB)]
-    if column.type not in _STRINGS + _BINARIES:
+    if column.type not in STRING_TYPES + _BINARIES:
         return list(column.to_pylist())
-    encoding = "utf-8" if column.type in _STRINGS else encoding
+    encoding = "utf-8" if column.type in STRING_TYPES else encoding
     return [_text(value, encoding) for value in column.cast(pa.large_binary()).to_pylist()]
 
 
