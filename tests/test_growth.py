@@ -4,10 +4,12 @@ import random
 import threading
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from texts import WORDS, draw, edited, jsonl, prose
 
 from simindex.jobs.check import batch_postings, token_cache
+from simindex.jobs.dedup.sorting import sorted_positions
 from simindex.jobs.runner import Runner
 from simindex.match import elements, prefixes
 from simindex.match.alignment import Aligner, Alignments
@@ -117,15 +119,26 @@ def test_a_class_gets_one_result_whatever_the_jobs_and_the_cache(index_of, corpu
 @pytest.mark.parametrize("jobs", [1, 2, 7])
 def test_the_workers_make_the_postings_of_one_builder(monkeypatch, jobs):
     texts = [prose(at % 9, 1 + 37 * at) for at in range(30)]
-    threads, passage_marks = set(), batch_postings.passage_marks
+    threads, marks_of = set(), batch_postings.marks_of
 
-    def noting_the_thread(tokens):
+    def noting_the_thread(batches):
         threads.add(threading.current_thread())
-        return passage_marks(tokens)
+        return marks_of(batches)
 
-    monkeypatch.setattr(batch_postings, "passage_marks", noting_the_thread)
+    monkeypatch.setattr(batch_postings, "marks_of", noting_the_thread)
     with Runner(jobs) as runner:
         postings, expected = batch_postings.batch_postings(texts, runner), postings_of([string_array(texts)])
     for name in ("directory", "entries", "first_blocks"):
         assert np.array_equal(getattr(postings, name), getattr(expected, name))
     assert 0 < len(threads) <= jobs and threading.current_thread() not in threads
+
+
+@pytest.mark.parametrize("workers", [1, 2, 5, 64])
+def test_the_workers_sort_into_one_keep_order(monkeypatch, workers):
+    monkeypatch.setattr("simindex.jobs.dedup.sorting._LEAST_RANGE_ROWS", 10)
+    chance = np.random.default_rng(workers)
+    rows = [(int(chance.random() < 0.1), int(chance.integers(3)), f"文{id}") for id in chance.permutation(3000)]
+    table = pa.table(dict(zip(("tier", "characters", "id"), zip(*rows, strict=True), strict=True)))
+    keys = [("tier", "ascending"), ("characters", "descending"), ("id", "ascending")]
+    expected = sorted(range(len(rows)), key=lambda at: (rows[at][0], -rows[at][1], rows[at][2]))
+    assert sorted_positions(table, keys, workers).tolist() == expected

@@ -8,6 +8,7 @@ from simindex.jobs.papers import Paper
 from simindex.match.alignment import Aligner
 from simindex.match.jaccard import resemblance
 from simindex.messages import Note
+from simindex.native.hashing import bits_apart
 from simindex.native.ragged import Ragged, distinct, string_array
 from simindex.options import CompareOptions
 from simindex.recipe import Recipe
@@ -50,7 +51,7 @@ def compare(original: Paper, copy: Paper, recipe: Recipe, options: CompareOption
         grams = gram_hashes(placed_copy.tokens, recipe.shingle)  # counted once each, or padding would decide
         copied = distinct(grams[alignment.matched[alignment.matched < len(grams)]]) if alignment else ()
         similar = jaccard >= _SIMILAR_JACCARD or len(copied) >= _SIMILAR_COPIED * len(right.values)
-    distance = int(np.bitwise_count(codes[0] ^ codes[1]).sum())
+    distance = int(bits_apart(codes[0], codes[1]))
     passages = check.sources[0].passages if check.sources else ()
     return Comparison(
         check.copied, jaccard, distance, shared, similar, passages, check, (original.sections(), copy.sections())

@@ -12,6 +12,7 @@ from simindex.errors import InputError
 from simindex.jobs.papers import Paper, log_notes, read_papers
 from simindex.jobs.runner import Runner
 from simindex.match.jaccard import JACCARD_FLOOR, chance_floor, jaccards
+from simindex.native.hashing import bits_apart
 from simindex.native.kernel import F64, I64, U64, Array
 from simindex.native.ragged import Ragged, bounds_of, distinct, numbers_of, slices, string_array
 from simindex.options import QueryFilesOptions, QueryOptions
@@ -84,14 +85,13 @@ def _candidates(
     snapshot: Snapshot, codes: U64, shingles: Ragged, radius: int | None, options: QueryOptions
 ) -> Iterator[Pairs]:
     least = options.min_jaccard or (JACCARD_FLOOR if radius is None else 0)
-    if radius is not None and not least:
-        yield snapshot.search(codes, radius)[:2]
-        return
     signed = sign(shingles, snapshot.recipe.minhash_seed)
     proposed = snapshot.resembling(signed, least) if radius is None else iter([snapshot.search(codes, radius)[:2]])
     for papers, documents in _in_portions(proposed):
-        likely = may_reach(signed.signatures[papers], snapshot.gather("signatures", documents), least)
-        yield papers[likely], documents[likely]
+        if least:
+            likely = may_reach(signed.signatures[papers], snapshot.gather("signatures", documents), least)
+            papers, documents = papers[likely], documents[likely]
+        yield papers, documents
 
 
 def _in_portions(pairs: Iterator[Pairs]) -> Iterator[Pairs]:
@@ -112,7 +112,7 @@ def _in_portions(pairs: Iterator[Pairs]) -> Iterator[Pairs]:
 
 def _confirmed(snapshot: Snapshot, codes: U64, shingles: Ragged, pairs: Pairs, options: QueryOptions) -> _Hits:
     papers, documents = pairs
-    distances = np.bitwise_count(codes[papers] ^ snapshot.gather("codes", documents)).sum(axis=1, dtype=np.int64)
+    distances = bits_apart(codes[papers], snapshot.gather("codes", documents)).astype(np.int64)
     hits = _Hits(papers, documents, distances, _jaccards(snapshot, shingles, papers, documents))
     if options.distance is None and options.min_jaccard is None:
         sizes = np.minimum(shingles.lengths[papers], snapshot.gather("shingles", documents))

@@ -18,6 +18,7 @@ import numpy as np
 from simindex.errors import SimindexError, require
 from simindex.lookup import probing
 from simindex.lookup.probing import BAND_BITS, DISTANCE_SHIFT, QUERY_SHIFT
+from simindex.native.hashing import bits_apart
 from simindex.native.kernel import I64, U8, U32, U64, Array, Mask
 from simindex.native.ragged import bounds_of
 from simindex.native.vectors import LANES
@@ -111,7 +112,7 @@ class HammingIndex:
             packed = np.concatenate(_run(lambda band: self._join(band, distance), bands, jobs))
         packed.sort()
         left, right = (packed >> 32).astype(np.int64), (packed & 0xFFFFFFFF).astype(np.int64)
-        distances = np.bitwise_count(table[left] ^ table[right]).sum(axis=1, dtype=np.uint8)
+        distances = bits_apart(table[left], table[right])
         return left, right, distances
 
     def nearest(self, query: U64, allowed: Mask) -> int | None:

@@ -10,12 +10,11 @@ from typing import Any
 import numpy as np
 
 from simindex.lookup.hamming import HammingIndex, TooManyHitsError
-from simindex.match.elements import Allocate as Allocate
 from simindex.match.elements import Elements, elements_of, may_share, note_elements
 from simindex.match.jaccard import chance_floor, count_members, load_set
 from simindex.match.prefixes import prefix_lists
 from simindex.native.hashing import new_set
-from simindex.native.kernel import F64, I32, I64, U32, U64, Array, Out, kernel
+from simindex.native.kernel import F64, I32, I64, U32, U64, Allocate, Array, Out, kernel
 from simindex.native.ragged import bounds_of
 from simindex.text.shingles import distinct_shingles
 from simindex.text.tokens import tokenize_in_chunks

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simindex.match.clustering import Allocate, Contest
+from simindex.match.clustering import Contest
 from simindex.match.copy_rule import judge_texts
 from simindex.match.differences import Room
 from simindex.match.jaccard import chance_floor, count_members, load_set
 from simindex.native.hashing import GOLDEN, clear_set, find_slot, mix, new_set
-from simindex.native.kernel import F64, I32, I64, U8, U64, Out, inlined, kernel, signed
+from simindex.native.kernel import F64, I32, I64, U8, U64, Allocate, Out, inlined, kernel, signed
 from simindex.native.ragged import Ragged, run_bounds, spread
 from simindex.native.vectors import popcount
 from simindex.text.terms import Terms, read_terms

@@ -3,17 +3,14 @@
 Elements only serve to filter. Shingles that are taken together by chance add candidates, and lose none.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from simindex.native.hashing import GOLDEN, mix
-from simindex.native.kernel import I32, I64, U32, U64, Array, Out, inlined, kernel, signed
+from simindex.native.kernel import I32, I64, U32, U64, Allocate, Out, inlined, kernel, signed
 from simindex.native.ragged import bounds_of, slices
 from simindex.native.vectors import prefetch
-
-Allocate = Callable[[int, Any], Array]
 
 CROWDED = 32  # holders
 _CHUNK_SHINGLES = 1 << 16

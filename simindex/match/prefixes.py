@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simindex.match.elements import CROWDED, Allocate, Elements
+from simindex.match.elements import CROWDED, Elements
 from simindex.native.hashing import GOLDEN, mix
-from simindex.native.kernel import I32, I64, U32, U64, Out, kernel, signed
+from simindex.native.kernel import I32, I64, U32, U64, Allocate, Out, kernel, signed
 from simindex.native.ragged import run_bounds
 
 _LOW_31 = (1 << 31) - 1

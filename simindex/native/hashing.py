@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simindex.native.kernel import U64, inlined
+from simindex.native.kernel import U8, U64, inlined
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
@@ -13,6 +13,12 @@ def mix(value: np.uint64) -> np.uint64:
     value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return value ^ (value >> np.uint64(31))
+
+
+def bits_apart(left: U64, right: U64) -> U8:
+    """The Hamming distance of each pair of rows."""
+    distances: U8 = np.bitwise_count(left ^ right).sum(axis=-1, dtype=np.uint8)
+    return distances
 
 
 def new_set(most: int) -> U64:

@@ -30,6 +30,7 @@ I64: TypeAlias = NDArray[np.int64]
 F64: TypeAlias = NDArray[np.float64]
 Mask: TypeAlias = NDArray[np.bool_]
 Array: TypeAlias = NDArray[Any]
+Allocate: TypeAlias = Callable[[int, Any], Array]  # so many zeros of a type
 
 # A cast for kernels, where unsigned and signed numbers must not meet. To a type checker it is just `int`.
 signed = cast(Callable[[Any], int], np.int64)

@@ -2,15 +2,18 @@
 
 import contextlib
 import os
+import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import filelock
+import numpy as np
 
 from simindex.errors import OutputError
-from simindex.native.kernel import Array
+from simindex.native.kernel import Allocate, Array
 from simindex.store.files import SCRATCH
 
 _TEMPORARY_PREFIX = ".simindex-"
@@ -50,6 +53,17 @@ def write_scratch(path: Path, *arrays: Array) -> None:
     with open(path, "ab"), open(path, "r+b") as file:
         for array in arrays:
             file.write(array.data)
+
+
+def allocator(scratch: Path, most_bytes: int) -> Allocate:
+    """Larger arrays are files, whose pages the system can give back."""
+
+    def allocate(count: int, kind: Any) -> Array:
+        if count * np.dtype(kind).itemsize <= most_bytes:
+            return np.zeros(count, kind)
+        return np.asarray(np.memmap(scratch / secrets.token_hex(8), kind, "w+", shape=count))
+
+    return allocate
 
 
 def clear_abandoned(index: Path) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from simindex.lookup.postings import Postings, PostingsBuilder
+from simindex.lookup.postings import Postings, PostingsBuilder, SortedMarks
 from simindex.native.kernel import I64, Array
 from simindex.native.ragged import Ragged, number_array, numbers_of, run_starts, slices, string_array
 from simindex.recipe import Recipe
@@ -170,13 +170,17 @@ def rename(folder: Path, info: SegmentInfo, rows: I64) -> SegmentInfo:
     )
 
 
-def postings_of(batches: Iterable[Any]) -> Postings:
-    """Postings for batches of texts."""
+def marks_of(batches: Iterable[Any]) -> SortedMarks:
+    """The passage marks of batches of texts."""
     builder = PostingsBuilder()
     for texts in batches:
         for tokens in tokenize_in_chunks(texts):
             _add_marks(builder, tokens)
-    return builder.finish()
+    return builder.sorted_marks()
+
+
+def postings_of(batches: Iterable[Any]) -> Postings:
+    return marks_of(batches).postings()
 
 
 def with_marks(folder: Path, info: SegmentInfo) -> SegmentInfo:

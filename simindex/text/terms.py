@@ -1,11 +1,10 @@
 """Texts as the copy rule reads them: sections of terms, each with its traits and its place."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from simindex.native.kernel import I32, I64, U8, U64, Array, inlined
+from simindex.native.kernel import I32, I64, U8, U64, Allocate, Array, inlined
 from simindex.native.ragged import Ragged, slices
 from simindex.text.describing import describe
 from simindex.text.folding import folding_table
@@ -46,9 +45,7 @@ def section_of(terms: Terms, section: int) -> Section:
     return Section(utf8, terms.hashes[start:stop], terms.traits[start:stop], terms.starts[start:stop])
 
 
-def read_terms(
-    texts: Any, section_ends: Ragged, allocate: Callable[[int, Any], Array] = np.zeros, ends: I32 | None = None
-) -> Terms:
+def read_terms(texts: Any, section_ends: Ragged, allocate: Allocate = np.zeros, ends: I32 | None = None) -> Terms:
     """Read an Arrow `large_string` array. If `ends` is given, it gets the byte at which each term ends."""
     sections, first_sections = cut_sections(Ragged.of_strings(texts), section_ends)
     room = int(sections.bounds[-1] - sections.bounds[0]) // _BYTES_PER_TERM + 1
@@ -71,7 +68,7 @@ def read_terms(
     return Terms(sections.values, sections.bounds, first_sections, bounds, hashes, traits, starts, cues)
 
 
-def _grown(values: Array, room: int, allocate: Callable[[int, Any], Array]) -> Array:
+def _grown(values: Array, room: int, allocate: Allocate) -> Array:
     grown = allocate(room, values.dtype)
     grown[: len(values)] = values
     return grown

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from simindex.jobs.runner import Runner
-from simindex.lookup.postings import Postings, PostingsBuilder, SortedMarks, merge_marks
+from simindex.lookup.postings import Postings, SortedMarks, merge_marks
 from simindex.native.ragged import bounds_of, slices, string_array
-from simindex.sketch.marks import passage_marks
-from simindex.text.tokens import tokenize_in_chunks
+from simindex.store.segment_writer import marks_of
 
 
 def batch_postings(texts: Sequence[str], runner: Runner) -> Postings:
@@ -21,8 +20,4 @@ def batch_postings(texts: Sequence[str], runner: Runner) -> Postings:
 
 
 def _sorted_marks(texts: Sequence[str]) -> SortedMarks:
-    builder = PostingsBuilder()
-    for tokens in tokenize_in_chunks(string_array(texts)):
-        marks = passage_marks(tokens)
-        builder.add(marks.hashes, marks.positions, tokens.bounds)
-    return builder.sorted_marks()
+    return marks_of([string_array(texts)])

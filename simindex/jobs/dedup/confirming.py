@@ -1,6 +1,5 @@
 """Applying the keep rule within each group, on the texts."""
 
-import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,12 +12,13 @@ from simindex.jobs.dedup.criterion import Criterion
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.dedup.spilling import Piece, read_pieces, spill_texts
 from simindex.jobs.runner import Runner, log
-from simindex.match.clustering import Allocate, Contest, cluster_by_distance, cluster_by_jaccard
-from simindex.native.kernel import F64, I32, I64, U8, U64, Array
+from simindex.match.clustering import Contest, cluster_by_distance, cluster_by_jaccard
+from simindex.native.hashing import bits_apart
+from simindex.native.kernel import F64, I32, I64, U8, U64, Allocate, Array
 from simindex.native.ragged import Ragged, bounds_of, distinct, number_array, run_bounds, slices
 from simindex.recipe import Recipe
 from simindex.sketch.simhash import fingerprints
-from simindex.store.scratch import require_space
+from simindex.store.scratch import allocator, require_space
 
 _BATCH_SHINGLES = 1 << 20  # a batch's tables then stay in the cache
 _BATCH_BYTES = 1 << 22
@@ -83,12 +83,7 @@ def confirm(
 
 
 def confirm_batch(batch: Batch, criterion: Criterion, recipe: Recipe, scratch: Path, memory: int) -> Confirmed:
-    def allocate(count: int, kind: Any) -> Array:
-        """Zeros. One huge group's arrays are files, whose pages the system can give back."""
-        if count * np.dtype(kind).itemsize <= memory // 2:
-            return np.zeros(count, kind)
-        return np.asarray(np.memmap(scratch / secrets.token_hex(8), kind, "w+", shape=count))
-
+    allocate = allocator(scratch, memory // 2)
     texts, section_ends = read_pieces(batch.pieces, allocate)
     contest = Contest.of_texts(texts, recipe.shingle, batch.shingles, batch.groups, batch.keepers, allocate)
     bounding_codes = None if criterion.distance is None else batch.codes
@@ -99,7 +94,7 @@ def confirm_batch(batch: Batch, criterion: Criterion, recipe: Recipe, scratch: P
         if batch.codes is None
         else batch.codes
     )
-    found.distances[dropped] = np.bitwise_count(codes[dropped] ^ codes[found.kept_for[dropped]]).sum(axis=1)
+    found.distances[dropped] = bits_apart(codes[dropped], codes[found.kept_for[dropped]])
     return found
 
 

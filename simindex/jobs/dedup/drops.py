@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.dedup.ranking import Ranking
+from simindex.native.hashing import bits_apart
 from simindex.native.kernel import F64, I32, I64, U8, Array
 from simindex.native.ragged import number_array, run_bounds
 from simindex.results import Cluster, NearMatch
@@ -112,5 +113,5 @@ def _distances(codes: Array, pairs: Pairs) -> U8:
     distances = np.zeros(len(pairs.judged), np.uint8)
     for start in range(0, len(distances), _BATCH_ROWS):
         rows = slice(start, start + _BATCH_ROWS)
-        distances[rows] = np.bitwise_count(codes[pairs.judged[rows]] ^ codes[pairs.kept[rows]]).sum(axis=1)
+        distances[rows] = bits_apart(codes[pairs.judged[rows]], codes[pairs.kept[rows]])
     return distances

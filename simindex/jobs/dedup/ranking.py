@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from simindex.jobs.dedup.participants import Participants
+from simindex.jobs.dedup.sorting import sorted_positions
 from simindex.jobs.runner import Runner
 from simindex.native.kernel import I32, I64, U8, Array
-from simindex.native.ragged import number_array, numbers_of, string_array
+from simindex.native.ragged import number_array, string_array
 from simindex.options import DedupOptions
 from simindex.sketch.keys import keys_of
 from simindex.sources.filters import glob_matcher
@@ -55,9 +55,7 @@ def rank(index: Snapshot, participants: Participants, documents: I32, options: D
     for name, values in first_keys.items():
         table = table.append_column(name, number_array(values))
     all_keys = [*((name, "ascending") for name in first_keys), *sort_keys, ("id", "ascending")]
-    return Ranking(
-        documents, ids, numbers_of(pc.sort_indices(table.append_column("id", ids), all_keys)).astype(np.int32)
-    )
+    return Ranking(documents, ids, sorted_positions(table.append_column("id", ids), all_keys, runner.workers))
 
 
 def _columns(participants: Participants, documents: I32, names: list[str], runner: Runner) -> tuple[Any, Any]:

@@ -10,8 +10,7 @@ import pyarrow as pa
 
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.runner import Runner, current_task
-from simindex.match.clustering import Allocate
-from simindex.native.kernel import I32, I64, U8, Out, kernel
+from simindex.native.kernel import I32, I64, U8, Allocate, Out, kernel
 from simindex.native.ragged import Ragged, bounds_of, number_array, numbers_of, run_bounds
 from simindex.sources.batches import SECTIONS
 from simindex.store.rereading import texts_of
