@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from simindex.api.building import build, create, dedup, open
+    from simindex.api.building import build, create, dedup, open, strip
     from simindex.api.index import Index
     from simindex.api.texts import collect, compare, extract, fingerprint, keywords, minhash, shingle_hashes
     from simindex.errors import (
@@ -36,17 +36,21 @@ if TYPE_CHECKING:
         Cluster,
         CollectSummary,
         Comparison,
+        Cut,
         Damage,
         DedupResult,
         Duplicate,
         IndexInfo,
+        Leaks,
         Match,
         NearMatch,
         Passage,
         QueryBatch,
         QueryResult,
+        RepeatedPassage,
         Skip,
         Source,
+        StripResult,
     )
 else:
 
@@ -71,11 +75,10 @@ _MODULES = (
 )  # the lightest first
 
 __all__ = [
-    "BuildSummary", "CheckBatch", "CheckResult", "Cluster", "ClusterError", "CollectSummary", "Comparison",
+    "BuildSummary", "CheckBatch", "CheckResult", "Cluster", "ClusterError", "CollectSummary", "Comparison", "Cut",
     "Damage", "DedupResult", "Duplicate", "HammingIndex", "Index", "IndexDamagedError", "IndexInfo",
-    "IndexLockedError", "IndexNotFoundError", "IndexVersionError", "InputError", "Match", "NearMatch",
-    "OptionError",
-    "OutputError", "Passage", "QueryBatch", "QueryResult", "Recipe", "RecipeError", "SimindexError", "Skip",
-    "Source", "TooManyHitsError", "build", "collect", "compare", "create", "dedup", "extract", "fingerprint",
-    "keywords", "minhash", "open", "shingle_hashes",
+    "IndexLockedError", "IndexNotFoundError", "IndexVersionError", "InputError", "Leaks", "Match", "NearMatch",
+    "OptionError", "OutputError", "Passage", "QueryBatch", "QueryResult", "Recipe", "RecipeError", "RepeatedPassage",
+    "SimindexError", "Skip", "Source", "StripResult", "TooManyHitsError", "build", "collect", "compare", "create",
+    "dedup", "extract", "fingerprint", "keywords", "minhash", "open", "shingle_hashes", "strip",
 ]  # fmt: skip

@@ -28,6 +28,11 @@ MESSAGES = {
     "broken": Message(
         UNREADABLE, "is broken or cut short ({0}): get a fresh copy", "无法解析或不完整（{0}），请重新获取"
     ),
+    "read_otherwise": Message(
+        UNREADABLE,
+        "has damaged characters, so its cuts cannot be placed: save it as UTF-8",
+        "含有损坏的字符，无法定位要删除的文字，请另存为 UTF-8",
+    ),
     "parser_lost": Message(UNREADABLE, "its parser {0}: save a fresh copy of it", "解析失败（{0}），请另存一份"),
     "binary": Message(
         BINARY,

@@ -21,6 +21,7 @@ from simindex.sources.walk import local_path, printable
 
 KEEP_RULES = ("longest", "first", "newest")
 LEAST_MEMORY = 64_000_000
+MIN_REPEATED_TOKENS, MIN_LEAKED_TOKENS, MOST_MIN_TOKENS = 30, 13, 10_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -234,18 +235,23 @@ class QueryFilesOptions(QueryOptions, ReadingOptions, ThreadOptions):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class DedupOptions(WorkOptions, ReportOptions):
-    """`against` is an `Index`, or its folder."""
+class CleaningOptions(WorkOptions, ReportOptions):
+    """`against` is an `Index`, its folder, or sources, whose text is in `against_field` if not in the corpus's."""
 
+    against: Annotated[tuple[Any, ...], several] = ()
+    against_field: Strings | None = None
+    output: Path | None = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class DedupOptions(CleaningOptions):
     rule: str = "copy"
     threshold: float | None = None
     distance: int | None = None
     keep: str = "longest"
     prefer: Strings = ()
     mark: str | None = None
-    against: Any = None
     contained: float | None = None
-    output: Path | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -258,7 +264,6 @@ class DedupOptions(WorkOptions, ReportOptions):
         require(self.mark is None or self.output is not None, "--mark needs --output")
         is_plain_name = self.mark is None or bool(re.fullmatch(r"\w[\w-]*", self.mark))
         require(is_plain_name, "--mark takes a field's name, of letters, digits, _ and -")
-        require(self.contained is None or self.against is not None, "--contained needs --against")
         require(self.contained is None or 0 < self.contained <= 1, "contained must be above 0 and at most 1")
 
     @property
@@ -270,6 +275,31 @@ class DedupOptions(WorkOptions, ReportOptions):
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class DedupSourcesOptions(BuildOptions, DedupOptions):
     pass
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class StripOptions(BuildOptions, CleaningOptions):
+    min_tokens: int | None = None
+    min_documents: int = 2
+    keep: str = "first"
+    exact: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(2 <= self.window <= MOST_MIN_TOKENS, f"min_tokens must be from 2 to {MOST_MIN_TOKENS:,}")
+        require(2 <= self.min_documents < 1 << 31, "min_documents must be 2 or more")
+        require(self.keep in ("first", "none"), "keep must be 'first' or 'none'")
+        is_plain = self.min_documents == 2 and self.keep == "first"
+        require(is_plain or not self.against, "--against cuts every leak: leave out --min-documents and --keep")
+
+    @property
+    def window(self) -> int:
+        default = MIN_LEAKED_TOKENS if self.against else MIN_REPEATED_TOKENS
+        return default if self.min_tokens is None else self.min_tokens
+
+    def as_options(self) -> tuple[str, ...]:
+        within = () if self.against else (f"--min-documents {self.min_documents}", f"--keep {self.keep}")
+        return (f"--min-tokens {self.window}", *within, *(["--exact"] if self.exact else []))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

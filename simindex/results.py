@@ -356,13 +356,30 @@ class Comparison(Record):
 
 @dataclass(frozen=True)
 class Duplicate(Record):
-    """A dropped document and the one kept for it. `contained` is set only with that option."""
+    """A dropped document and the one kept for it.
+
+    Only with `contained` are that share set, and the matched span of each: code points, end exclusive.
+    """
 
     id: str
     kept: str
     jaccard: float
     distance: int
     contained: float | None = None
+    start: int | None = None
+    end: int | None = None
+    kept_start: int | None = None
+    kept_end: int | None = None
+
+
+@dataclass(frozen=True)
+class Leaks(Record):
+    """A file of a test set: its `items`, how many of them `leaked`, and the documents `dropped` for holding one."""
+
+    file: str
+    items: int
+    leaked: int
+    dropped: int
 
 
 @dataclass(frozen=True)
@@ -388,19 +405,35 @@ class NearMatch(Record):
     reason: str
 
 
-class DuplicateTables(Protocol):
-    """Duplicates may be millions, so a result holds them as arrays and makes records on demand."""
+class Tables(Protocol):
+    """Duplicates and cuts may be millions, so a result holds them as arrays and makes records on demand."""
 
     def tables(self) -> Iterator[Any]:
-        """At least one Arrow table, with the columns of `Duplicate`."""
+        """At least one Arrow table, with the columns of its records."""
 
+
+class Tabular(Record):
+    """A result that lists such records."""
+
+    @abstractmethod
+    def tables(self) -> Iterator[Any]:
+        """Its rows as `pyarrow.Table`s, some thousands at a time."""
+
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table` with a row for each record."""
+        import pyarrow as pa
+
+        return pa.concat_tables(self.tables())
+
+
+class DuplicateTables(Tables, Protocol):
     def largest(self, count: int) -> Iterator[Cluster]: ...
 
     def near_matches(self) -> Iterator[NearMatch]: ...
 
 
 @dataclass(frozen=True, eq=False)
-class DedupResult(Record):
+class DedupResult(Tabular):
     """The duplicates of a corpus. Iterate over it for `Duplicate` records, cluster by cluster.
 
     Attributes:
@@ -412,6 +445,8 @@ class DedupResult(Record):
         uncleaned: The files that `output` had to carry over with whatever duplicates they hold.
         near_matches: How many documents the copy rule kept, though similarity alone would drop them.
         threshold: The least Jaccard of a duplicate; None with `distance` or `contained`.
+        leaks: With `against` and `contained`, the totals of each file that was compared against.
+        whole_documents_only: With `against` alone, which does not find a text inside another.
     """
 
     documents: int
@@ -425,6 +460,8 @@ class DedupResult(Record):
     uncleaned: tuple[Skip, ...] = ()
     near_matches: int = 0
     threshold: float | None = None
+    leaks: tuple[Leaks, ...] = ()
+    whole_documents_only: bool = False
 
     def __len__(self) -> int:
         return self.dropped
@@ -441,11 +478,82 @@ class DedupResult(Record):
         """The clusters with the most duplicates."""
         return list(self.drops.largest(count))
 
-    def to_arrow(self) -> Any:
-        """A `pyarrow.Table` with a row for each dropped document."""
-        import pyarrow as pa
+    def tables(self) -> Iterator[Any]:
+        return self.drops.tables()
 
-        return pa.concat_tables(self.drops.tables())
+
+@dataclass(frozen=True)
+class Cut(Record):
+    """Code points of a document's text, end exclusive.
+
+    Attributes:
+        kept: The document in which that text stays, or the test item that has it; None with `keep="none"`.
+        editable: If not, as in a PDF, the cut is only reported.
+    """
+
+    id: str
+    start: int
+    end: int
+    kept: str | None
+    editable: bool
+
+
+@dataclass(frozen=True)
+class Example(Record):
+    """A cut in its context. The middle of a long one is left out."""
+
+    id: str
+    before: str
+    text: str
+    after: str
+
+
+@dataclass(frozen=True)
+class RepeatedPassage(Record):
+    """The cuts that have the same tokens: how many, in how many documents, their bytes, and where the first stays."""
+
+    text: str
+    cuts: int
+    documents: int
+    bytes: int
+    kept: str | None
+    examples: tuple[Example, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class StripResult(Tabular):
+    """The repeats of a corpus. Iterate over it for `Cut` records, by file name and row.
+
+    Attributes:
+        documents: How many were compared.
+        changed: How many of them lose text. `emptied` of those lose all of it, and are dropped.
+        bytes_saved: The UTF-8 size of what they lose.
+        uneditable: The ids of the documents that have cuts, but are in a format that cannot be edited.
+        passages: Those that save most: ten, or as many as an HTML report lists.
+        uncleaned: The files that `output` had to carry over with whatever repeats they hold.
+    """
+
+    documents: int
+    cuts: int
+    changed: int
+    emptied: int
+    bytes_saved: int
+    uneditable: tuple[str, ...] = field(repr=False)
+    passages: tuple[RepeatedPassage, ...] = field(repr=False)
+    settings: tuple[str, ...]
+    skipped: tuple[Skip, ...]
+    rows: Tables = field(repr=False, compare=False, metadata=_SHOWN_ONLY)
+    uncleaned: tuple[Skip, ...] = ()
+
+    def __len__(self) -> int:
+        return self.cuts
+
+    def __iter__(self) -> Iterator[Cut]:
+        for table in self.tables():
+            yield from (Cut(**row) for row in table.to_pylist())
+
+    def tables(self) -> Iterator[Any]:
+        return self.rows.tables()
 
 
 @dataclass(frozen=True)

@@ -109,3 +109,17 @@ def test_an_unreachable_scheduler_is_one_line(run, mixed, monkeypatch):
             in run(f"build corpus --scheduler tcp://127.0.0.1:{reserved.getsockname()[1]}", 1).stderr
         )
     assert not Path(".simindex").exists()
+
+
+def test_strip_and_contained_give_the_same_on_a_cluster(client, corpus, small_shards):
+    texts = [f"{prose(at, 60)}. {prose(f'shared {at % 40}', 45)}." for at in range(200)] + [prose(7, 60)]
+    folder = corpus({"a.jsonl": jsonl({"text": text} for text in texts)})
+    test_set = corpus({"t.jsonl": jsonl({"text": prose(at, 40)} for at in range(190, 230))}, "tests")
+    for command, options, count in (
+        (simindex.strip, {}, 161),
+        (simindex.strip, {"against": test_set}, 10),
+        (simindex.dedup, {"contained": 0.9}, 1),
+        (simindex.dedup, {"contained": 0.9, "against": test_set}, 10),
+    ):
+        found = list(command(folder, "index", scheduler=client, **options))
+        assert found == list(command(folder, **options)) and len(found) == count

@@ -57,7 +57,7 @@ def test_the_answer_is_the_keep_rule_under_the_copy_rule_however_the_work_is_cut
     for id in random.Random(0).sample(sorted(texts), len(texts)):
         index.add({id: texts[id]})
     monkeypatch.setattr(Runner, "task_memory", 3000)
-    monkeypatch.setattr("simindex.jobs.dedup.confirming._BATCH_SHINGLES", 500)
+    monkeypatch.setattr("simindex.jobs.dedup.spilling._BATCH_SHINGLES", 500)
     again = index.dedup(jobs=3)
     assert list(again) == list(result) and list(again.kept_near_matches()) == list(result.kept_near_matches())
 

@@ -73,7 +73,7 @@ def test_order_segments_jobs_and_memory_change_nothing(index_of, monkeypatch):
         index.add(shuffled[start : start + 50])
     index.remove("gone")
     monkeypatch.setattr(Runner, "task_memory", 3000)
-    monkeypatch.setattr("simindex.jobs.dedup.confirming._BATCH_SHINGLES", 500)
+    monkeypatch.setattr("simindex.jobs.dedup.spilling._BATCH_SHINGLES", 500)
     assert list(index.dedup(rule="jaccard", jobs=1)) == list(index.dedup(rule="jaccard", jobs=3)) == expected
 
 

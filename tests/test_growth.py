@@ -95,17 +95,6 @@ def texts_read(monkeypatch):
     return sizes
 
 
-def test_pages_with_the_questions_footer_are_read_once_and_still_aligned(index_of, texts_read):
-    footer, words = prose("footer", 40), draw("question", 60)
-    disguised = " ".join("other" if at % 3 == 0 else word for at, word in enumerate(words))  # it keeps no mark
-    pages = index_of([f"{prose(at, 100)} {footer}" for at in range(600)] + [f"{prose(-1, 50)} {disguised} {footer}"])
-    questions = {f"clean {at}": f"{prose(f'q{at}', 60)} {footer}" for at in range(10)}
-    questions["leaked"] = " ".join([*words, footer])
-    result = index_of(questions).dedup(against=pages, contained=0.7, jobs=1)
-    assert {each.id: each.kept for each in result} == {"leaked": "600"}
-    assert sum(texts_read) == 601
-
-
 def test_a_class_gets_one_result_whatever_the_jobs_and_the_cache(index_of, corpus, monkeypatch, texts_read):
     template = prose("template", 60)
     folder = corpus({"r.jsonl": jsonl({"text": f"{template} {prose(at % 240, 90)}"} for at in range(250))})

@@ -99,9 +99,9 @@ def test_a_wrapped_list_keeps_its_wrapper():
 def test_a_crawl_keeps_a_frame_for_each_record():
     records = [warc_record(f"urn:{at}", text.encode(), "conversion") for at, text in enumerate(TEXTS)]
     data = b"".join(map(gzip.compress, records))
-    after = rewritten("r.wet.gz", data, dropped=[2], changed={3: {"text": "new", "Kept": "a\r\nb: c"}})
+    after = rewritten("r.wet.gz", data, dropped=[2], changed={3: {"Kept": "a\r\nb: c"}})
     found = [(r.rec_headers["Kept"], r.content_stream().read().decode()) for r in ArchiveIterator(io.BytesIO(after))]
-    assert found == [(None, TEXTS[0]), ("a b: c", "new"), (None, "fourth")]
+    assert found == [(None, TEXTS[0]), ("a b: c", "third"), (None, "fourth")]
 
 
 def test_edits_reach_through_containers():

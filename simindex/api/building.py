@@ -1,13 +1,13 @@
-"""Getting an index."""
+"""The functions that start from sources, or from nothing."""
 
 from typing import Any
 
 from simindex.api.arguments import PathLike, Paths, explained
-from simindex.api.index import Index, snapshot_of
+from simindex.api.index import Index, against_of
 from simindex.jobs.info import index_folder, named_index
 from simindex.jobs.runner import Runner
-from simindex.options import BuildOptions, DedupSourcesOptions, RecipeOptions, local_paths
-from simindex.results import DedupResult
+from simindex.options import BuildOptions, DedupSourcesOptions, RecipeOptions, StripOptions, local_paths
+from simindex.results import DedupResult, StripResult
 
 
 @explained
@@ -55,4 +55,16 @@ def dedup(sources: Paths, index: PathLike | None = None, **options: Any) -> Dedu
     from simindex.workflows.deduplicating import dedup_sources
 
     chosen = DedupSourcesOptions(**options)
-    return dedup_sources(local_paths(sources), named_index(index), snapshot_of(chosen.against), chosen)
+    return dedup_sources(local_paths(sources), named_index(index), against_of(chosen.against), chosen)
+
+
+@explained
+def strip(sources: Paths, index: PathLike | None = None, **options: Any) -> StripResult:
+    """Find the passages that documents repeat, or that a test set has, and with `output` write the corpus without them.
+
+    Takes the options of `simindex strip`, with underscores. As in `dedup`, an index is used only if one is named.
+    """
+    from simindex.workflows.stripping import strip_sources
+
+    chosen = StripOptions(**options)
+    return strip_sources(local_paths(sources), named_index(index), against_of(chosen.against), chosen)

@@ -34,11 +34,12 @@ from simindex.results import (
     Skip,
 )
 from simindex.sources.entries import ReadSettings
-from simindex.sources.walk import local_path
+from simindex.sources.walk import is_index, local_path
 from simindex.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from simindex.jobs.check.search import Searchable
+    from simindex.workflows.corpus import Against
 
 T = TypeVar("T")
 
@@ -144,7 +145,7 @@ class Index:
 
         chosen = DedupOptions(threshold=threshold, **options)
         names = None if sources is None else _names(sources)
-        return dedup_index(self._snapshot, names, snapshot_of(chosen.against), chosen)
+        return dedup_index(self._snapshot, names, against_of(chosen.against), chosen)
 
     def minhashes(self) -> Iterator[tuple[str, Any]]:
         """Each document's id and `datasketch.LeanMinHash`, as `simindex.minhash` gives it."""
@@ -231,10 +232,13 @@ class Index:
         return known
 
 
-def snapshot_of(index: Index | PathLike | None) -> Snapshot | None:
-    if isinstance(index, Index):
-        return index._snapshot
-    return None if index is None else open_snapshot(index_folder(index))
+def against_of(values: Sequence[Any]) -> "Against":
+    """One index, or else sources."""
+    indexes = [value for value in values if isinstance(value, Index) or is_index(local_path(value))]
+    if not indexes:
+        return local_paths(values)
+    require(len(values) == 1, "--against takes one index, or files")
+    return indexes[0]._snapshot if isinstance(indexes[0], Index) else open_snapshot(index_folder(indexes[0]))
 
 
 def _names(values: object) -> list[str]:

@@ -9,7 +9,7 @@ import threading
 import click
 
 import simindex
-from simindex.cli import finding, gathering, indexing
+from simindex.cli import cleaning, finding, gathering, indexing
 from simindex.cli.console import Commands
 
 _INTERRUPT_SECONDS = 0.6
@@ -26,7 +26,7 @@ def cli() -> None:
     """Find duplicate and copied text in Chinese, English and other languages."""
 
 
-for command in (*indexing.COMMANDS, *finding.COMMANDS, *gathering.COMMANDS):
+for command in (*indexing.COMMANDS, *finding.COMMANDS, *cleaning.COMMANDS, *gathering.COMMANDS):
     cli.add_command(command)
 
 

@@ -1,4 +1,4 @@
-"""The commands that find duplicates and copies."""
+"""The commands that find copies of a paper."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -10,7 +10,6 @@ import simindex
 from simindex.cli import options
 from simindex.cli.console import note, show
 from simindex.cli.options import PATH, SHARE, example
-from simindex.errors import require
 from simindex.output.terminal import harmless
 
 _papers = click.argument("papers", metavar="PAPER...", nargs=-1, required=True, type=PATH)
@@ -35,70 +34,6 @@ def query(papers: tuple[str, ...], index: str | None, format: str, **chosen: Any
     opened = simindex.open(index)
     _show_batch(opened.query_files(papers, explain=format == "table", progress=True, **chosen), format, query_lines)
     _note_unusual_settings(opened)
-
-
-@click.command(
-    epilog=example(
-        "dedup corpus/ --report dups.html --output clean/",
-        "dedup test.jsonl --against train.index --contained 0.8",
-    )
-)
-@click.argument("sources", metavar="[SOURCE...]", nargs=-1, type=PATH)
-@click.option(
-    "--rule",
-    type=click.Choice(["copy", "jaccard"]),
-    help="Drop what says nothing of its own, or all that is similar.  [default: copy]",
-)
-@click.option(
-    "--threshold",
-    type=SHARE,
-    metavar="J",
-    help="Least Jaccard of a duplicate.  [default: 0.5; 0.7 with --rule jaccard]",
-)
-@click.option("--distance", type=click.IntRange(0), metavar="K", help="Instead, greatest SimHash distance.")
-@click.option(
-    "--keep",
-    metavar="RULE",
-    help="Which copy stays: longest, first, newest, max:FIELD or min:FIELD.  [default: longest]",
-)
-@click.option("--prefer", multiple=True, metavar="GLOB", help="Before --keep, keep such files' copies; repeatable.")
-@click.option("--against", type=PATH, metavar="INDEX", help="Drop only what this other index has.")
-@click.option(
-    "--contained",
-    type=SHARE,
-    metavar="SHARE",
-    help="With --against: drop where this share of one text lies in the other.",
-)
-@options.reporting
-@click.option("--output", type=PATH, metavar="DIR", help="Write the corpus without its duplicates.")
-@click.option("--mark", metavar="FIELD", help="With --output: keep every record, and name the kept one in this field.")
-@options.index
-@options.building
-@click.option("--no-passages", is_flag=True, expose_value=False, hidden=True)  # it never adds them
-@options.format
-def dedup(sources: tuple[str, ...], index: str | None, format: str, **chosen: Any) -> None:
-    """Find the duplicates among sources, or in the whole index.
-
-    With SOURCEs, no index is read or left unless one is named. No source file is ever changed.
-    """
-    from simindex.output.summaries import dedup_lines, dedup_notes
-
-    result = simindex.dedup(sources, index, progress=True, **chosen) if sources else _dedup_index(index, chosen)
-    show(result, format, dedup_lines(result))
-    if format != "table":
-        note(dedup_notes(result))
-    if result.uncleaned:
-        raise SystemExit(1)
-
-
-def _dedup_index(index: str | None, chosen: dict[str, Any]) -> "simindex.DedupResult":
-    from simindex.options import DedupOptions, DedupSourcesOptions, RecipeOptions
-
-    opened, given = simindex.open(index), DedupSourcesOptions(progress=True, **chosen)
-    given.recipe(opened.recipe)
-    for name in chosen.keys() - given.values_of(DedupOptions).keys() - given.values_of(RecipeOptions).keys():
-        require(not chosen[name], f"--{name.replace('_', '-')} needs a SOURCE")
-    return opened.dedup(**given.values_of(DedupOptions))
 
 
 @click.command(
@@ -178,4 +113,4 @@ def _note_unusual_settings(index: "simindex.Index") -> None:
         note([settings_line(index.settings)])
 
 
-COMMANDS = (query, dedup, check, compare)
+COMMANDS = (query, check, compare)

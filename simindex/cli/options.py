@@ -25,6 +25,19 @@ def example(*lines: str) -> str:
     return "\b\nExample:\n" + "\n".join(f"  simindex {line}" for line in lines)
 
 
+def against(help: str) -> Callable[[F], F]:
+    return together(
+        click.option("--against", multiple=True, type=PATH, metavar="INDEX|SOURCE", help=help),
+        click.option(
+            "--against-field",
+            multiple=True,
+            callback=_or_none,
+            metavar="F",
+            help="The text of those files' records; repeatable.  [default: as --text-field]",
+        ),
+    )
+
+
 def _or_none(_: click.Context, __: click.Parameter, value: Any) -> Any:
     return value or None
 

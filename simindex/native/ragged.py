@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from simindex.native.kernel import I64, Array, Mask
+from simindex.native.kernel import I64, U8, Array, Mask, Out, inlined, kernel, signed
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,14 @@ class Ragged:
     def of_rows(cls, rows: Sequence[Array]) -> "Ragged":
         return cls(np.concatenate(rows), bounds_of(np.array([len(row) for row in rows])))
 
+    @classmethod
+    def of_ranges(cls, values: Array, starts: Array, stops: Array) -> "Ragged":
+        """Copies of these ranges, which may overlap."""
+        size, bounds = values.itemsize, bounds_of(stops - starts)
+        copies = np.empty(bounds[-1], values.dtype)
+        _copy_ranges(values.view(np.uint8), starts.astype(np.int64) * size, bounds * size, copies.view(np.uint8))
+        return cls(copies, bounds)
+
     def as_strings(self) -> Any:
         """Rows of UTF-8 as a `large_string` array, without a copy or a check."""
         return pa.LargeStringArray.from_buffers(len(self), pa.py_buffer(self.bounds), pa.py_buffer(self.values))
@@ -51,8 +59,7 @@ class Ragged:
         return Ragged(self.values, self.bounds[start : stop + 1])
 
     def take(self, rows: Array) -> "Ragged":
-        lengths = self.bounds[rows + 1] - self.bounds[rows]
-        return Ragged(self.values[spread(self.bounds[rows], lengths)], bounds_of(lengths))
+        return Ragged.of_ranges(self.values, self.bounds[rows], self.bounds[rows + 1])
 
 
 def bounds_of(lengths: Array) -> I64:
@@ -72,6 +79,12 @@ def run_starts(values: Array) -> Mask:
     starts = np.ones(len(values), np.bool_)
     np.not_equal(values[1:], values[:-1], out=starts[1:])
     return starts
+
+
+def have_an_equal(ordered: Array) -> Mask:
+    begins = run_starts(ordered)
+    alone: Mask = begins & np.roll(begins, -1)
+    return ~alone
 
 
 def run_bounds(values: Array) -> I64:
@@ -114,3 +127,28 @@ def number_array(values: Array) -> Any:
 def numbers_of(array: Any) -> Array:
     """And back, for integers without nulls."""
     return np.frombuffer(array.buffers()[1] or b"", str(array.type), array.offset + len(array))[array.offset :]
+
+
+@inlined
+def first_at_least(rising: Array, value: Any) -> int:
+    low, high = 0, len(rising)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if rising[middle] < value else (low, middle)
+    return low
+
+
+@inlined
+def characters_in(utf8: U8) -> int:
+    count = np.uint32(0)
+    for at in range(len(utf8)):
+        count = np.uint32(count + (np.int8(utf8[at]) >= np.int8(-64)))
+    return signed(count)
+
+
+@kernel
+def _copy_ranges(values: U8, starts: I64, bounds: I64, copies: Out[U8]) -> None:
+    for row in range(len(starts)):
+        origin, copy = values[starts[row] :], copies[bounds[row] : bounds[row + 1]]
+        for at in range(len(copy)):
+            copy[at] = origin[at]

@@ -13,7 +13,7 @@ from simindex.drafts import replacing
 from simindex.errors import require
 from simindex.output.rows import Results, write_rows
 from simindex.output.targets import check_place, refuse_unless_replaceable
-from simindex.results import CheckBatch, CheckResult, Comparison, DedupResult, Record, Source, to_table
+from simindex.results import CheckBatch, CheckResult, Comparison, DedupResult, Record, Source, StripResult, to_table
 from simindex.sources.own_reports import PARQUET_TAG
 from simindex.store.segment_writer import export_schema
 from simindex.store.snapshot import Snapshot
@@ -49,10 +49,17 @@ def write_dedup_report(result: DedupResult, drops: "Drops", subject: str, path: 
         from simindex.output.html import write_dedup_page
 
         write_dedup_page(result, drops, subject, path, language)
-    elif path.suffix.lower() == ".parquet":
-        _write_parquet(result.drops.tables(), path, result.settings)
     else:
-        _write_lines(result, path)
+        _write_listing(result, path)
+
+
+def write_strip_report(result: StripResult, subject: str, path: Path, language: str | None) -> None:
+    if path.suffix.lower() == ".html":
+        from simindex.output.html import write_strip_page
+
+        write_strip_page(result, subject, path, language)
+    else:
+        _write_listing(result, path)
 
 
 def export(index: Snapshot, path: Path) -> None:
@@ -85,6 +92,13 @@ def anonymized(result: CheckResult) -> CheckResult:
     settings = tuple(option for option in result.searched.settings if not option.startswith(("--include", "--exclude")))
     searched = replace(result.searched, index="index", settings=settings)
     return replace(result, sources=sources, remainder=rest, searched=searched)
+
+
+def _write_listing(result: DedupResult | StripResult, path: Path) -> None:
+    if path.suffix.lower() == ".parquet":
+        _write_parquet(result.tables(), path, result.settings)
+    else:
+        _write_lines(result, path)
 
 
 def _write_lines(results: Results, path: Path) -> None:

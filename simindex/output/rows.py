@@ -9,7 +9,7 @@ from typing import IO, Any
 import msgspec
 
 from simindex.output.terminal import harmless
-from simindex.results import CheckResult, Comparison, DedupResult, QueryResult, Record
+from simindex.results import CheckResult, Comparison, QueryResult, Record, Tabular
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _C1_CONTROL = re.compile(rb"\xc2([\x80-\x9f])")
@@ -17,7 +17,7 @@ _CHECK_COLUMNS = ["query", "copied", "largest_source", "without_quotations", "bo
 _SOURCE_COLUMNS = {"id": "source", "copied": "source_copied", "overlap": "source_overlap", "url": "url"}
 _PASSAGE_COLUMNS = ["start", "end", "source_start", "source_end", "page", "source_page"]
 
-Results = DedupResult | Sequence[Record]
+Results = Tabular | Sequence[Record]
 
 
 def write_rows(results: Results, format: str, file: IO[bytes]) -> None:
@@ -57,15 +57,15 @@ def _as_text(cell: Any) -> Any:
 
 
 def _nested(results: Results) -> Iterator[dict[str, Any]]:
-    if isinstance(results, DedupResult):
-        return (row for table in results.drops.tables() for row in table.to_pylist())
+    if isinstance(results, Tabular):
+        return (row for table in results.tables() for row in table.to_pylist())
     return (record.to_dict() for record in results)
 
 
 def _flat(results: Results) -> Iterator[Iterable[Any]]:
-    """The headings, then a row for each duplicate, match or passage; a paper without any still has a row."""
-    if isinstance(results, DedupResult):
-        yield next(results.drops.tables()).column_names
+    """The headings, then a row for each duplicate, cut, match or passage; a paper without any still has a row."""
+    if isinstance(results, Tabular):
+        yield next(results.tables()).column_names
         yield from (row.values() for row in _nested(results))
         return
     for number, record in enumerate(results):

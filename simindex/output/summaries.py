@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from simindex.output.terminal import counted, harmless, percent, similarity, size, table
+from simindex.output.terminal import counted, harmless, opening, percent, similarity, size, table
 from simindex.results import (
     BuildSummary,
     CheckResult,
@@ -15,10 +15,11 @@ from simindex.results import (
     QueryResult,
     Skip,
     Source,
+    StripResult,
 )
 from simindex.sources.entries import ReadSettings
 
-_SKIPS_SHOWN = 5
+_SKIPS_SHOWN, _TEST_FILES_SHOWN = 5, 100
 
 
 def build_lines(summary: BuildSummary) -> Iterator[str]:
@@ -147,11 +148,48 @@ def dedup_notes(result: DedupResult) -> Iterator[str]:
             f"Kept {count:,} near {'match' if count == 1 else 'matches'} for saying something else. "
             f"An HTML --report shows why; --rule jaccard{bound} drops those too."
         )
+    if result.whole_documents_only:
+        yield "Compared whole documents only. To find a text inside a longer one, give --contained 0.8."
+    if result.leaks:
+        most = sorted(result.leaks, key=lambda each: -each.leaked)[:_TEST_FILES_SHOWN]
+        rows = [[f"{each.items:,}", f"{each.leaked:,}", f"{each.dropped:,}", each.file] for each in most]
+        yield from table(["items", "leaked", "documents dropped", "test file"], rows)
+        if len(most) < len(result.leaks):
+            yield f"  ... and {len(result.leaks) - len(most):,} more: an HTML --report lists them."
     yield settings_line(result.settings)
-    if result.uncleaned:
-        files = counted(len(result.uncleaned), "file")
-        yield f"{files} could not be cleaned, and went to the output with any duplicates:"
-        yield from (f"  {harmless(str(skip))}" for skip in result.uncleaned)
+    yield from _uncleaned_lines(result.uncleaned, "duplicates")
+
+
+def strip_lines(result: StripResult) -> Iterator[str]:
+    yield from strip_totals(result)
+    if result.passages:
+        yield "Passages that save most:"
+        rows = [[f"{each.cuts:,}", size(each.bytes), opening(each.text, 70)] for each in result.passages[:10]]
+        yield from table(["cuts", "text", "passage"], rows)
+    yield from strip_notes(result)
+
+
+def strip_totals(result: StripResult) -> Iterator[str]:
+    yield (
+        f"{counted(result.documents, 'document')}, {counted(result.cuts, 'cut')}, {result.changed:,} changed, "
+        f"{result.emptied:,} of them dropped with nothing left, {size(result.bytes_saved)} to save"
+    )
+
+
+def strip_notes(result: StripResult) -> Iterator[str]:
+    if result.uneditable:
+        yield (
+            f"PDF, Word and HTML cannot be edited, so {counted(len(result.uneditable), 'document')} with repeats "
+            f"can only be carried over unchanged: {harmless(_some(result.uneditable))}."
+        )
+    yield settings_line(result.settings)
+    yield from _uncleaned_lines(result.uncleaned, "repeats")
+
+
+def _uncleaned_lines(uncleaned: Sequence[Skip], left: str) -> Iterator[str]:
+    if uncleaned:
+        yield f"{counted(len(uncleaned), 'file')} could not be cleaned, and went to the output with any {left}:"
+        yield from (f"  {harmless(str(skip))}" for skip in uncleaned)
 
 
 def damage_lines(damage: Sequence[Damage]) -> Iterator[str]:

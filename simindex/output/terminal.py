@@ -25,6 +25,12 @@ def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[st
         yield "  ".join(["", *padded, name])
 
 
+def opening(text: str, most: int) -> str:
+    """Its first characters, on one line."""
+    text = " ".join(text[: 8 * most].split())
+    return text if len(text) <= most else f"{text[:most]} …"
+
+
 def size(count: float) -> str:
     for unit in ("B", "kB", "MB", "GB"):
         if count < 999.5:

@@ -6,7 +6,7 @@ import numpy as np
 
 from simindex.native.hashing import GOLDEN, mix
 from simindex.native.kernel import I64, U8, U32, U64, Out, kernel
-from simindex.native.ragged import Ragged
+from simindex.native.ragged import Ragged, characters_in
 from simindex.native.vectors import eight_bytes
 from simindex.text.sections import cut_sections
 
@@ -28,10 +28,7 @@ def count_characters(utf8: Ragged) -> U32:
 @kernel
 def _count_characters(utf8: U8, bounds: I64, counts: Out[U32]) -> None:
     for text in range(len(counts)):
-        its_bytes, count = utf8[bounds[text] : bounds[text + 1]], np.uint32(0)
-        for at in range(len(its_bytes)):
-            count = np.uint32(count + (np.int8(its_bytes[at]) >= np.int8(-64)))
-        counts[text] = count
+        counts[text] = characters_in(utf8[bounds[text] : bounds[text + 1]])
 
 
 @kernel

@@ -2,24 +2,24 @@
 
 import contextlib
 import csv
-import io
-import itertools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO, NamedTuple
 
 import numpy as np
 
 from simindex.native.kernel import I64
+from simindex.native.ragged import Ragged
 from simindex.sources import limits
 from simindex.sources.batches import FEWEST_ROWS, Batch, wanted_rows
+from simindex.sources.csv_editing import with_cells
 from simindex.sources.csv_scanning import scan_rows
 from simindex.sources.documents import Item
 from simindex.sources.edits import Edits
 from simindex.sources.entries import Entry, ReadSettings
 from simindex.sources.line_cursor import LineCursor
 from simindex.sources.lines import Block, LineFile
-from simindex.sources.records import Row, documents_of, missing_field
+from simindex.sources.records import Row, cut_fields, documents_of, missing_field
 from simindex.sources.refusals import RefusedError
 from simindex.sources.spans import Spans
 
@@ -58,19 +58,26 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
     table = _Table(entry, file)
     header, lines = table.header, table.lines
     added = [name for name in edits.new_fields if name not in header.names]
-    cleared = dict.fromkeys(edits.new_fields, "")
+    columns = {name: column for column, name in enumerate([*header.names, *added])}
     file.begin_copy(target)
     file.write(target, table.titles)
-    file.write(target, _with_more_cells(lines.taken(), added, header, lines.encoding))
-    for row in table.rows(edits.only_drops):
+    file.write(target, _with_more_names(lines.taken(), added, header, lines.encoding))
+    for row in table.rows(not (edits.sets_fields or edits.cuts)):
         if isinstance(row, _PlainRows):
-            file.write(target, row.block.without(row.bounds, edits.drops_from(row.numbers[0], len(row.numbers))))
+            kept = np.flatnonzero(~edits.drops_from(row.numbers[0], len(row.numbers)))
+            file.write(target, Ragged(row.block.array, row.bounds).take(kept).values.data)
             continue
         (number, _, cells), data = row, lines.taken()
         if number and edits.drops(number):
             continue
-        if number and isinstance(cells, list) and (edits.new_fields or number in edits.changed):
-            data = _edited(data, cells, cleared | dict(edits.changed.get(number, {})), added, header, lines.encoding)
+        if number and isinstance(cells, list):
+            record = dict(zip(header.names, cells, strict=False))
+            fields = dict.fromkeys(edits.new_fields, "") | dict(edits.changed.get(number, {}))
+            fields |= cut_fields(record, entry.settings.text_fields, edits.cuts_of(number))
+            if changes := {columns[name]: value for name, value in fields.items()}:
+                text = data.rstrip(b"\r\n").decode(lines.encoding, "surrogateescape")
+                text = with_cells(text, cells, changes, header.delimiter, len(header.names))
+                data = text.encode(lines.encoding, "surrogateescape") + _line_end(data)
         file.write(target, data)
 
 
@@ -221,29 +228,9 @@ def _filled(row: _Header) -> int:
     return sum(map(bool, row.names))
 
 
-def _edited(
-    data: bytes, cells: list[str], fields: Mapping[str, str], added: Sequence[str], header: _Header, encoding: str
-) -> bytes:
-    """A row that only gains cells keeps its bytes."""
-    new_cells, width = [fields.get(name, "") for name in added], len(header.names)
-    cells_are_as_written = len(cells) <= width and (width > 1 or header.delimiter not in cells[0])
-    if cells_are_as_written and all(name in added for name in fields):
-        return _with_more_cells(data, [""] * (width - len(cells)) + new_cells, header, encoding)
-    padded = itertools.zip_longest(header.names, cells[:width], fillvalue="")
-    changed = [fields.get(name, cell) for name, cell in padded]
-    return _joined(changed + new_cells, header).encode(encoding) + _line_end(data)
-
-
-def _with_more_cells(data: bytes, cells: Sequence[str], header: _Header, encoding: str) -> bytes:
-    if not cells:
-        return data
-    return data.rstrip(b"\r\n") + _joined(["", *cells], header).encode(encoding) + _line_end(data)
-
-
-def _joined(cells: Sequence[str], header: _Header) -> str:
-    text = io.StringIO()
-    csv.writer(text, delimiter=header.delimiter).writerow(cells)
-    return text.getvalue().removesuffix("\r\n")
+def _with_more_names(data: bytes, names: Sequence[str], header: _Header, encoding: str) -> bytes:
+    more = "".join(header.delimiter + name for name in names)
+    return data.rstrip(b"\r\n") + more.encode(encoding) + _line_end(data)
 
 
 def _line_end(data: bytes) -> bytes:

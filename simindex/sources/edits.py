@@ -5,6 +5,7 @@ from typing import IO, Any, Protocol
 
 import xxhash
 
+from simindex.sources.cuts import Cuts, RowCuts
 from simindex.sources.documents import Item
 from simindex.sources.entries import Entry
 
@@ -12,18 +13,20 @@ WHOLE = 0  # the row that stands for a whole part
 
 
 class Edits:
-    """What happens to the rows of one part. A row is kept as it is, dropped, or kept with fields set.
+    """What happens to the rows of one part. A row is kept as it is, dropped, cut, or kept with fields set.
 
     Attributes:
         changed: For a row, the new text of some fields. A dotted path leads into objects and numbered items.
         new_fields: The fields that `changed` may add. Formats with columns must know them before the first row.
             What another row already has in one is cleared.
+        cuts: What to take out of the rows' texts.
     """
 
     def __init__(self, new_fields: Sequence[str] = ()) -> None:
         self.dropped = bytearray()  # a byte a row, since a file may lose millions
         self.changed: dict[int, Mapping[str, str]] = {}
         self.new_fields = new_fields
+        self.cuts: RowCuts | None = None
 
     def drop(self, row: int) -> None:
         self.dropped += bytes(max(0, row + 1 - len(self.dropped)))
@@ -44,8 +47,15 @@ class Edits:
         return np.frombuffer(known + bytes(count - len(known)), np.bool_)
 
     @property
-    def only_drops(self) -> bool:
-        return not (self.changed or self.new_fields)
+    def sets_fields(self) -> bool:
+        return bool(self.changed or self.new_fields)
+
+    def cuts_of(self, row: int) -> Cuts | None:
+        return self.cuts and self.cuts.of(row)
+
+    def cuts_from(self, first_row: int, count: int) -> RowCuts | None:
+        cuts = self.cuts and self.cuts.between(first_row, first_row + count)
+        return cuts if cuts and len(cuts.rows) else None
 
     def drops(self, row: int) -> bool:
         return row < len(self.dropped) and self.dropped[row] == 1

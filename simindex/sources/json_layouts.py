@@ -20,6 +20,8 @@ from simindex.sources.json_text import (
 
 _SPEAKERS = {"role", "from", "speaker"}
 
+Changed = Mapping[int, Mapping[str, str]]  # as in `Edits`
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -34,12 +36,14 @@ class Rows:
         for element in self._elements():
             yield {self.settings.text_fields[0]: element.value} if type(element.value) is str else element.value
 
-    def edited(self, edits: Edits) -> Iterator[str]:
+    def edited(self, edits: Edits, changed: Changed, encoding: str) -> Iterator[str]:
         def edit(row: int, record: str) -> str | None:
-            fields = {name.removeprefix(self.prefix): text for name, text in edits.changed.get(row, {}).items()}
+            fields = {name.removeprefix(self.prefix): text for name, text in changed.get(row, {}).items()}
             if fields and record.startswith('"'):
+                if not edits.sets_fields:
+                    return with_fields(record, {"": fields[self.settings.text_fields[0]]}, encoding)
                 record = with_json("{}", self.settings.text_fields[0], record)
-            return None if edits.drops(row) else with_fields(with_nulls(record, edits.new_fields), fields)
+            return None if edits.drops(row) else with_fields(with_nulls(record, edits.new_fields), fields, encoding)
 
         return edited(self.text, self._elements(), edit)
 
@@ -67,13 +71,15 @@ class Columns:
         cells = (column.values() if isinstance(column, dict) else column for column in self.columns.values())
         return (dict(zip(self.columns, row, strict=True)) for row in zip(*cells, strict=True))
 
-    def edited(self, edits: Edits) -> Iterator[str]:
+    def edited(self, edits: Edits, changed: Changed, encoding: str) -> Iterator[str]:
         text, first = self.text, next(iter(self.columns.values()))
         blank = json.dumps(dict.fromkeys(first) if isinstance(first, dict) else [None] * len(first))
         for name in edits.new_fields:
             text = with_json(text, name, blank)
         found = list(elements(text, skip_blanks(text, 0)))
-        return edited(text, found, lambda number, column: _edited_column(found[number - 1].key, column, edits))
+        return edited(
+            text, found, lambda number, column: _edited_column(found[number - 1].key, column, edits, changed, encoding)
+        )
 
 
 def layout_of(text: str, settings: ReadSettings) -> Rows | Columns:
@@ -121,10 +127,10 @@ def _is_columns(value: dict[str, Any], settings: ReadSettings) -> bool:
     return all(isinstance(column, list) and len(column) == len(first) for column in (first, *value.values()))
 
 
-def _edited_column(name: str, column: str, edits: Edits) -> str:
+def _edited_column(name: str, column: str, edits: Edits, changed: Changed, encoding: str) -> str:
     def edit(row: int, cell: str) -> str | None:
-        fields: Mapping[str, str] = edits.changed.get(row, {})
+        fields = changed.get(row, {})
         inside = {path[len(name) + 1 :]: text for path, text in fields.items() if f"{path}.".startswith(f"{name}.")}
-        return None if edits.drops(row) else with_fields(cell, inside)
+        return None if edits.drops(row) else with_fields(cell, inside, encoding)
 
     return "".join(edited(column, elements(column, 0), edit))

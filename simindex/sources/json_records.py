@@ -2,7 +2,7 @@
 
 import itertools
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import IO, Any
 
 import msgspec
@@ -12,12 +12,13 @@ from simindex.native.kernel import I64
 from simindex.sources.batches import Batch, runs_of, wanted_rows
 from simindex.sources.documents import Item
 from simindex.sources.edits import Edits
-from simindex.sources.entries import Entry, Stretch
+from simindex.sources.entries import Entry, ReadSettings, Stretch
+from simindex.sources.json_cutting import bytes_to_cut
 from simindex.sources.json_layouts import layout_of
 from simindex.sources.json_scanning import Paths, scan_lines
 from simindex.sources.json_text import LENIENT, Number, with_fields, with_nulls
 from simindex.sources.lines import Block, LineFile
-from simindex.sources.records import Row, documents_of, have_the_fields
+from simindex.sources.records import Row, cut_fields, documents_of, have_the_fields
 from simindex.sources.refusals import RefusedError, as_refusal
 
 _decode_record = msgspec.json.Decoder(float_hook=Number).decode
@@ -40,18 +41,13 @@ def read(entry: Entry) -> Iterator[Item]:
 def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
     file = LineFile(entry)
     if not _holds_lines(entry.name, file.head):
-        file.copy_whole(target, lambda text: layout_of(text, entry.settings).edited(edits))
+        file.copy_whole(target, lambda text, encoding: _edited_whole(text, encoding, entry.settings, edits))
         return
     file.begin_copy(target)
-    done = 0
+    first_row, paths = 1, Paths.of(entry.settings)
     for block in file:
-        is_dropped = edits.drops_from(done + 1, len(block))
-        if edits.only_drops:
-            file.write(target, block.without(block.bounds, is_dropped))
-        else:
-            kept = np.flatnonzero(~is_dropped).tolist()
-            file.write(target, b"".join([_edited(block, block.line(at), edits, done + 1 + at) for at in kept]))
-        done += len(block)
+        file.write(target, _edited_block(block, first_row, edits, entry.settings.text_fields, paths))
+        first_row += len(block)
 
 
 def can_split(entry: Entry) -> bool:
@@ -126,11 +122,38 @@ def _lenient(block: Block, line: bytes) -> Any:
         return RefusedError("json_too_deep")
 
 
-def _edited(block: Block, line: bytes, edits: Edits, row: int) -> bytes:
+def _edited_whole(text: str, encoding: str, settings: ReadSettings, edits: Edits) -> Iterator[str]:
+    """Cuts are made in the values as they were read, in which a bad byte is a replacement character."""
+    changed: dict[int, Mapping[str, str]] = edits.changed
+    if edits.cuts:
+        read = layout_of(text.encode(encoding, "surrogateescape").decode(encoding, "replace"), settings)
+        rows = ((row, record, edits.cuts_of(row)) for row, record in enumerate(read.records(), 1))
+        changed = {row: cut_fields(record, read.settings.text_fields, cuts) for row, record, cuts in rows if cuts}
+    return layout_of(text, settings).edited(edits, changed, encoding)
+
+
+def _edited_block(block: Block, first_row: int, edits: Edits, fields: Sequence[str], paths: Paths | None) -> Any:
+    is_dropped, cuts = edits.drops_from(first_row, len(block)), edits.cuts_from(first_row, len(block))
+    starts, stops = block.bounds[:-1][is_dropped], block.bounds[1:][is_dropped]
+    by_line = np.flatnonzero(~is_dropped if edits.sets_fields else np.zeros(0))
+    if cuts and paths and block.is_utf8:
+        cut_starts, cut_stops, is_found = bytes_to_cut(block, first_row, cuts, paths)
+        starts, stops = np.append(starts, cut_starts[is_found]), np.append(stops, cut_stops[is_found])
+        by_line = np.unique(cuts.rows[~is_found]) - first_row
+    elif cuts:
+        by_line = np.unique(cuts.rows) - first_row
+    lines = {at: _edited_line(block, block.line(at), edits, first_row + at, fields) for at in by_line.tolist()}
+    return block.edited(starts, stops, lines)
+
+
+def _edited_line(block: Block, line: bytes, edits: Edits, row: int, text_fields: Sequence[str]) -> bytes:
     try:
         encoding = block.encoding_of(line)
     except RefusedError:  # it was not read, so it has no changes
         return line
+    fields = dict(edits.changed.get(row, {}))
+    if cuts := edits.cuts_of(row):
+        fields |= cut_fields(_lenient(block, line), text_fields, cuts)
     record = line.decode(encoding, "surrogateescape").removeprefix("\ufeff")
-    edited = with_fields(with_nulls(record, edits.new_fields), edits.changed.get(row, {}))
+    edited = with_fields(with_nulls(record, edits.new_fields), fields, encoding)
     return line if edited == record else edited.encode(encoding, "surrogateescape")

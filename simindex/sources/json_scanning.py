@@ -72,7 +72,7 @@ def _after_digits(line: U8, at: int) -> int:
 
 
 @inlined
-def _next_special(data: U8, at: int) -> int:
+def next_special(data: U8, at: int) -> int:
     """The next quotation mark, backslash or control character."""
     while at + 64 <= len(data):
         if _special(data, at):
@@ -92,7 +92,7 @@ def _code_unit(line: U8, at: int) -> int:
 
 
 @inlined
-def _escape(line: U8, at: int) -> tuple[int, int]:
+def read_escape(line: U8, at: int) -> tuple[int, int]:
     """The character that an escape stands for, and its end. Negative if it is malformed, or half of a pair."""
     if _byte(line, at + 1) != _LOWER_U:
         return signed(_ESCAPED[_byte(line, at + 1)]), at + 2
@@ -109,12 +109,12 @@ def _end_of_string(data: U8, at: int) -> int:
     """After the closing mark of the string that opens at `at`, or -1. A line's end is a control character."""
     if _byte(data, at) != _QUOTE:
         return -1
-    at = _next_special(data, at + 1)
+    at = next_special(data, at + 1)
     while _byte(data, at) == _BACKSLASH:
-        code, at = _escape(data, at)
+        code, at = read_escape(data, at)
         if code < 0:
             return -1
-        at = at if _byte(data, at) == _BACKSLASH else _next_special(data, at)
+        at = at if _byte(data, at) == _BACKSLASH else next_special(data, at)
     return at + 1 if _byte(data, at) == _QUOTE else -1
 
 
@@ -236,10 +236,10 @@ def _unescape(data: U8, starts: I32, stops: I32, utf8: Out[U8], bounds: Out[I64]
         at, stop = signed(starts[span]), signed(stops[span])
         while at < stop:
             if data[at] != _BACKSLASH:
-                end = min(_next_special(data, at), stop)
+                end = min(next_special(data, at), stop)
                 size, at = copy_bytes(data, at, end, utf8, size), end
                 continue
-            code, at = _escape(data, at)
+            code, at = read_escape(data, at)
             following = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000)
             utf8[size] = code >> 6 * following | (0xFF80 >> following if following else 0)
             for byte in range(1, following + 1):

@@ -3,7 +3,7 @@
 import contextlib
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 
@@ -69,9 +69,14 @@ def edited(text: str, found: Iterable[Element], edit: Callable[[int, str], str |
     yield text[done:]
 
 
-def with_fields(record: str, fields: Mapping[str, str]) -> str:
+def with_fields(record: str, fields: Mapping[str, str], encoding: str) -> str:
+    """A value has escapes where the file's encoding lacks one of its characters."""
     for path, value in fields.items():
-        record = with_json(record, path, json.dumps(value, ensure_ascii=False))
+        try:
+            (written := json.dumps(value, ensure_ascii=False)).encode(encoding)
+        except UnicodeError:
+            written = json.dumps(value)
+        record = with_json(record, path, written)
     return record
 
 
@@ -85,14 +90,22 @@ def with_nulls(record: str, names: Iterable[str]) -> str:
     return record
 
 
+def first_step(path: str, names: Container[str]) -> tuple[str, str]:
+    """The name with which a dotted path begins, and the rest. A name may itself have periods."""
+    name = path
+    while name not in names and "." in name:
+        name = name.rpartition(".")[0]
+    return name, path[len(name) + 1 :]
+
+
 def with_json(text: str, path: str, value: str) -> str:
     """`text` with this JSON at a dotted path. A name that an object lacks is added at its end."""
     if not path:
         return value
-    opening, (head, _, rest) = skip_blanks(text, 0), path.partition(".")
+    opening = skip_blanks(text, 0)
     found = {element.key: element for element in elements(text, opening)}
-    element, rest = (found[path], "") if path in found else (found.get(head), rest)
-    if element:
+    name, rest = first_step(path, found)
+    if element := found.get(name):
         inner = with_json(text[element.value_start : element.end], rest, value)
         return text[: element.value_start] + inner + text[element.end :]
     if text[opening] != "{":

@@ -4,13 +4,13 @@ import codecs
 import contextlib
 import functools
 import io
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import IO, Any
 
 import numpy as np
 
-from simindex.native.kernel import I64, Mask
-from simindex.native.ragged import Ragged, number_array
+from simindex.native.kernel import I64
+from simindex.native.ragged import Ragged
 from simindex.sources import limits
 from simindex.sources.byte_scanning import is_utf8, line_bounds
 from simindex.sources.decoding import decode, detect
@@ -35,12 +35,20 @@ class Block:
     def line(self, at: int) -> bytes:
         return self.array[self.bounds[at] : self.bounds[at + 1]].tobytes()
 
-    def without(self, bounds: I64, is_dropped: Mask) -> Any:
-        """The bytes of those rows with these bounds that stay."""
-        rows = Ragged(self.array, bounds)
-        if is_dropped.any():
-            rows = Ragged.of_strings(rows.as_strings().take(number_array(np.flatnonzero(~is_dropped))))
-        return rows.values[rows.bounds[0] : rows.bounds[-1]].data
+    def edited(self, starts: I64, stops: I64, lines: Mapping[int, bytes]) -> Any:
+        """The bytes without these ranges, which lie in no line that is given anew."""
+        if not (len(starts) or lines):
+            return self.array.data
+        numbers = np.fromiter(lines, np.int64, len(lines))
+        gaps = np.sort(
+            np.concatenate([[0], starts, stops, self.bounds[numbers], self.bounds[numbers + 1], self.bounds[-1:]])
+        )
+        left = Ragged.of_ranges(self.array, gaps[0::2], gaps[1::2])
+        if not lines:
+            return left.values.data
+        seams = left.bounds[gaps[1::2].searchsorted(self.bounds[numbers], "right")]
+        pieces = [piece.data for piece in np.split(left.values, seams)]
+        return b"".join([each for pair in zip(pieces, [*lines.values(), b""], strict=True) for each in pair])
 
     @functools.cached_property
     def is_utf8(self) -> bool:
@@ -121,14 +129,14 @@ class LineFile:
         """Instead of the blocks, for what is not made of lines."""
         return decode(self._whole(), self._declared)
 
-    def copy_whole(self, target: IO[bytes], edit: Callable[[str], Iterable[str]]) -> None:
-        """Write the pieces that `edit` makes of the whole text, in the file's encoding and with its bad bytes."""
+    def copy_whole(self, target: IO[bytes], edit: Callable[[str, str], Iterable[str]]) -> None:
+        """Write the pieces that `edit` makes of the whole text and its encoding, in that and with its bad bytes."""
         data = self._whole()
         encoding = self._declared or detect(data)
         text = data.decode(encoding, "surrogateescape")
         del data
         self.begin_copy(target)
-        for piece in edit(text):
+        for piece in edit(text, encoding):
             self.write(target, piece.encode(encoding, "surrogateescape"))
 
     def begin_copy(self, target: IO[bytes]) -> None:

@@ -13,12 +13,13 @@ from simindex.native.ragged import bounds_of, run_bounds, slices
 from simindex.results import Skip
 from simindex.sources import limits
 from simindex.sources.batches import Batch, runs_of
-from simindex.sources.decoding import decode
+from simindex.sources.decoding import decode, detect
 from simindex.sources.documents import Item
 from simindex.sources.edits import Edits
-from simindex.sources.entries import Entry, Stretch
+from simindex.sources.entries import Entry, ReadSettings, Stretch
+from simindex.sources.json_text import first_step
 from simindex.sources.parquet_columns import STRING_TYPES, PlainColumns
-from simindex.sources.records import Row, documents_of, have_the_fields, missing_field
+from simindex.sources.records import Row, cut_fields, documents_of, have_the_fields, missing_field
 from simindex.sources.refusals import RefusedError, skip_for
 from simindex.sources.streams import seekable
 from simindex.sources.write_behind import WriteBehind
@@ -71,13 +72,12 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
     with pq.ParquetWriter(target, schema, **options) as writer, WriteBehind(entry.spare_thread) as behind:
         starts = enumerate(_first_rows(groups)[:-1].tolist())
         for first_row, batch in (each for at, row in starts for each in _batches(file, at, row, None, _WRITE_BYTES)):
-            rows = range(first_row, first_row + len(batch))
-            changed = (
-                {row - first_row: edits.changed[row] for row in rows if row in edits.changed} if edits.changed else {}
-            )
-            batch = pa.record_batch(
-                [_edited_column(batch, field, changed, field.name in edits.new_fields) for field in schema], schema
-            )
+            changed = _changed_fields(batch, first_row, edits, entry.settings)
+            columns = [
+                _edited_column(batch, field, changed, field.name in edits.new_fields, entry.settings.encoding)
+                for field in schema
+            ]
+            batch = pa.record_batch(columns, schema)
             if kept := list(_kept_runs(batch, edits.drops_from(first_row, len(batch)))):
                 behind.write(writer.write_table, pa.Table.from_batches(kept).combine_chunks())
 
@@ -134,15 +134,12 @@ def _rows(entry: Entry, stretch: Stretch | None) -> Iterator[Row | Batch | Skip]
     file, settings = _open(seekable(entry.stream)), entry.settings
     names = file.schema_arrow.names
 
-    def columns_holding(*paths: str) -> list[str]:
-        return [name for name in names if any(name in (path, path.partition(".")[0]) for path in paths)]
-
     for field in settings.text_fields:
-        if not columns_holding(field):
+        if not _columns_holding(names, [field]):
             raise missing_field(
                 field, [path for column in file.schema_arrow for path in _paths(column.name, column.type)]
             )
-    columns = columns_holding(*settings.text_fields, settings.id_field, "url", settings.value_field or "url")
+    columns = _columns_holding(names, [*settings.text_fields, settings.id_field, "url", settings.value_field or "url"])
     first_rows = _first_rows(_row_groups(file))
     groups = np.arange(*stretch[:2]) if stretch else np.arange(file.num_row_groups)
     if entry.wanted_rows is not None:
@@ -153,6 +150,10 @@ def _rows(entry: Entry, stretch: Stretch | None) -> Iterator[Row | Batch | Skip]
                 yield from _rows_of(entry, batch, first_row)
         except (OSError, pa.ArrowInvalid, RefusedError) as error:  # it costs the same, however the file is split
             yield skip_for(entry.id, error)
+
+
+def _columns_holding(names: Sequence[str], paths: Sequence[str]) -> list[str]:
+    return [name for name in names if any(name in (path, path.partition(".")[0]) for path in paths)]
 
 
 def _rows_of(entry: Entry, batch: Any, first_row: int) -> Iterator[Row | Batch]:
@@ -208,26 +209,38 @@ def _kept_runs(batch: Any, is_dropped: Mask) -> Iterator[Any]:
             yield batch.slice(start, stop - start)
 
 
-def _edited_column(batch: Any, field: Any, changed: Mapping[int, Mapping[str, str]], is_new: bool) -> Any:
-    column = pa.nulls(len(batch), field.type) if is_new else batch[field.name]
-    changes = [
-        (at, path[len(field.name) + 1 :], text)
-        for at, fields in changed.items()
-        for path, text in fields.items()
-        if f"{path}.".startswith(f"{field.name}.")
-    ]
+def _changed_fields(batch: Any, first_row: int, edits: Edits, settings: ReadSettings) -> dict[int, Mapping[str, str]]:
+    """By the rows' positions in the batch."""
+    if not (cuts := edits.cuts_from(first_row, len(batch))):
+        rows = range(first_row, first_row + len(batch)) if edits.changed else ()
+        return {row - first_row: edits.changed[row] for row in rows if row in edits.changed}
+    texts, changed = batch.select(_columns_holding(batch.schema.names, settings.text_fields)), {}
+    for row in np.unique(cuts.rows).tolist():
+        ((_, _, record),) = _converted_rows(texts.slice(row - first_row, 1), row, settings.encoding)
+        changed[row - first_row] = cut_fields(record, settings.text_fields, cuts.of(row))
+    return dict(changed)
+
+
+def _edited_column(
+    batch: Any, field: Any, changed: Mapping[int, Mapping[str, str]], is_new: bool, encoding: str | None
+) -> Any:
+    column, names = pa.nulls(len(batch), field.type) if is_new else batch[field.name], {*batch.schema.names, field.name}
+    steps = ((at, *first_step(path, names), text) for at, fields in changed.items() for path, text in fields.items())
+    changes = [(at, rest, text) for at, name, rest, text in steps if name == field.name]
     if not changes:
         return column
-    values = column.to_pylist()
+    values = (column.cast(pa.large_binary()) if field.type in STRING_TYPES else column).to_pylist()
     for at, path, text in changes:
-        values[at] = _with_text(values[at], path, text)
+        values[at] = _with_text(values[at], path, text, "utf-8" if field.type in STRING_TYPES else encoding)
+    if field.type in STRING_TYPES:  # as bytes, so that a value that is no UTF-8 stays as it is
+        return pa.array(values, pa.large_binary()).view(pa.large_string()).cast(field.type)
     return pa.array(values, field.type)
 
 
-def _with_text(value: Any, path: str, text: str) -> Any:
+def _with_text(value: Any, path: str, text: str, encoding: str | None) -> Any:
     if not path:
-        return text
-    head, _, rest = path.partition(".")
-    key = int(head) if isinstance(value, list) else head
-    value[key] = _with_text(value[key], rest, text)
+        return text.encode(encoding or detect(value)) if isinstance(value, bytes) else text
+    name, rest = first_step(path, value if isinstance(value, dict) else ())
+    key = int(name) if isinstance(value, list) else name
+    value[key] = _with_text(value[key], rest, text, encoding)
     return value

@@ -8,6 +8,7 @@ from typing import Any
 
 from simindex.results import Skip
 from simindex.sources.batches import Batch
+from simindex.sources.cuts import Cuts
 from simindex.sources.documents import Item
 from simindex.sources.entries import Entry
 from simindex.sources.refusals import RefusedError, skip_for
@@ -22,6 +23,7 @@ _INSTRUCTION_FIELDS = (
 
 # A record's number, its line, and its fields or else the `RefusedError` that reading them gave.
 Row = tuple[int, int, Any]
+_Located = tuple[tuple[str, ...], Any]  # the names and numbers that lead to a value, and that
 
 
 def documents_of(entry: Entry, rows: Iterable[Row | Batch | Skip], has_the_fields: bool = False) -> Iterator[Item]:
@@ -92,18 +94,37 @@ def missing_field(wanted: str, names: Sequence[str]) -> RefusedError:
 
 def values_at(value: Any, path: str) -> list[Any]:
     """What a dotted path leads to. It passes through every item of a list, or a numbered one."""
+    return [found for _, found in _located(value, path, ())]
+
+
+def cut_fields(record: dict[str, Any], fields: Sequence[str], cuts: Cuts | None) -> dict[str, str]:
+    """What is left of each string that loses something, by its path. Other values stay whole."""
+    if cuts is None:
+        return {}
+    sections = _sections([_located(record, field, ()) for field in fields])
+    left = cuts.applied_to_sections([_as_text(value) for _, value in sections])
+    changed = zip(sections, left, strict=True)
+    return {".".join(path): text for (path, value), text in changed if type(value) is str and text != value}
+
+
+def _located(value: Any, path: str, trail: tuple[str, ...]) -> list[_Located]:
     head, _, rest = path.partition(".")
     if isinstance(value, list):
         if head.isdecimal():
-            return values_at(value[int(head)], rest) if int(head) < len(value) else []
-        return [found for item in value for found in values_at(item, path)]
+            return _located(value[int(head)], rest, (*trail, str(int(head)))) if int(head) < len(value) else []
+        return [found for at, item in enumerate(value) for found in _located(item, path, (*trail, str(at)))]
     if not path:
-        return [value]
+        return [(trail, value)]
     if not isinstance(value, dict):
         return []
     if path in value:
-        return values_at(value[path], "")
-    return values_at(value[head], rest) if head in value else []
+        return _located(value[path], "", (*trail, path))
+    return _located(value[head], rest, (*trail, head)) if head in value else []
+
+
+def _sections(found: Sequence[Sequence[_Located]]) -> list[_Located]:
+    """Of each field's values those that are not null, or else an empty one."""
+    return [each for values in found for each in [each for each in values if each[1] is not None] or [((), "")]]
 
 
 class _Survey:
@@ -129,15 +150,11 @@ def _joined_text(record: dict[str, Any], fields: Sequence[str]) -> tuple[str | N
 
     Beside text, a number or an object counts as it is written in JSON: it may be all that tells two records apart.
     """
-    found = [values_at(record, field) for field in fields]
-    values = [value for field_values in found for value in field_values if value is not None]
+    found = [_located(record, field, ()) for field in fields]
+    values = [value for field_values in found for _, value in field_values if value is not None]
     if not any(found) or (values and not any(type(value) is str for value in values)):
         return None, ()
-    sections = [
-        _as_text(value)
-        for field_values in found
-        for value in [value for value in field_values if value is not None] or [""]
-    ]
+    sections = [_as_text(value) for _, value in _sections(found)]
     sizes = (len(section.encode("utf-8", "replace")) + 1 for section in sections)
     ends = tuple(end - 1 for end in itertools.accumulate(sizes))
     return "\n".join(sections), ends if len(sections) > 1 else ()

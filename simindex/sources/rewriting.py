@@ -4,10 +4,12 @@ import functools
 from typing import IO
 
 from simindex.sources.containers import Member
+from simindex.sources.cuts import Cuts
 from simindex.sources.edits import WHOLE, FileEdits
 from simindex.sources.entries import Entry
 from simindex.sources.filters import is_bookkeeping
-from simindex.sources.formats import Format, Role
+from simindex.sources.formats import TEXT, Format, Role
+from simindex.sources.lines import LineFile
 from simindex.sources.reading import format_of_entry
 from simindex.sources.streams import drain
 
@@ -15,12 +17,25 @@ from simindex.sources.streams import drain
 def rewrite(entry: Entry, target: IO[bytes], edits: FileEdits) -> None:
     """Raises, with the target half written, if any of the file cannot be read."""
     format = format_of_entry(entry)
+    part = edits.of(entry.id)
     if format.role is Role.RECORDS:
-        format.code.write(entry, target, edits.of(entry.id))
+        format.code.write(entry, target, part)
+    elif format is TEXT and part and (cuts := part.cuts_of(WHOLE)):
+        _write_cut_text(entry, target, cuts)
     else:
         _rewrite_container(entry, format, target, edits)
     if entry.depth:
         drain(entry.stream)
+
+
+def _write_cut_text(entry: Entry, target: IO[bytes], cuts: Cuts) -> None:
+    """Copy a text file without some ranges. All else keeps its bytes."""
+
+    def edit(text: str, _: str) -> list[str]:
+        mark = "\ufeff" if text.startswith("\ufeff") else ""
+        return [mark, cuts.applied_with_bad_bytes(text[len(mark) :])]
+
+    LineFile(entry).copy_whole(target, edit)
 
 
 def _rewrite_container(entry: Entry, format: Format, target: IO[bytes], edits: FileEdits) -> None:

@@ -15,6 +15,8 @@ from warcio.warcwriter import WARCWriter
 
 from simindex.messages import Note
 from simindex.sources import limits
+from simindex.sources.cuts import Cuts
+from simindex.sources.decoding import decode, detect
 from simindex.sources.documents import Item
 from simindex.sources.edits import Edits
 from simindex.sources.entries import Entry
@@ -56,13 +58,15 @@ def read(entry: Entry) -> Iterator[Item]:
 
 
 def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
-    """The field `text` is the block of a record; any other is a header."""
+    """A field is a header. Only a record whose block is its text can be cut."""
     for record in _records(entry.stream):
         if edits.drops(record.row):
             continue
         cleared = [name for name in edits.new_fields if record.headers.remove_header(name)]
         if cleared or record.row in edits.changed:
-            record = _with_fields(record, edits.changed.get(record.row, {}))
+            record = _with_headers(record, edits.changed.get(record.row, {}), record.block)
+        if cuts := edits.cuts_of(record.row):
+            record = _cut(record, cuts, entry.settings.encoding)
         target.write(record.head)
         shutil.copyfileobj(record.block, target)
         target.write(b"\r\n\r\n")
@@ -142,6 +146,7 @@ def _page(entry: Entry, record: _Record, url: str | None, block: bytes) -> Itera
     if format.role not in (Role.DOCUMENT, Role.REFUSED):
         raise RefusedError("not_a_document", format.name)
     document = entry.record(url or record.row, record.row, "", url)
+    document.is_wrapped = data is not block
     item = read_document(entry, document, format, data)
     why_truncated = record.headers.get_header("WARC-Truncated")
     notes = [read_in_part(document, data, Note.of("truncated_page", (why_truncated,)))] if why_truncated else []
@@ -164,16 +169,18 @@ def _payload(record: _Record, block: bytes) -> tuple[str, bytes]:
     return content_type, decoded_body(stream.read(), ",".join(codings))
 
 
-def _with_fields(record: _Record, fields: Mapping[str, str]) -> _Record:
-    headers, block = record.headers, record.block
+def _cut(record: _Record, cuts: Cuts, encoding: str | None) -> _Record:
+    old = record.block.read()
+    block = cuts.applied_to(decode(old, encoding)).encode(encoding or detect(old))
+    for digest in ("WARC-Block-Digest", "WARC-Payload-Digest"):
+        record.headers.remove_header(digest)
+    return _with_headers(record, {"Content-Length": str(len(block))}, io.BytesIO(block))
+
+
+def _with_headers(record: _Record, fields: Mapping[str, str], block: Any) -> _Record:
+    headers = record.headers
     for name, value in fields.items():
-        if name == "text":
-            block = io.BytesIO(value.encode())
-            headers.replace_header("Content-Length", str(len(value.encode())))
-            for digest in ("WARC-Block-Digest", "WARC-Payload-Digest"):
-                headers.remove_header(digest)
-        else:
-            headers.replace_header(name, " ".join(value.splitlines()))
+        headers.replace_header(name, " ".join(value.splitlines()))
     lines = (f"{name}: {value}\r\n" for name, value in headers.headers)
     return _Record(
         record.row, record.head.splitlines(keepends=True)[0] + "".join([*lines, "\r\n"]).encode(), headers, block

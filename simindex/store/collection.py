@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from simindex.native.kernel import I64, Array, Mask
-from simindex.native.ragged import bounds_of, distinct, number_array, string_array
+from simindex.native.ragged import Ragged, bounds_of, distinct, number_array, string_array
 from simindex.sketch.keys import keys_of
 from simindex.store.rereading import texts_of
 from simindex.store.segment import Segment
@@ -76,6 +76,10 @@ class Collection:
         if not len(documents):
             return []
         return list(zip(*self.table(documents, ["id", "url"]).to_pydict().values(), strict=True))
+
+    def section_ends(self, documents: Array) -> Ragged:
+        """Of at least one document."""
+        return Ragged.of_lists(self.table(documents, ["sections"])[0].combine_chunks())
 
     def texts(self, documents: Array) -> Any:
         order = np.argsort(documents, kind="stable")

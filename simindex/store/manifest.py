@@ -131,9 +131,11 @@ class Manifest(msgspec.Struct, frozen=True):
 
     def settings(self, names: Collection[str] | None = None) -> tuple[str, ...]:
         """How the documents of these sources were read and sketched, as options."""
+        return (*self.reading_settings(names), *self.recipe.as_options())
+
+    def reading_settings(self, names: Collection[str] | None) -> tuple[str, ...]:
         sources = self.sources_named(names)
-        reading = dict.fromkeys(option for source in sources for option in source.settings.as_options())
-        return (*reading, *self.recipe.as_options())
+        return tuple(dict.fromkeys(option for source in sources for option in source.settings.as_options()))
 
     @property
     def documents(self) -> int:

@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,10 +22,23 @@ Wanted = tuple[Segment, I64]  # and some rising rows
 
 
 def texts_of(wanted: Sequence[Wanted]) -> Iterator[Any]:
-    """An array for each. Consecutive segments from one place share one reading of it."""
+    """An array for each."""
+    with contextlib.closing(text_batches_of(wanted)) as batches:
+        waiting, count = [], 0
+        for _, rows in wanted:
+            while count < len(rows):
+                waiting.append(next(batches))
+                count += len(waiting[-1])
+            texts = pa.concat_arrays(waiting)
+            waiting, count = [texts[len(rows) :]], count - len(rows)
+            yield texts[: len(rows)]
+
+
+def text_batches_of(wanted: Sequence[Wanted]) -> Generator[Any, None, None]:
+    """The same texts, a few megabytes at a time. Consecutive segments from one place share one reading of it."""
     for place, run in itertools.groupby(wanted, lambda each: each[0].info.place):
         if place is None:
-            yield from (segment.texts(rows) for segment, rows in run)
+            yield from (texts for segment, rows in run for texts in segment.text_batches(rows))
         else:
             yield from _read_again(place, list(run))
 
@@ -35,19 +48,11 @@ def _read_again(place: Place, wanted: Sequence[Wanted]) -> Iterator[Any]:
     keys, origins = np.sort(_place_keys(origins)), origins.combine_chunks()
     expected = np.concatenate([segment.gather("digests", rows)[:, 0] for segment, rows in wanted])
     with contextlib.closing(place.read(_rows_by_file(origins))) as batches:
-        found = _checked((_among(batch, keys) for batch in batches), expected, origins["file"])
-        waiting, count = [], 0
-        for _, rows in wanted:
-            while count < len(rows):
-                waiting.append(next(found))
-                count += len(waiting[-1])
-            texts = pa.concat_arrays(waiting)
-            waiting, count = [texts[len(rows) :]], count - len(rows)
-            yield texts[: len(rows)]
+        yield from _checked((_among(batch, keys) for batch in batches), expected, origins["file"])
 
 
 def _checked(batches: Iterable[Batch], digests: U64, files: Any) -> Iterator[Any]:
-    """Their texts, as long as they are what was read at first. Asking for more than there are is an error too."""
+    """Their texts, if they are all that was read at first."""
     done = 0
     for batch in batches:
         found = text_digests(batch.texts, Ragged.of_lists(batch.origins["sections"].combine_chunks()))
@@ -56,6 +61,8 @@ def _checked(batches: Iterable[Batch], digests: U64, files: Any) -> Iterator[Any
             break
         done += len(batch)
         yield batch.texts
+        if done == len(digests):
+            return
     raise InputError(f"{files[min(done, len(files) - 1)]} changed while it was being read: run again")
 
 

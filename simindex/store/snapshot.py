@@ -30,6 +30,7 @@ class Snapshot(Collection):
         unchanged = {segment.info: segment for segment in known}
         super().__init__([unchanged.get(info) or Segment(storage, info) for info in manifest.segments])
         self.folder, self.storage, self.manifest, self.recipe = folder, storage, manifest, manifest.recipe
+        self.label = folder.name  # for reports
         self.files = {name: file for segment in self.segments for name, file in segment.files.items()}
         self.files |= {info.name: MappedFile(storage, info) for info in manifest.files() if info.name not in self.files}
 

@@ -66,7 +66,7 @@ def is_digit(utf8: U8, at: int) -> bool:
 
 
 @inlined
-def _read_gap(utf8: U8, at: int, stop: int, folding: U32) -> tuple[int, int]:
+def read_gap(utf8: U8, at: int, stop: int, folding: U32) -> tuple[int, int]:
     """What stands between two tokens, and its character if it is just one."""
     if stop == at + 1 and utf8[at] == _SPACE:
         return THEN_BLANK, signed(_SPACE)
@@ -203,7 +203,7 @@ def _describe_section(
         is_dash = code == _TILDE and (not is_digit(utf8, stop) or is_digit(utf8, stop - 2))
         if (known & FILLER or is_entity or is_dash) and len(tokens) > 1:
             continue
-        gap, separator = _read_gap(utf8, end, start, folding)
+        gap, separator = read_gap(utf8, end, start, folding)
         found = _traits_in_place(utf8, start, stop, code, found | known, gap)
         is_title = before & CAPITAL and length_before <= _LONGEST_TITLE and utf8[end] == _PERIOD
         if (is_title and not gap & THEN_BREAK) or (separator and not (before | found) & HAN):  # or example.com
@@ -242,7 +242,7 @@ def _describe_section(
             count += 1
         places[2 * count - 1], before, length_before, end = stop, found, stop - start, stop
     if count:
-        traits[count - 1] |= _read_gap(utf8, end, len(utf8), folding)[0] | THEN_BREAK
+        traits[count - 1] |= read_gap(utf8, end, len(utf8), folding)[0] | THEN_BREAK
     return count
 
 

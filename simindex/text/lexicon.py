@@ -135,14 +135,14 @@ def word_table() -> U64:
     for entry in _SHORT_FORMS.split():
         form, *words = entry.split(":")
         lists.append((" ".join(words), int.from_bytes(form.encode()) << SHORT_FORM_SHIFT))
-    return _table([(string_array(words.split()), bits) for words, bits in lists])
+    return key_table([(string_array(words.split()), bits) for words, bits in lists])
 
 
 @functools.cache
 def cue_table(with_han_words: bool) -> U64:
     """The words and two-token phrases that tell the parts of a text; and Chinese names from everyday words."""
     lists = [(string_array(words.split()), cue) for cue, words in _CUES.items()]
-    return _table(lists + _han_words() if with_han_words else lists)
+    return key_table(lists + _han_words() if with_han_words else lists)
 
 
 @inlined
@@ -194,7 +194,7 @@ def _han_words() -> list[tuple[Any, int]]:
     return [(words.take(number_array(np.flatnonzero(is_one))), cue) for cue, is_one in kinds.items()]
 
 
-def _table(lists: Sequence[tuple[Any, int]]) -> U64:
+def key_table(lists: Sequence[tuple[Any, int]]) -> U64:
     """Keys and their bits side by side, open-addressed."""
     table = np.zeros(8 << sum(len(words) for words, _ in lists).bit_length(), np.uint64)
     for words, bits in lists:

@@ -4,7 +4,7 @@ import numpy as np
 
 from simindex.native.hashing import GOLDEN, clear_set, find_slot, mix, new_set
 from simindex.native.kernel import I64, U64, Out, inlined, kernel
-from simindex.native.ragged import Ragged
+from simindex.native.ragged import Ragged, bounds_of
 
 
 def gram_hashes(tokens: U64, size: int) -> U64:
@@ -29,6 +29,20 @@ def distinct_shingles(tokens: Ragged, size: int) -> Ragged:
 def shingles_of(tokens: U64, size: int) -> Ragged:
     """The same for one text."""
     return distinct_shingles(Ragged.of_rows([tokens]), size)
+
+
+def window_hashes(tokens: Ragged, size: int) -> Ragged:
+    """The hash of each run of `size` tokens, at a cost that does not grow with it. A shorter text has none."""
+    bounds = bounds_of(np.maximum(tokens.lengths - size + 1, 0))
+    hashes = np.empty(bounds[-1], np.uint64)
+    _roll_hashes(tokens.values, tokens.bounds, size, hashes)
+    return Ragged(hashes, bounds)
+
+
+def hash_ranges(tokens: U64, starts: I64, stops: I64) -> U64:
+    hashes = np.empty(len(starts), np.uint64)
+    _hash_ranges(tokens, starts, stops, hashes)
+    return hashes
 
 
 @inlined
@@ -76,3 +90,23 @@ def _keep_distinct(shingles: Out[U64], bounds: Out[I64], table: Out[U64]) -> Non
             count += table[slot] == 0
             table[slot] = shingle
         bounds[text + 1], start = count, stop
+
+
+@kernel
+def _roll_hashes(tokens: U64, bounds: I64, size: int, hashes: Out[U64]) -> None:
+    count, leaving = 0, np.uint64(1)
+    for _ in range(size - 1):
+        leaving *= GOLDEN
+    for text in range(len(bounds) - 1):
+        its_tokens, total = tokens[bounds[text] : bounds[text + 1]], np.uint64(0)
+        for at in range(len(its_tokens)):
+            total = total * GOLDEN + its_tokens[at]
+            if at >= size - 1:
+                hashes[np.uintp(count)], count = mix(total), count + 1
+                total -= its_tokens[np.uintp(at - size + 1)] * leaving
+
+
+@kernel
+def _hash_ranges(tokens: U64, starts: I64, stops: I64, hashes: Out[U64]) -> None:
+    for at in range(len(hashes)):
+        hashes[at] = hash_run(tokens, starts[at], stops[at])

@@ -7,20 +7,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simindex.jobs.build.sync import LARGE_JOB_BYTES
 from simindex.jobs.dedup.criterion import Criterion
 from simindex.jobs.dedup.participants import Participants
-from simindex.jobs.dedup.spilling import Piece, read_pieces, spill_texts
-from simindex.jobs.runner import Runner, log
+from simindex.jobs.dedup.spilling import Piece, read_pieces, spill_by_group
+from simindex.jobs.runner import Runner
 from simindex.match.clustering import Contest, cluster_by_distance, cluster_by_jaccard
 from simindex.native.hashing import bits_apart
-from simindex.native.kernel import F64, I32, I64, U8, U64, Allocate, Array
-from simindex.native.ragged import Ragged, bounds_of, distinct, number_array, run_bounds, slices
+from simindex.native.kernel import F64, I32, I64, U8, U64, Allocate
+from simindex.native.ragged import Ragged, bounds_of, distinct, number_array, slices
 from simindex.recipe import Recipe
 from simindex.sketch.simhash import fingerprints
-from simindex.store.scratch import allocator, require_space
+from simindex.store.scratch import allocator
 
-_BATCH_SHINGLES = 1 << 20  # a batch's tables then stay in the cache
 _BATCH_BYTES = 1 << 22
 
 
@@ -60,13 +58,9 @@ def confirm(
     """Take documents in keep order, and their groups."""
     if not len(documents):
         return Confirmed.of_nothing(0)
-    _require_scratch_space(participants, documents, scratch)
     sizes = participants.gather("shingles", documents)
     codes = participants.gather("codes", documents) if participants.has_codes else None
-    batch_of = _batch_numbers(groups, sizes)
-    pieces = spill_texts(participants, documents, batch_of, scratch, runner)
-    by_batch = np.argsort(batch_of, kind="stable").astype(np.int32)
-    members_of = np.split(by_batch, run_bounds(batch_of[by_batch])[1:-1])
+    members_of, pieces = spill_by_group(participants, documents, groups, scratch, runner)
 
     def task(number: int) -> tuple[int, tuple[Any, ...]]:
         members = members_of[number]
@@ -122,23 +116,6 @@ def _codes_of(texts: Any, needed: I64, recipe: Recipe) -> U64:
     for start, stop in slices(bounds_of(Ragged.of_strings(texts).lengths[needed]), _BATCH_BYTES):
         codes[needed[start:stop]] = fingerprints(texts.take(number_array(needed[start:stop])), recipe)
     return codes
-
-
-def _require_scratch_space(participants: Participants, documents: I32, scratch: Path) -> None:
-    needed = int(participants.gather("bytes", documents).sum(dtype=np.int64))
-    if needed >= LARGE_JOB_BYTES:
-        log.info(f"Comparing {len(documents):,} documents needs {needed / 1e9:.1f} GB of scratch files.")
-    require_space(scratch, needed, "comparing the candidates")
-
-
-def _batch_numbers(groups: I32, sizes: Array) -> I32:
-    """Groups of like size go together, since a batch of small ones needs no filter."""
-    order = np.argsort(np.bincount(groups)[groups] << 32 | groups).astype(np.int32)
-    group_bounds = run_bounds(groups[order])
-    batch_of = np.empty(len(groups), np.int32)
-    for batch, (start, stop) in enumerate(slices(bounds_of(sizes[order])[group_bounds], _BATCH_SHINGLES, 1 << 30)):
-        batch_of[order[group_bounds[start] : group_bounds[stop]]] = batch
-    return batch_of
 
 
 def _put_together(members_of: Sequence[I32], results: Sequence[Confirmed], count: int) -> Confirmed:

@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.dedup.ranking import Ranking
-from simindex.native.hashing import bits_apart
 from simindex.native.kernel import F64, I32, I64, U8, Array
 from simindex.native.ragged import number_array, run_bounds
 from simindex.results import Cluster, NearMatch
 
 _BATCH_ROWS = 1 << 16
+_SPAN_COLUMNS = ("start", "end", "kept_start", "kept_end")
 
 
 class Pairs(NamedTuple):
@@ -24,6 +24,13 @@ class Pairs(NamedTuple):
     judged: I32
     kept: I32
     jaccards: F64
+
+
+class Contained(NamedTuple):
+    """For each pair the share, and a row of `_SPAN_COLUMNS`."""
+
+    shares: F64
+    spans: I64
 
 
 NO_PAIRS = Pairs(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0))
@@ -41,7 +48,7 @@ class Duplicates:
     dropped: Pairs
     distances: U8
     bytes: Array
-    contained: F64 | None
+    contained: Contained | None
     spared: Pairs
     reasons: U8
 
@@ -59,7 +66,8 @@ class Duplicates:
                 "distance": number_array(self.distances[rows].astype(np.int64)),
             }
             if self.contained is not None:
-                columns["contained"] = number_array(self.contained[rows])
+                columns["contained"] = number_array(self.contained.shares[rows])
+                columns |= dict(zip(_SPAN_COLUMNS, map(number_array, self.contained.spans[rows].T), strict=True))
             yield pa.Table.from_pydict(columns)
 
     def largest(self, count: int) -> Iterator[Cluster]:
@@ -96,22 +104,12 @@ class Drops:
         participants: Participants,
         ranking: Ranking,
         dropped: Pairs,
+        distances: U8,
         comparisons: int,
-        contained: F64 | None = None,
+        contained: Contained | None = None,
         spared: tuple[Pairs, U8] | None = None,
-        distances: U8 | None = None,
     ) -> "Drops":
         sizes = participants.gather("bytes", ranking.documents)[dropped.judged]
-        if distances is None:
-            distances = _distances(participants.gather("codes", ranking.documents), dropped)
         near, reasons = spared or (NO_PAIRS, np.empty(0, np.uint8))
         duplicates = Duplicates(ranking.ids, dropped, distances, sizes, contained, near, reasons)
         return cls(participants, ranking.documents, duplicates, comparisons)
-
-
-def _distances(codes: Array, pairs: Pairs) -> U8:
-    distances = np.zeros(len(pairs.judged), np.uint8)
-    for start in range(0, len(distances), _BATCH_ROWS):
-        rows = slice(start, start + _BATCH_ROWS)
-        distances[rows] = bits_apart(codes[pairs.judged[rows]], codes[pairs.kept[rows]])
-    return distances

@@ -11,8 +11,8 @@ from simindex.jobs.dedup.criterion import Criterion
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.runner import Runner, current_task
 from simindex.match.groups import Groups, link_buckets
-from simindex.native.kernel import I32, I64, U32, U64, Array, Mask, Out, kernel, signed
-from simindex.native.ragged import bounds_of, run_bounds, run_starts, slices, spread
+from simindex.native.kernel import I32, I64, U32, U64, Array, Out, kernel, signed
+from simindex.native.ragged import bounds_of, have_an_equal, run_bounds, run_starts, slices, spread
 from simindex.store.collection import Collection
 from simindex.store.scratch import write_scratch
 from simindex.store.segment import Segment
@@ -46,7 +46,7 @@ def twins_in_partition(participants: Participants, partition: int, partitions: i
         parts.append((digests[:, 0], digests[:, 1], (rows + base).astype(np.int32)))
     high, low, documents = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(high)
-    repeated = order[_has_an_equal(high[order])]
+    repeated = order[have_an_equal(high[order])]
     repeated = repeated[np.lexsort((repeated, low[repeated], high[repeated]))]
     begins = run_starts(high[repeated]) | run_starts(low[repeated])
     return documents[repeated], documents[repeated][begins][np.cumsum(begins) - 1]
@@ -170,9 +170,3 @@ def _keep_shared_keys(packed: Out[U64]) -> int:
         packed[np.uintp(count)] = packed[at]
         count, equals_last = count + int(equals_last or equals_next), equals_next
     return count
-
-
-def _has_an_equal(ordered: Array) -> Mask:
-    begins = run_starts(ordered)
-    alone: Mask = begins & np.append(begins[1:], True)
-    return ~alone

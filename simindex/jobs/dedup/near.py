@@ -33,7 +33,7 @@ def find_near_duplicates(index: Snapshot, participants: Participants, options: D
     dropped = _dropped_ranks(participants, ranking, kept_for)
     pairs = Pairs(ranking.order[dropped], ranking.order[kept_for[dropped]], jaccards[dropped])
     spared = _spared(ranking, rivals, confirmed)
-    return Drops.of(participants, ranking, pairs, confirmed.comparisons, spared=spared, distances=distances[dropped])
+    return Drops.of(participants, ranking, pairs, distances[dropped], confirmed.comparisons, spared=spared)
 
 
 def _require_scratch_space(participants: Participants, criterion: Criterion, scratch: Path) -> None:

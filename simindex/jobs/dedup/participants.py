@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from simindex.jobs.dedup.presence import Presence
-from simindex.native.kernel import I64
+from simindex.native.kernel import I32, I64
 from simindex.sketch.keys import keys_of
+from simindex.sources.walk import printable
 from simindex.store.collection import Collection
 from simindex.store.segment import Segment
 from simindex.store.snapshot import Snapshot
@@ -21,6 +22,8 @@ class Participants(Collection):
         archived = archive.segments if archive else []
         super().__init__([*archived, *index.segments])
         self.recipe, self.has_archive = index.recipe, archive is not None
+        self.archive_recipe = archive.recipe if archive is not None else None
+        self.archive_options = () if archive is None else (f"--against {printable(archive.label)}",)
         self.has_codes = not any(segment.info.place for segment in self.segments)
         self.text_bytes = sum(segment.info.text_bytes for segment in self.segments)
         self.first_judged = int(self.bases[len(archived)])
@@ -40,6 +43,11 @@ class Participants(Collection):
             if base >= self.first_judged and len(self._absent_keys):
                 rows = rows[~np.isin(segment.gather("file_keys", rows), self._absent_keys)]
             yield segment, base, rows
+
+    def documents(self) -> I32:
+        """All that take part, rising."""
+        rows = [(rows + base).astype(np.int32) for _, base, rows in self.members()]
+        return np.concatenate([np.empty(0, np.int32), *rows])
 
     def count_judged(self) -> int:
         return sum(len(rows) for _, base, rows in self.members() if base >= self.first_judged)

@@ -58,6 +58,11 @@ def rank(index: Snapshot, participants: Participants, documents: I32, options: D
     return Ranking(documents, ids, sorted_positions(table.append_column("id", ids), all_keys, runner.workers))
 
 
+def ids_of(participants: Participants, documents: I32, runner: Runner) -> Any:
+    """Of rising documents."""
+    return _columns(participants, documents, [], runner)[1] if len(documents) else string_array([])
+
+
 def _columns(participants: Participants, documents: I32, names: list[str], runner: Runner) -> tuple[Any, Any]:
     tasks = [(segment, rows, ["id", *names]) for segment, rows, _ in participants.by_segment(documents)]
     table = pa.concat_tables(runner.run("Ranking", read_columns, tasks))

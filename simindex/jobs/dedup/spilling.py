@@ -8,15 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from simindex.jobs.build.sync import LARGE_JOB_BYTES
 from simindex.jobs.dedup.participants import Participants
-from simindex.jobs.runner import Runner, current_task
-from simindex.native.kernel import I32, I64, U8, Allocate, Out, kernel
-from simindex.native.ragged import Ragged, bounds_of, number_array, numbers_of, run_bounds
+from simindex.jobs.runner import Runner, current_task, log
+from simindex.native.kernel import I32, I64, U8, Allocate, Array, Out, kernel
+from simindex.native.ragged import Ragged, bounds_of, number_array, numbers_of, run_bounds, slices
 from simindex.sources.batches import SECTIONS
 from simindex.store.rereading import texts_of
-from simindex.store.scratch import write_scratch
+from simindex.store.scratch import require_space, write_scratch
 from simindex.store.segment import Segment
 
+_BATCH_SHINGLES = 1 << 20  # a batch's tables then stay in the cache
 _SPILLED = pa.schema({"position": pa.int32(), "text": pa.large_string(), "sections": SECTIONS})
 
 Piece = tuple[Path, int, int]  # a scratch file, and a range of its rows
@@ -32,7 +34,35 @@ class _Spill(NamedTuple):
     path: Path
 
 
-def spill_texts(
+def spill_by_group(
+    participants: Participants, documents: I32, groups: I32, scratch: Path, runner: Runner
+) -> tuple[list[I32], list[list[Piece]]]:
+    """Batches of whole groups: the rising positions of each one's documents, and the pieces that hold their texts."""
+    _require_scratch_space(participants, documents, scratch)
+    batch_of = _batch_numbers(groups, participants.gather("shingles", documents))
+    by_batch = np.argsort(batch_of, kind="stable").astype(np.int32)
+    members_of = np.split(by_batch, run_bounds(batch_of[by_batch])[1:-1])
+    return members_of, _spill_texts(participants, documents, batch_of, scratch, runner)
+
+
+def _require_scratch_space(participants: Participants, documents: I32, scratch: Path) -> None:
+    needed = int(participants.gather("bytes", documents).sum(dtype=np.int64))
+    if needed >= LARGE_JOB_BYTES:
+        log.info(f"Comparing {len(documents):,} documents needs {needed / 1e9:.1f} GB of scratch files.")
+    require_space(scratch, needed, "comparing the candidates")
+
+
+def _batch_numbers(groups: I32, sizes: Array) -> I32:
+    """Groups of like size go together, since a batch of small ones needs no filter."""
+    order = np.argsort(np.bincount(groups)[groups] << 32 | groups).astype(np.int32)
+    group_bounds = run_bounds(groups[order])
+    batch_of = np.empty(len(groups), np.int32)
+    for batch, (start, stop) in enumerate(slices(bounds_of(sizes[order])[group_bounds], _BATCH_SHINGLES, 1 << 30)):
+        batch_of[order[group_bounds[start] : group_bounds[stop]]] = batch
+    return batch_of
+
+
+def _spill_texts(
     participants: Participants, documents: I32, batch_of: I32, scratch: Path, runner: Runner
 ) -> list[list[Piece]]:
     """Write each segment's texts batch by batch, so that none is unpacked twice. Returns each batch's pieces."""

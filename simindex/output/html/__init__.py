@@ -8,14 +8,19 @@ from simindex.errors import OutputError
 from simindex.jobs.dedup.drops import Drops
 from simindex.output.html.check_page import overview_page, paper_page
 from simindex.output.html.dedup_page import duplicates_page
+from simindex.output.html.strip_page import repeats_page
 from simindex.output.html.wording import Wording
 from simindex.output.targets import is_report_file
-from simindex.results import CheckBatch, Comparison, DedupResult
+from simindex.results import CheckBatch, Comparison, DedupResult, StripResult
 from simindex.sources.walk import printable
 
 
 def write_dedup_page(result: DedupResult, drops: Drops, subject: str, path: Path, language: str | None) -> None:
     _write(path, duplicates_page(result, drops, subject, Wording(language)))
+
+
+def write_strip_page(result: StripResult, subject: str, path: Path, language: str | None) -> None:
+    _write(path, repeats_page(result, subject, Wording(language)))
 
 
 def write_check_pages(result: CheckBatch | Comparison, path: Path, language: str | None) -> None:

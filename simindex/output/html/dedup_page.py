@@ -11,7 +11,7 @@ from simindex.match.copy_rule import judge
 from simindex.match.reasons import Reason
 from simindex.native.kernel import I32, I64
 from simindex.native.ragged import bounds_of
-from simindex.output.html.differences import compared, verdict
+from simindex.output.html.differences import compared, in_context, verdict
 from simindex.output.html.histogram import Histogram
 from simindex.output.html.markup import (
     Content,
@@ -21,6 +21,7 @@ from simindex.output.html.markup import (
     join,
     list_controls,
     page,
+    side_by_side,
     skipped_list,
     tag,
 )
@@ -35,7 +36,7 @@ _MOST_TEXT_READ = 100_000_000
 _LARGEST_CLUSTERS, _OF_EACH = 500, 10
 _OPEN_AT_FIRST = 3
 
-View = Callable[[list[str], list[str]], Html]  # of a kept text and the other, each as its sections
+View = Callable[[int, list[str], list[str]], Html]  # of a row, its kept text and the other, each as its sections
 
 
 def duplicates_page(result: DedupResult, drops: Drops, subject: str, words: Wording) -> str:
@@ -54,6 +55,8 @@ def duplicates_page(result: DedupResult, drops: Drops, subject: str, words: Word
         subject or None,
         words,
         figures(totals),
+        tag("p.note", words("whole_documents_only")) if result.whole_documents_only else None,
+        _test_files(result, words) if result.leaks else None,
         histogram.html(jaccards, jaccards[rows], words) if result.dropped else tag("p", words("no_duplicates")),
         _controls(result, words) if result.dropped or result.near_matches else None,
         _clusters(drops, rows, histogram, words) if result.dropped else None,
@@ -63,6 +66,18 @@ def duplicates_page(result: DedupResult, drops: Drops, subject: str, words: Word
         skipped_list("uncleaned", result.uncleaned, words),
         skipped_list("skipped", result.skipped, words),
     )
+
+
+def _test_files(result: DedupResult, words: Wording) -> Content:
+    counts = ("items", "leaked", "dropped")
+    headings = tag("tr", tag("th", words("leak_file")), (tag("th.figure", words(f"leak_{name}")) for name in counts))
+    rows = [
+        tag(
+            "tr", tag("td", document_name(each.file)), (tag("td.figure", f"{getattr(each, name):,}") for name in counts)
+        )
+        for each in sorted(result.leaks, key=lambda each: -each.leaked)[:_MOST_LISTED]
+    ]
+    return [tag("h2", words("leaks")), tag("table", headings, rows)]
 
 
 def _histogram(result: DedupResult, duplicates: Duplicates) -> Histogram:
@@ -102,8 +117,14 @@ def _clusters(drops: Drops, rows: I64, histogram: Histogram, words: Wording) -> 
     duplicates, dropped = drops.duplicates, drops.duplicates.dropped
     names, kept_names = _names(drops, dropped.judged[rows]), _names(drops, dropped.kept[rows])
 
-    def view(kept: list[str], judged: list[str]) -> Html:
-        return compared((words("kept"), words("dropped")), "\n".join(kept), "\n".join(judged), words)
+    def view(row: int, kept: list[str], judged: list[str]) -> Html:
+        titles, texts = (words("kept"), words("dropped")), ("\n".join(kept), "\n".join(judged))
+        if duplicates.contained is None:
+            return compared(titles, *texts, words)
+        start, end, kept_start, kept_end = duplicates.contained.spans[row].tolist()
+        return side_by_side(
+            titles[0], in_context(texts[0], kept_start, kept_end), titles[1], in_context(texts[1], start, end)
+        )
 
     views = dict(enumerate(_views(drops, dropped, rows, view, _TEXT_BYTES)))
     by_cluster = defaultdict(list)
@@ -130,7 +151,7 @@ def _dropped_pair(
 ) -> Html:
     jaccard = duplicates.dropped.jaccards[row]
     facts = words("pair_facts", similarity(jaccard), int(duplicates.distances[row]))
-    facts += "" if duplicates.contained is None else words("contained", percent(duplicates.contained[row]))
+    facts += "" if duplicates.contained is None else words("contained", percent(duplicates.contained.shares[row]))
     heading = tag("h3", name, tag("span.quiet", facts))
     return tag("div.pair", heading, view, data_jaccard=similarity(jaccard), data_bar=histogram.bars_of(jaccard))
 
@@ -140,7 +161,7 @@ def _near_matches(drops: Drops, words: Wording) -> Content:
     spared, reasons = drops.duplicates.spared, drops.duplicates.reasons
     rows = np.argsort(-spared.jaccards, kind="stable")[:_MOST_NEAR_MATCHES]
 
-    def view(kept: list[str], judged: list[str]) -> Html:
+    def view(_: int, kept: list[str], judged: list[str]) -> Html:
         texts = "\n".join(kept), "\n".join(judged)
         sides = compared((words("kept"), words("kept_too")), *texts, words)
         return join([verdict(judge(judged, kept), *texts, words), sides])
@@ -175,8 +196,8 @@ def _views(drops: Drops, pairs: Pairs, rows: I64, view: View, most_bytes: int) -
     sizes = [drops.participants.gather("bytes", drops.documents[side[rows]]) for side in (pairs.kept, pairs.judged)]
     rows = rows[: bounds_of(sizes[0].astype(np.int64) + sizes[1])[1:].searchsorted(_MOST_TEXT_READ, "right")]
     texts, written = _sections(drops, np.column_stack([pairs.kept[rows], pairs.judged[rows]]).reshape(-1)), 0
-    for kept, judged in zip(texts, texts, strict=True):
-        shown = view(kept, judged)
+    for row, kept, judged in zip(rows.tolist(), texts, texts, strict=True):
+        shown = view(row, kept, judged)
         if (written := written + len(shown.encode())) > most_bytes:
             return
         yield shown

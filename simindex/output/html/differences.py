@@ -6,6 +6,7 @@ from simindex.match.copy_rule import Judgement
 from simindex.match.differences import Difference, differences
 from simindex.output.html.markup import Content, Html, join, side_by_side, tag
 from simindex.output.html.wording import Wording
+from simindex.output.terminal import opening
 from simindex.results import Span
 
 _CONTEXT, _LONGEST_SIDE = 160, 5000  # characters
@@ -16,7 +17,7 @@ def compared(titles: tuple[str, str], kept: str, judged: str, words: Wording, in
     """The kept text beside the other. Unless `in_full`, it ends when a side is full, and says how much follows."""
     found = [] if kept == judged else differences(judged, kept)
     if not found:
-        return tag("p.text", tag("span.quiet", words("same")), " ", _opening(kept), dir="auto")
+        return tag("p.text", tag("span.quiet", words("same")), " ", opening(kept, 2 * _CONTEXT), dir="auto")
     sides = [
         (kept, [(each.other_start, each.other_end) for each in found]),
         (judged, [(each.start, each.end) for each in found]),
@@ -25,6 +26,13 @@ def compared(titles: tuple[str, str], kept: str, judged: str, words: Wording, in
     left, right = (_highlighted(text, spans[:count], count == len(found), in_full) for text, spans in sides)
     more = tag("p.note", words("more_differences", count, len(found))) if count < len(found) else None
     return join([side_by_side(titles[0], left, titles[1], right), more])
+
+
+def in_context(text: str, start: int, end: int) -> Html:
+    """A matched span, highlighted among what stands around it."""
+    before = _GAP * (start > _CONTEXT) + text[max(0, start - _CONTEXT) : start]
+    after = text[end : end + _CONTEXT] + _GAP * (end + _CONTEXT < len(text))
+    return join([before, tag("span.matched", _shortened(text[start:end], 3 * _CONTEXT)), after])
 
 
 def verdict(judgement: Judgement, kept: str, judged: str, words: Wording) -> Html:
@@ -41,11 +49,6 @@ def _deciding(difference: Difference | None, kept: str, judged: str, words: Word
         tag("mark", _shortened(" ".join(text.split()), 40)) if text else words("nothing") for text in excerpts
     )
     return [" ", tag("bdi", here), " ", tag("span.quiet", words("against")), " ", tag("bdi", there)]
-
-
-def _opening(text: str) -> str:
-    text = " ".join(text[: 8 * _CONTEXT].split())
-    return text if len(text) <= 2 * _CONTEXT else f"{text[: 2 * _CONTEXT]} …"
 
 
 def _shortened(text: str, at_each_end: int) -> str:

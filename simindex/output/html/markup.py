@@ -11,7 +11,7 @@ from simindex.output.terminal import harmless
 from simindex.results import Skip, Span
 from simindex.sources.own_reports import HTML_TAG
 
-_SKIPS_SHOWN = 500
+_NAMES_SHOWN = 500
 _LONGEST_NAME = 300
 
 
@@ -93,11 +93,15 @@ def list_controls(words: Wording, orders: Sequence[str], *extra: Content, counts
 
 
 def skipped_list(heading: str, skipped: Sequence[Skip], words: Wording) -> Content:
-    if not skipped:
+    return name_list(heading, list(map(words.skip, skipped)), words)
+
+
+def name_list(heading: str, names: Sequence[str], words: Wording) -> Content:
+    if not names:
         return None
-    items = [tag("li", harmless(words.skip(skip))[: 2 * _LONGEST_NAME]) for skip in skipped[:_SKIPS_SHOWN]]
-    more = tag("li", words("more", len(skipped) - _SKIPS_SHOWN)) if len(skipped) > _SKIPS_SHOWN else None
-    return [tag("h2", words(heading, len(skipped))), tag("ul.quiet", items, more)]
+    items = [tag("li", harmless(name)[: 2 * _LONGEST_NAME]) for name in names[:_NAMES_SHOWN]]
+    more = tag("li", words("more", len(names) - _NAMES_SHOWN)) if len(names) > _NAMES_SHOWN else None
+    return [tag("h2", words(heading, len(names))), tag("ul.quiet", items, more)]
 
 
 def page(title: str, subject: str | None, words: Wording, *body: Content) -> str:

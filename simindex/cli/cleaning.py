@@ -1,0 +1,112 @@
+"""The commands that clean a corpus."""
+
+from typing import Any
+
+import click
+
+import simindex
+from simindex.cli import options
+from simindex.cli.console import note, show
+from simindex.cli.options import PATH, SHARE, example
+from simindex.errors import require
+
+
+@click.command(
+    epilog=example(
+        "dedup corpus/ --report dups.html --output clean/",
+        "dedup train/ --against test.jsonl --contained 0.8",
+    )
+)
+@click.argument("sources", metavar="[SOURCE...]", nargs=-1, type=PATH)
+@click.option(
+    "--rule",
+    type=click.Choice(["copy", "jaccard"]),
+    help="Drop what says nothing of its own, or all that is similar.  [default: copy]",
+)
+@click.option(
+    "--threshold",
+    type=SHARE,
+    metavar="J",
+    help="Least Jaccard of a duplicate.  [default: 0.5; 0.7 with --rule jaccard]",
+)
+@click.option("--distance", type=click.IntRange(0), metavar="K", help="Instead, greatest SimHash distance.")
+@click.option(
+    "--keep",
+    metavar="RULE",
+    help="Which copy stays: longest, first, newest, max:FIELD or min:FIELD.  [default: longest]",
+)
+@click.option("--prefer", multiple=True, metavar="GLOB", help="Before --keep, keep such files' copies; repeatable.")
+@options.against("Drop only what this index, or these files, have; repeatable.")
+@click.option(
+    "--contained",
+    type=SHARE,
+    metavar="SHARE",
+    help="Instead, drop where this share of one text lies in the other.",
+)
+@options.reporting
+@click.option("--output", type=PATH, metavar="DIR", help="Write the corpus without its duplicates.")
+@click.option("--mark", metavar="FIELD", help="With --output: keep every record, and name the kept one in this field.")
+@options.index
+@options.building
+@click.option("--no-passages", is_flag=True, expose_value=False, hidden=True)  # it never adds them
+@options.format
+def dedup(sources: tuple[str, ...], index: str | None, format: str, **chosen: Any) -> None:
+    """Find the duplicates among sources, or in the whole index.
+
+    With SOURCEs, no index is read or left unless one is named. No source file is ever changed.
+    """
+    from simindex.output.summaries import dedup_lines, dedup_notes
+
+    result = simindex.dedup(sources, index, progress=True, **chosen) if sources else _dedup_index(index, chosen)
+    show(result, format, dedup_lines(result))
+    if format != "table":
+        note(dedup_notes(result))
+    if result.uncleaned:
+        raise SystemExit(1)
+
+
+def _dedup_index(index: str | None, chosen: dict[str, Any]) -> "simindex.DedupResult":
+    from simindex.options import DedupOptions, DedupSourcesOptions, RecipeOptions
+
+    opened, given = simindex.open(index), DedupSourcesOptions(progress=True, **chosen)
+    given.recipe(opened.recipe)
+    for name in chosen.keys() - given.values_of(DedupOptions).keys() - given.values_of(RecipeOptions).keys():
+        require(not chosen[name], f"--{name.replace('_', '-')} needs a SOURCE")
+    return opened.dedup(**given.values_of(DedupOptions))
+
+
+@click.command(
+    epilog=example(
+        "strip corpus/ --output clean/ --report repeats.html",
+        "strip train/ --against test.jsonl --against-field question --output clean/",
+    )
+)
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=PATH)
+@click.option(
+    "--min-tokens", type=int, metavar="N", help="Shortest stretch that counts.  [default: 30; 13 with --against]"
+)
+@click.option("--min-documents", type=int, metavar="N", help="How many documents must share it.  [default: 2]")
+@click.option("--keep", type=click.Choice(["first", "none"]), help="Whether the first copy stays.  [default: first]")
+@click.option("--exact", is_flag=True, help="Cut to the token, not whole sentences and lines.")
+@options.against("Cut only what this index, or these files, have; repeatable.")
+@options.reporting
+@click.option("--output", type=PATH, metavar="DIR", help="Write the corpus without the passages.")
+@options.index
+@options.building
+@options.format
+def strip(sources: tuple[str, ...], index: str | None, format: str, **chosen: Any) -> None:
+    """Cut the passages that documents repeat, or that a test set has.
+
+    No index is read or left unless one is named. No source file is ever changed.
+    """
+    from simindex.output.summaries import strip_lines, strip_notes, strip_totals
+
+    result = simindex.strip(sources, index, progress=True, **chosen)
+    show(result, format, strip_lines(result))
+    if format != "table":
+        note([*strip_totals(result), *strip_notes(result)])
+    if result.uncleaned:
+        raise SystemExit(1)
+
+
+COMMANDS = (dedup, strip)

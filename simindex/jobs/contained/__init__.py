@@ -1,0 +1,1 @@
+"""`dedup --contained`: texts that lie inside others."""

@@ -1,0 +1,61 @@
+"""The documents of a test set: which file each is an item of, and what most items of a file share."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from simindex.jobs.clean.parts import by_part
+from simindex.match.common_text import CommonText
+from simindex.native.kernel import I32, I64
+from simindex.native.ragged import run_bounds
+from simindex.sources.edits import WHOLE
+from simindex.store.collection import Collection
+from simindex.text.tokens import SectionTokens
+
+ADDED_TEXTS = "(added texts)"
+FEWEST_ITEMS, FEWEST_DOCUMENTS = 3, 10  # that make a text common in a test set, and in a corpus
+
+_SAMPLED_ITEMS, _SAMPLED_BYTES, _SMALLEST_SAMPLE = 1000, 8 << 20, 20
+
+
+class ItemSets(NamedTuple):
+    """Rising documents, and for each the number of its set among `names`."""
+
+    documents: I32
+    sets: I32
+    names: list[str]
+
+    @classmethod
+    def by_file(cls, collection: Collection, documents: I32) -> "ItemSets":
+        """A file of records is a set, and so are the documents of a source that are whole files."""
+        numbers, sets = {ADDED_TEXTS: 0}, np.zeros(len(documents), np.int32)
+        for file, part, rows, positions in by_part(collection, documents):
+            sets[positions] = numbers.setdefault(file.partition("/")[0] if rows[0] == WHOLE else part, len(numbers))
+        return cls(documents, sets, list(numbers))
+
+    @classmethod
+    def as_one(cls, documents: I32) -> "ItemSets":
+        return cls(documents, np.zeros(len(documents), np.int32), [""])
+
+    def common_text(self, collection: Collection, least_holders: int) -> CommonText:
+        """What is common in any of the sets, judged by a sample of each."""
+        samples = [sample for sample in self._samples(collection) if len(sample) >= least_holders]
+        if not samples:
+            return CommonText.union([])
+        sampled, done, parts = np.concatenate(samples), 0, []
+        texts, ends = collection.texts(sampled), collection.section_ends(sampled)
+        for sample in samples:
+            tokens = SectionTokens.of(texts[done : done + len(sample)], ends.rows(done, done + len(sample)))
+            parts.append(CommonText.of(tokens, least_holders))
+            done += len(sample)
+        return CommonText.union(parts)
+
+    def _samples(self, collection: Collection) -> list[I64]:
+        """Chosen by their ids, so that it does not matter how the documents were read."""
+        order = np.lexsort((collection.gather("id_keys", self.documents), self.sets))
+        samples = []
+        for members in np.split(self.documents[order], run_bounds(self.sets[order])[1:-1]):
+            sizes = np.cumsum(collection.gather("bytes", members[:_SAMPLED_ITEMS]), dtype=np.int64)
+            fitting = int(sizes.searchsorted(_SAMPLED_BYTES // len(self.names)))
+            samples.append(members[: max(fitting, _SMALLEST_SAMPLE)].astype(np.int64))
+        return samples

@@ -1,0 +1,1 @@
+"""`strip`: cutting repeated passages out of a corpus."""

@@ -1,0 +1,64 @@
+"""Taking ranges of code points out of a document: out of its text, or out of the fields that it was joined from."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from simindex.sources.refusals import RefusedError
+
+_BAD_BYTES = re.compile("[\udc80-\udcff]+")
+
+
+class Cuts(NamedTuple):
+    """Rising ranges of a text that had so many `characters` when it was compared."""
+
+    ranges: Sequence[Sequence[int]]
+    characters: int
+
+    def applied_to(self, text: str) -> str:
+        return self.applied_to_sections([text])[0]
+
+    def applied_to_sections(self, sections: Sequence[str]) -> list[str]:
+        """To the text that has them on a line each. No range crosses from one into the next."""
+        if sum(map(len, sections)) + len(sections) - 1 != self.characters:
+            raise RefusedError("read_otherwise")
+        left, offset, at = [], 0, 0
+        for section in sections:
+            pieces, done = [], 0
+            while at < len(self.ranges) and self.ranges[at][0] < offset + len(section):
+                start, end = self.ranges[at]
+                pieces.append(section[done : start - offset])
+                done, at = end - offset, at + 1
+            left.append("".join([*pieces, section[done:]]))
+            offset += len(section) + 1
+        return left
+
+    def applied_with_bad_bytes(self, text: str) -> str:
+        """To a text that has a surrogate for each bad byte, where the reader had one character for several."""
+        if len(text) == self.characters:
+            return self.applied_to(text)
+        offsets, surplus, at = [offset for pair in self.ranges for offset in pair], 0, 0
+        for run in _BAD_BYTES.finditer(text):
+            while at < len(offsets) and offsets[at] + surplus <= run.start():
+                offsets[at], at = offsets[at] + surplus, at + 1
+            surplus += len(run[0]) - len(run[0].encode("utf-8", "surrogateescape").decode("utf-8", "replace"))
+        offsets[at:] = [offset + surplus for offset in offsets[at:]]
+        return Cuts(list(zip(offsets[::2], offsets[1::2], strict=True)), self.characters + surplus).applied_to(text)
+
+
+class RowCuts(NamedTuple):
+    """The cuts of a part, as NumPy columns in the order of rows and starts. A part may have millions."""
+
+    rows: Any
+    starts: Any
+    ends: Any
+    characters: Any
+
+    def of(self, row: int) -> Cuts | None:
+        first, stop = self.rows.searchsorted([row, row + 1]).tolist()
+        ranges = list(zip(self.starts[first:stop].tolist(), self.ends[first:stop].tolist(), strict=True))
+        return Cuts(ranges, int(self.characters[first])) if ranges else None
+
+    def between(self, first_row: int, stop_row: int) -> "RowCuts":
+        rows = slice(*self.rows.searchsorted([first_row, stop_row]))
+        return RowCuts(*(column[rows] for column in self))
