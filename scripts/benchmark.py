@@ -14,6 +14,7 @@ from benchmarks import (
     passages,
     pipelines,
     quality,
+    repeats,
     scale,
     sketches,
     startup,
@@ -33,6 +34,7 @@ SUITES = {
         startup,
         quality,
         copies,
+        repeats,
         growth,
         cores,
         scale,
@@ -48,11 +50,15 @@ def main():
     parser.add_argument("--peers", default=sys.executable, help="a Python that has text-dedup and datatrove")
     parser.add_argument("--pybind", type=Path, help="a folder with simhash-pybind, from `pip install --target`")
     parser.add_argument("--pipeline", type=Path, help="the script of the sketch pipeline that `dedup` is timed beside")
+    parser.add_argument("--suffixes", type=Path, help="the script of the suffix pipeline that `strip` is timed beside")
+    parser.add_argument("--dolma", type=Path, help="dolma's program")
+    parser.add_argument("--release", type=Path, help="a checkout of 0.1.0")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         work = (arguments.work or Path(temporary)).resolve()
         work.mkdir(parents=True, exist_ok=True)
-        setting = Setting(arguments.data.resolve(), work, arguments.peers, arguments.pybind, arguments.pipeline)
+        scripts = (arguments.pipeline, arguments.suffixes, arguments.dolma, arguments.release)
+        setting = Setting(arguments.data.resolve(), work, arguments.peers, arguments.pybind, *scripts)
         for wanted in arguments.suites or SUITES:
             suite, _, only = wanted.partition(".")
             print(f"\n## {wanted}", flush=True)

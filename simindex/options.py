@@ -21,7 +21,7 @@ from simindex.sources.walk import local_path, printable
 
 KEEP_RULES = ("longest", "first", "newest")
 LEAST_MEMORY = 64_000_000
-MIN_REPEATED_TOKENS, MIN_LEAKED_TOKENS, MOST_MIN_TOKENS = 30, 13, 10_000
+MIN_REPEATED_TOKENS, MIN_LEAKED_TOKENS, MOST_MIN_TOKENS = 20, 13, 10_000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 

@@ -31,6 +31,9 @@ class Setting:
     peers: str
     pybind: Path | None
     pipeline: Path | None = None
+    suffixes: Path | None = None
+    dolma: Path | None = None
+    release: Path | None = None
 
     def unpacked(self, name):
         if not (self.work / name).exists():

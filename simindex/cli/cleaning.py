@@ -83,7 +83,7 @@ def _dedup_index(index: str | None, chosen: dict[str, Any]) -> "simindex.DedupRe
 )
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=PATH)
 @click.option(
-    "--min-tokens", type=int, metavar="N", help="Shortest stretch that counts.  [default: 30; 13 with --against]"
+    "--min-tokens", type=int, metavar="N", help="Shortest stretch that counts.  [default: 20; 13 with --against]"
 )
 @click.option("--min-documents", type=int, metavar="N", help="How many documents must share it.  [default: 2]")
 @click.option("--keep", type=click.Choice(["first", "none"]), help="Whether the first copy stays.  [default: first]")

@@ -1,14 +1,14 @@
 """Which items a host may hold. An item is known by a few shingles, spread evenly; a host looks up all of its."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simindex.match.items import SHORTEST_ITEM, Items
 from simindex.native.hashing import GOLDEN
 from simindex.native.kernel import I32, I64, U64, Mask, Out, inlined, kernel, signed
-from simindex.native.ragged import Ragged, first_at_least, run_bounds, spread
-from simindex.native.vectors import popcount
+from simindex.native.ragged import Ragged, distinct, spread
+from simindex.native.vectors import popcount, prefetch
 from simindex.text.shingles import hash_run
 
 _SAMPLES, _MOST_SAMPLES = 32, 64  # of an item; the latter for a share under a half
@@ -16,6 +16,8 @@ _SURVIVING = 0.28  # of the samples in the matched part: edits all over leave ab
 _FEWEST_VOTES = 3
 _CROWD = 64  # items with one sample
 _SLACK = 64  # tokens
+_LONG_GAP = 6  # samples in a row; edits seldom cost as many, and a missing part does
+_CACHED_WORDS, _AHEAD = 1 << 17, 16
 
 
 class Samples(NamedTuple):
@@ -36,36 +38,57 @@ class Samples(NamedTuple):
 
 
 class SampleTable(NamedTuple):
-    """Sorted `keys`, each with its item times 64 plus its number there. `likely` has a bit for each."""
+    """Sorted `keys`, each with its item times 64 plus its number there.
+
+    `likely` has a bit for each key, and `directory` the first key that belongs to each of its words.
+    """
 
     likely: U64
+    directory: I64
     keys: U64
     entries: I64
-    needed: I32  # votes, for each item
+    listed: U64  # for each item, a bit for each of its samples that is in the table
+    needed: I32  # how many of them a host must have
+    missable: I32  # and how many it may lack in long gaps
     lengths: I32
     documents: I32
 
     @classmethod
     def of(cls, samples: Samples, share: float, most_crowded: float) -> "SampleTable":
         """Samples that a crowd of items has are left out, unless they are more than `most_crowded` of an item's."""
-        order = np.argsort(samples.keys)
-        entries = spread(np.arange(len(samples.counts)) * _MOST_SAMPLES, samples.counts)[order]
-        keys, items = samples.keys[order], entries // _MOST_SAMPLES
-        holders = np.diff(run_bounds(keys))
-        is_crowded = np.repeat(holders > _CROWD, holders)
-        crowded = np.bincount(items[is_crowded], minlength=len(samples.counts))
-        crowded[(crowded > most_crowded * samples.counts) | (crowded == samples.counts)] = 0
-        stays = ~is_crowded | (crowded == 0)[items]
-        left, matched = samples.counts - crowded, np.maximum(share * samples.counts - crowded, 0)
+        order, counts = np.argsort(samples.keys), samples.counts
+        keys, entries = samples.keys[order], spread(np.arange(len(counts)) * _MOST_SAMPLES, counts)[order]
+        del order
+        in_crowds = _in_crowds(keys)
+        crowded = np.bincount(entries[in_crowds] // _MOST_SAMPLES, minlength=len(counts))
+        crowded[(crowded > most_crowded * counts) | (crowded == counts)] = 0
+        left_out = in_crowds[crowded[entries[in_crowds] // _MOST_SAMPLES] > 0]
+        keys, entries = np.delete(keys, left_out), np.delete(entries, left_out)
+
+        left, matched = counts - crowded, np.maximum(share * counts - crowded, 0)
         needed = np.clip(np.maximum(matched * _SURVIVING, np.minimum(_FEWEST_VOTES, matched / 2)), 1, left)
-        needed = np.where(samples.exact, left, needed).astype(np.int32)
-        likely = np.zeros(1 << min(len(keys), (1 << 16) + len(keys) // 4).bit_length(), np.uint64)
-        _set_bits(keys[stays], likely)
-        return cls(likely, keys[stays], entries[stays], needed, samples.lengths, samples.documents)
+        bounds = np.where(samples.exact, left, needed).astype(np.int32), ((1 - share) * counts).astype(np.int32)
+        return cls(*_listing(keys, entries, len(counts)), *bounds, samples.lengths, samples.documents)
 
     def without(self, is_gone: Mask) -> "SampleTable":
         stays = ~is_gone[self.entries // _MOST_SAMPLES]
-        return self._replace(keys=self.keys[stays], entries=self.entries[stays])
+        listing = _listing(self.keys[stays], self.entries[stays], len(is_gone))
+        return SampleTable(*listing, self.needed, self.missable, self.lengths, self.documents)
+
+
+def _in_crowds(keys: U64) -> I64:
+    """The positions of the sorted keys that many share."""
+    firsts = np.flatnonzero(keys[_CROWD:] == keys[:-_CROWD])
+    crowds = distinct(keys[firsts])
+    starts = keys.searchsorted(crowds)
+    return spread(starts, keys.searchsorted(crowds, "right") - starts)
+
+
+def _listing(keys: U64, entries: I64, items: int) -> tuple[U64, I64, U64, I64, U64]:
+    words = 1 << min(len(keys), (1 << 16) + len(keys) // 6).bit_length()
+    likely, directory, listed = np.zeros(words, np.uint64), np.zeros(words, np.int64), np.zeros(items, np.uint64)
+    _list(keys, entries, likely, directory, listed)
+    return likely, directory, keys, entries, listed
 
 
 class Proposals(NamedTuple):
@@ -96,10 +119,10 @@ class Voting:
             np.zeros(len(hosts), np.bool_),
             np.array([0, self._clock]),
         )
-        table = (self.table.likely, self.table.keys, self.table.entries, self.table.needed, self.table.lengths)
+        table: Any = self.table[:-1]
         state = (self._votes, self._last_votes, progress, is_crowded, self._pairs)
         while progress[0] < len(hosts):
-            count = _vote(hosts.values, hosts.bounds, host_ranks, *table, self._item_ranks, most, *state)
+            count = _vote(*(hosts.values, hosts.bounds, host_ranks, *table, self._item_ranks, most, *state))
             found.append(self._pairs[:count].copy())
         self._clock, pairs = int(progress[1]), np.sort(np.concatenate(found))
         return Proposals(pairs >> 32, pairs & 0xFFFFFFFF, np.flatnonzero(is_crowded))
@@ -121,14 +144,26 @@ def _key(tokens: U64, at: int) -> np.uint64:
 
 @inlined
 def _word_and_bit(key: np.uint64, words: int) -> tuple[np.uint64, np.uint64]:
-    return key >> np.uint64(32) & np.uint64(words - 1), np.uint64(1) << (key >> np.uint64(26) & np.uint64(63))
+    return (key >> np.uint64(32)) * np.uint64(words) >> np.uint64(32), np.uint64(1) << (
+        key >> np.uint64(26) & np.uint64(63)
+    )
+
+
+@inlined
+def _in_long_gaps(lacking: np.uint64) -> int:
+    """How many samples open such a gap."""
+    opening = lacking
+    for shift in range(1, _LONG_GAP):
+        opening &= lacking >> np.uint64(shift)
+    return signed(popcount(opening))
 
 
 @kernel
-def _set_bits(keys: U64, likely: Out[U64]) -> None:
-    for key in keys:
-        word, bit = _word_and_bit(key, len(likely))
-        likely[word] |= bit
+def _list(keys: U64, entries: I64, likely: Out[U64], directory: Out[I64], listed: Out[U64]) -> None:
+    for at in range(len(keys) - 1, -1, -1):
+        word, bit = _word_and_bit(keys[at], len(likely))
+        likely[word], directory[word] = likely[word] | bit, at
+        listed[entries[at] // _MOST_SAMPLES] |= np.uint64(1) << np.uint64(entries[at] % _MOST_SAMPLES)
 
 
 @kernel
@@ -157,9 +192,12 @@ def _vote(
     bounds: I64,
     host_ranks: I32,
     likely: U64,
+    directory: I64,
     keys: U64,
     entries: I64,
+    listed: U64,
     needed: I32,
+    missable: I32,
     lengths: I32,
     item_ranks: I32,
     most: int,
@@ -176,17 +214,26 @@ def _vote(
         its_tokens = tokens[bounds[host] : bounds[host + 1]]
         is_phrase = len(its_tokens) < SHORTEST_ITEM
         for at in range(1 if is_phrase else len(its_tokens) - 2):
+            if len(likely) > _CACHED_WORDS and at + _AHEAD + 2 < len(its_tokens):
+                ahead = signed(_word_and_bit(_key(its_tokens, at + _AHEAD), len(likely))[0])
+                prefetch(likely, ahead)
+                prefetch(directory, ahead)
             key = hash_run(its_tokens, 0, len(its_tokens)) if is_phrase else _key(its_tokens, at)
             word, bit = _word_and_bit(key, len(likely))
             if not likely[word] & bit:
                 continue
-            entry = first = first_at_least(keys, key)
+            first = directory[word]
+            while first < len(keys) and keys[first] < key:
+                first += 1
+            entry = first
             while entry < len(keys) and keys[entry] == key and not is_crowded[host]:
                 item, vote = entries[entry] // _MOST_SAMPLES, np.uint64(1) << np.uint64(entries[entry] % _MOST_SAMPLES)
                 if item_ranks[item] > host_ranks[host] and last_votes[item] <= clock + at:
                     goes_on = last_votes[item] >= max(clock, clock + at - lengths[item] - _SLACK)
                     votes[item], last_votes[item] = votes[item] | vote if goes_on else vote, clock + at
-                    if popcount(votes[item]) >= needed[item]:  # no more votes from this host
+                    is_enough = popcount(votes[item]) >= needed[item]
+                    if is_enough and _in_long_gaps(listed[item] & ~votes[item]) <= missable[item]:
+                        # Its last vote is put at the host's end, so that it gets no more.
                         pairs[count], count, last_votes[item] = item << 32 | host, count + 1, clock + len(its_tokens)
                 entry += 1
                 is_crowded[host] = count - first_pair > most or entry - first > most * _CROWD

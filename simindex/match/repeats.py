@@ -9,12 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simindex.native.hashing import GOLDEN, find_slot
-from simindex.native.kernel import I32, I64, U64, Array, Out, inlined, kernel
+from simindex.native.kernel import I32, I64, U64, Array, Out, inlined, kernel, signed
 from simindex.native.ragged import Ragged, distinct
+from simindex.native.vectors import prefetch
 from simindex.text.shingles import window_hashes
 
 PLACE_SHIFT = 32
 POSITION = (1 << PLACE_SHIFT) - 1
+
+_AHEAD = 12  # windows
 
 
 class Excerpts(NamedTuple):
@@ -175,6 +178,9 @@ def _enter(
         excerpt, entry, stored_until = tokens[bounds[row] : bounds[row + 1]], -1, 0
         for at in range(len(excerpt) - size + 1):
             window += 1
+            ahead = signed(hashes[min(window + _AHEAD, len(hashes) - 1)] & np.uint64(len(wanted) - 1))
+            prefetch(wanted, ahead)
+            prefetch(entry_of, ahead)
             if entry >= 0 and holders[entry + 1] and stored[entry + size] == excerpt[at + size - 1]:
                 entry, goes_on = entry + 1, True
             else:

@@ -92,6 +92,17 @@ def run_bounds(values: Array) -> I64:
     return np.append(np.flatnonzero(run_starts(values)), len(values))
 
 
+def stable_order(keys: Array, bits: int) -> I64:
+    """What a stable `argsort` gives for keys of so many bits. Where each fits beside its position, it is far faster."""
+    if len(keys) >> 64 - bits:
+        return np.argsort(keys, kind="stable")
+    packed = keys.astype(np.uint64) << np.uint64(64 - bits)
+    packed |= np.arange(len(keys), dtype=np.uint64)
+    packed.sort()
+    packed &= np.uint64((1 << 64 - bits) - 1)
+    return packed.view(np.int64)
+
+
 def distinct(values: Array) -> Array:
     """The sorted distinct values; several times faster than `np.unique`, which hashes."""
     ordered = np.sort(values)

@@ -24,7 +24,7 @@ class Anchors(NamedTuple):
 
 
 def find_anchors(tokens: Ragged, window: int) -> Anchors:
-    length, room = min(window, max(_SHORTEST, min(2 * window // 5, _LONGEST))), len(tokens.values)
+    length, room = min(window, max(_SHORTEST, min(window // 2, _LONGEST))), len(tokens.values)
     found = Anchors(np.empty(room, np.uint64), np.empty(room, np.int64), np.empty(room, np.int64))
     count = _find_anchors(tokens.values, tokens.bounds, window, length, *found)
     return Anchors(found.hashes[:count].copy(), found.starts[:count].copy(), found.windows[:count].copy())

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from simindex.native.kernel import Array
+from simindex.native.ragged import stable_order
 from simindex.store.scratch import write_scratch
 
 _ALIGNMENT = 8
@@ -27,10 +28,10 @@ class Spill:
         return cls(path, tuple((array.dtype.str, len(array)) for array in arrays))
 
     @classmethod
-    def write_sorted(cls, path: Path, columns: Sequence[Array]) -> "Spill":
+    def write_sorted(cls, path: Path, columns: Sequence[Array], key_bits: int) -> "Spill":
         """The rows of a table in the order of its first column, for `rows_between`. Equal ones keep their order."""
-        order = np.argsort(columns[0], kind="stable")
-        return cls.write(path, [column[order] for column in columns])
+        order = stable_order(columns[0], key_bits)
+        return cls.write(path, [column.take(order) for column in columns])
 
     def arrays(self) -> list[Array]:
         """Mapped, so that only the parts that are used take memory, and only as long as they are."""

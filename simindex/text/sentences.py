@@ -4,8 +4,9 @@ import functools
 
 import numpy as np
 
-from simindex.native.kernel import I64, U8, U32, U64, Mask, Out, inlined, kernel
+from simindex.native.kernel import I64, U8, U32, U64, Mask, Out, inlined, kernel, signed
 from simindex.native.ragged import string_array
+from simindex.native.vectors import bytes_in, lowest_bit
 from simindex.text.describing import is_digit, read_gap
 from simindex.text.folding import folding_table
 from simindex.text.lexicon import key_table, look_up
@@ -21,6 +22,7 @@ _FULL_STOP = tuple("。".encode())
 _SHORTEST_WRAPPED, _SHORTEST_FULL, _LONGEST_WRAPPED = 30, 45, 240  # bytes of a line
 _MOST_WRAPS = 12  # in one sentence; more lines without a stop are a list
 _GOES_ON, _STOP, _BREAK, _WRAP = range(4)
+_newlines = bytes_in("\n\n")
 
 
 def sentence_starts(placed: SectionTokens) -> Mask:
@@ -42,29 +44,33 @@ def _is_lower_case(utf8: U8, at: int) -> bool:
 
 
 @inlined
-def _line_length(utf8: U8, at: int, step: int) -> int:
-    """The bytes from `at` to the next newline in that direction, as far as they matter."""
-    length = 0
-    while 0 <= at < len(utf8) and utf8[at] != _NEWLINE and length <= 2 * _LONGEST_WRAPPED:
-        at, length = at + step, length + 1
-    return length
+def _length_of_line(utf8: U8, start: int) -> int:
+    """As far as it matters."""
+    at = start
+    while at + 64 <= len(utf8) and at - start <= 2 * _LONGEST_WRAPPED and not _newlines(utf8, at):
+        at += 64
+    if at + 64 <= len(utf8):
+        return at - start + signed(lowest_bit(_newlines(utf8, at)))
+    while at < len(utf8) and utf8[at] != _NEWLINE:
+        at += 1
+    return at - start
 
 
 @inlined
-def _may_be_a_wrap(utf8: U8, end: int, start: int, gap: int, is_wrapped_text: bool) -> bool:
-    """Whether the line that ends between two tokens is as full as those around it, or plainly goes on."""
-    newline = newlines = 0
-    for at in range(end, start):
-        if utf8[at] == _NEWLINE:
-            newline, newlines = at, newlines + 1
-    length = _line_length(utf8, newline - 1, -1)
-    if newlines != 1 or gap & THEN_COLON or not _SHORTEST_WRAPPED <= length <= _LONGEST_WRAPPED:
+def _may_be_a_wrap(length: int, neighbour: int, gap: int, goes_on_in_lower_case: bool, is_wrapped_text: bool) -> bool:
+    """Whether a line plainly goes on, or is as full as the longer of those beside it."""
+    if gap & THEN_COLON or not _SHORTEST_WRAPPED <= length <= _LONGEST_WRAPPED:
         return False
-    if gap & THEN_COMMA or _is_lower_case(utf8, start):
-        return True
-    neighbour = max(_line_length(utf8, newline - length - 2, -1), _line_length(utf8, newline + 1, 1))
     is_full = length >= _SHORTEST_FULL and 4 * neighbour <= 5 * length
-    return is_full and (is_wrapped_text or 4 * neighbour >= 3 * length)
+    return bool(
+        gap & THEN_COMMA or goes_on_in_lower_case or (is_full and (is_wrapped_text or 4 * neighbour >= 3 * length))
+    )
+
+
+@inlined
+def _is_shortened(utf8: U8, start: int, end: int, opens_sentence: bool) -> bool:
+    """An initial, or the number of a list's item."""
+    return opens_sentence and end - start <= 2 if is_digit(utf8, end - 1) else end - start == 1
 
 
 @inlined
@@ -84,23 +90,33 @@ def _starts_in_section(
     utf8: U8, offset: int, tokens: U64, spans: I64, folding: U32, abbreviations: U64, wraps: I64, opens: Mask
 ) -> None:
     """A line break is taken for a wrap only if a stop then closes the sentence. Until then it waits in `wraps`."""
-    waiting, is_wrapped_text = 0, False
+    waiting, is_wrapped_text, line_start, length_before = 0, False, 0, 0
     for token in range(len(tokens)):
         is_last = token == len(tokens) - 1
         end, start = spans[2 * token + 1] - offset, len(utf8) if is_last else spans[2 * token + 2] - offset
         if not is_last and (start <= end or (start == end + 1 and utf8[end] == _SPACE)):
             continue
-        gap, length = read_gap(utf8, end, start, folding)[0], spans[2 * token + 1] - spans[2 * token]
-        is_number = is_digit(utf8, end - 1)
-        is_shortened = opens[token] and length <= 2 if is_number else length == 1  # 2. in a list, or an initial
-        is_shortened = is_shortened or look_up(abbreviations, tokens[token]) != 0
-        is_beside_han = (tokens[token] | tokens[token + 1 - is_last]) & np.uint64(1) != 0 and not is_number
-        kind = _GOES_ON
-        if gap & THEN_STOP and _is_a_stop(utf8, end, start, gap, is_beside_han, is_shortened):
-            kind = _STOP
-        elif is_last or gap & THEN_BREAK:
-            may_wrap = not is_last and waiting < _MOST_WRAPS and _may_be_a_wrap(utf8, end, start, gap, is_wrapped_text)
-            kind = _WRAP if may_wrap else _BREAK
+        gap = read_gap(utf8, end, start, folding)[0]
+        kind = _BREAK if is_last or gap & THEN_BREAK else _GOES_ON
+        if gap & THEN_BREAK:
+            newline = end + _length_of_line(utf8[:start], end)
+            length, line_start = newline - line_start, start
+            while utf8[line_start - 1] != _NEWLINE and line_start > end:
+                line_start -= 1
+            if line_start == newline + 1 and not is_last and waiting < _MOST_WRAPS:
+                neighbour = max(length_before, _length_of_line(utf8, line_start))
+                kind = (
+                    _WRAP
+                    if _may_be_a_wrap(length, neighbour, gap, _is_lower_case(utf8, start), is_wrapped_text)
+                    else kind
+                )
+            length_before = length if line_start == newline + 1 else 0
+        if gap & THEN_STOP:
+            is_shortened = _is_shortened(utf8, spans[2 * token] - offset, end, opens[token])
+            is_shortened = is_shortened or look_up(abbreviations, tokens[token]) != 0
+            is_beside_han = (tokens[token] | tokens[token + 1 - is_last]) & np.uint64(1) != 0
+            if _is_a_stop(utf8, end, start, gap, is_beside_han and not is_digit(utf8, end - 1), is_shortened):
+                kind = _STOP
         if kind == _WRAP:
             wraps[waiting], waiting = token + 1, waiting + 1
         elif kind != _GOES_ON:

@@ -11,12 +11,13 @@ from simindex.jobs.passes import Pass
 from simindex.jobs.runner import Runner
 from simindex.native.hashing import GOLDEN
 from simindex.native.kernel import I32, U32
-from simindex.native.ragged import have_an_equal, run_bounds, run_starts
+from simindex.native.ragged import have_an_equal, run_bounds, run_starts, stable_order
 from simindex.sketch.anchors import find_anchors
 from simindex.store.spills import Spill, key_ranges, rows_between
 
 _BYTES_PER_ANCHOR = 96  # while a partition is sorted
-_MOST_PARTITION_ANCHORS = _MOST_SPILLED_ANCHORS = 1 << 20  # more sort more slowly
+_MOST_PARTITION_ANCHORS = _MOST_SPILLED_ANCHORS = 1 << 18  # more sort more slowly
+_KEY_BITS = 40
 _OWNER_SHIFT = 14  # so many bits of a position do not count, and a long passage stays together
 
 
@@ -51,7 +52,7 @@ def propose(
     most = min(_MOST_PARTITION_ANCHORS * max(1, len(anchors) // 32), runner.task_memory // _BYTES_PER_ANCHOR)
     count = sum(spill.layout[0][1] for spill in anchors)
     partitions = max(math.ceil(count / most), min(runner.workers, count >> 16), 1) if anchors else 0
-    joins = [(anchors, keys, wanted, scratch / f"candidates-{keys[0]}") for keys in key_ranges(partitions, 64)]
+    joins = [(anchors, keys, wanted, scratch / f"candidates-{keys[0]}") for keys in key_ranges(partitions, _KEY_BITS)]
     results = runner.run("Joining anchors", join_anchors, joins)
     for spill in anchors:
         spill.path.unlink()
@@ -66,20 +67,18 @@ def write_anchors(texts: Pass, size: int, prefix: Path) -> list[Spill]:
         anchors, bounds = find_anchors(tokens.tokens, size), tokens.text_bounds
         rows = np.repeat(np.arange(len(bounds) - 1), np.diff(anchors.starts.searchsorted(bounds)))
         places = (chunk.documents[rows], anchors.starts - bounds[rows], anchors.windows)
-        waiting.append((anchors.hashes, *(column.astype(np.int32) for column in places)))
+        waiting.append((anchors.hashes >> np.uint64(64 - _KEY_BITS), *(column.astype(np.int32) for column in places)))
         if (count := count + len(rows)) >= _MOST_SPILLED_ANCHORS or chunk.is_last:
             columns = [np.concatenate(column) for column in zip(*waiting, strict=True)]
-            order = np.argsort(columns[0])
-            spills.append(Spill.write(Path(f"{prefix}-{len(spills)}"), [column[order] for column in columns]))
+            spills.append(Spill.write_sorted(Path(f"{prefix}-{len(spills)}"), columns, _KEY_BITS))
             waiting, count = [], 0
     return spills
 
 
 def join_anchors(anchors: Sequence[Spill], keys: tuple[int, int], wanted: Wanted, path: Path) -> tuple[Spill, int]:
     hashes, documents, starts, windows = rows_between(anchors, *keys)
-    order = np.argsort(hashes)
+    order = stable_order(hashes, _KEY_BITS)  # equal ones stay in the order of their places
     order = order[have_an_equal(hashes[order])]
-    order = order[np.lexsort((starts[order], documents[order], hashes[order]))]
     hashes, documents, starts, windows = (column[order] for column in (hashes, documents, starts, windows))
     bounds = run_bounds(hashes)
     firsts, sizes = bounds[:-1], np.diff(bounds)
@@ -93,4 +92,4 @@ def join_anchors(anchors: Sequence[Spill], keys: tuple[int, int], wanted: Wanted
     owners = np.repeat((first_places * GOLDEN * GOLDEN >> np.uint64(32)).astype(np.uint32), sizes)
     rows = np.repeat(is_wanted, sizes)
     candidates = Candidates(documents[rows], starts[rows], windows[rows], owners[rows])
-    return Spill.write_sorted(path, candidates), int(candidates.windows.sum(dtype=np.int64))
+    return Spill.write_sorted(path, candidates, 32), int(candidates.windows.sum(dtype=np.int64))
