@@ -119,10 +119,10 @@ class Voting:
             np.zeros(len(hosts), np.bool_),
             np.array([0, self._clock]),
         )
-        table: Any = self.table[:-1]
         state = (self._votes, self._last_votes, progress, is_crowded, self._pairs)
+        arguments: Any = (hosts.values, hosts.bounds, host_ranks, *self.table[:-1], self._item_ranks, most, *state)
         while progress[0] < len(hosts):
-            count = _vote(*(hosts.values, hosts.bounds, host_ranks, *table, self._item_ranks, most, *state))
+            count = _vote(*arguments)
             found.append(self._pairs[:count].copy())
         self._clock, pairs = int(progress[1]), np.sort(np.concatenate(found))
         return Proposals(pairs >> 32, pairs & 0xFFFFFFFF, np.flatnonzero(is_crowded))
