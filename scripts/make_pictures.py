@@ -21,9 +21,10 @@ CORPUS, PICTURES = ROOT / "data" / "corpus", ROOT / "docs" / "pictures"
 def reports(work):
     simindex.dedup(CORPUS, work / "index", report=work / "dedup.html", lang="en")
     simindex.open(work / "index").check(ROOT / "data" / "essay.txt", report=work / "check.html", lang="en")
+    simindex.strip(CORPUS, report=work / "strip.html", lang="en")
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        for name, height in (("dedup", 940), ("check", 700)):
+        for name, height in (("dedup", 940), ("check", 700), ("strip", 640)):
             page.set_viewport_size({"width": 1200, "height": height})
             page.goto((work / f"{name}.html").as_uri())
             if name == "check":

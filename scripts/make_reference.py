@@ -14,7 +14,8 @@ This page is made from `--help` by `scripts/make_reference.py`.
 
 - Results go to standard output. Progress, notes and errors go to standard error.
 - `--format jsonl` prints a line for each paper (`query`, `check`), dropped document (`dedup`) or cut (`strip`), and
-  `json` an array of them. Commands with one result print one object. [The library](library.md#results) lists the fields.
+  `json` an array of them. Commands with one result print one object. [The library](library.md#results)
+  lists the fields.
 - JSON and CSV are UTF-8. In CSV, a cell that starts like a formula gets an apostrophe before it.
 - Exit codes: 0 done, with or without matches; 1 failed, or `--output` could not clean a file; 2 bad usage;
   3 `--fail-above` exceeded; 130 interrupted.

@@ -3,8 +3,12 @@
 import bz2
 import gzip
 import io
+import itertools
+import json
 import os
+import struct
 import zipfile
+import zlib
 from pathlib import Path
 
 import pyarrow as pa
@@ -16,6 +20,7 @@ from texts import jsonl, prose, variant
 import simindex
 from simindex.isolation import ProcessPool
 from simindex.jobs.dedup import near
+from simindex.sources import json_records
 from simindex.store import segment_writer
 
 RECORDS = [{"id": at % 290, "text": prose(at % 70, 60) + ". And more" * (at % 4)} for at in range(300)]
@@ -121,3 +126,33 @@ def test_the_cleaned_file_has_the_same_bytes_with_a_spare_thread(corpus, monkeyp
     results = [simindex.dedup(folder, output=f"clean{jobs}", jobs=jobs) for jobs in (1, 2)]
     assert Path("clean1", name).read_bytes() == Path("clean2", name).read_bytes()
     assert len(simindex.extract(Path("clean2", name))) == results[0].documents - results[0].dropped
+
+
+def bgzf_block(data):
+    body = zlib.compress(data, wbits=-15)
+    size, trailer = struct.pack("<H", len(body) + 25), struct.pack("<II", zlib.crc32(data), len(data))
+    return b"\x1f\x8b\x08\x04\0\0\0\0\0\xff\x06\0BC\x02\0" + size + body + trailer
+
+
+def zstd_frame(data):
+    """After a skippable frame, as pzstd writes it."""
+    return b"\x50\x2a\x4d\x18\x04\0\0\0size" + pa.Codec("zstd").compress(data).to_pybytes()
+
+
+@pytest.mark.parametrize("damage", [b"", b"garbage"], ids=["sound", "damaged"])
+@pytest.mark.parametrize(("ending", "pack"), [("zst", zstd_frame), ("gz", bgzf_block)])
+def test_a_file_of_many_frames_is_split_and_reads_as_it_does_whole(corpus, small_shards, ending, pack, damage):
+    texts = [prose(at % 150, 20_000 if at == 70 else 60) for at in range(200)]
+    lines = [json.dumps({"text": text}) + ("\n", "\r\n", "\n\nbad\n", "\r")[at % 4] for at, text in enumerate(texts)]
+    data = "".join(lines).encode()
+    cuts = sorted({*range(0, len(data), 977), len("".join(lines[:9])), len("".join(lines[:30])) - 1, len(data)})
+    folder = corpus({f"r.jsonl.{ending}": b"".join(pack(data[a:b]) for a, b in itertools.pairwise(cuts)) + damage})
+    stretches, read_stretch = [], json_records.read_stretch
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(json_records, "read_stretch", lambda *given: stretches.append(given[1]) or read_stretch(*given))
+        whole = simindex.dedup(folder, jobs=1)
+        assert not stretches
+        split = simindex.dedup(folder, jobs=6)
+    assert len(stretches) == 0 if damage else len(stretches) > 5
+    assert (list(split), split.skipped, split.documents) == (list(whole), whole.skipped, whole.documents)
+    assert whole.documents >= 199 and whole.dropped >= 49

@@ -230,3 +230,17 @@ def test_the_dedup_page_filters_after_back_and_follows_a_dark_screen(index_of, v
     expect(page.locator(".cluster:visible")).to_have_count(1 if page.input_value("#search") else 2)
     page.emulate_media(color_scheme="dark")
     expect(page.locator("body")).to_have_css("background-color", "rgb(21, 24, 30)")
+
+
+def test_the_strip_page_ranks_passages_and_keeps_text_as_text(corpus, visit):
+    plea, chapter = f"{prose('plea', 30)} {SCRIPT} end.", prose("chapter", 900) + "."
+    files = {f"{at}.txt": f"{prose(at, 30)}. {plea}" for at in range(6)}
+    simindex.strip(corpus(files | {"a.txt": chapter, "b.txt": f"Own. {chapter}"}), report="page.html", lang="en")
+    page = visit("page.html")
+    expect(page.locator("summary .quiet")).to_contain_text(["cuts: 1", "cuts: 5"])
+    page.select_option("#sort", "cuts")
+    first = page.locator("details").first
+    expect(first.locator("del")).to_have_text([plea] * 3)
+    expect(first).to_contain_text("It stays in corpus/0.txt")
+    page.fill("#search", "b.txt")
+    expect(page.locator("details:visible summary")).to_contain_text([chapter[:40]])

@@ -12,11 +12,11 @@ from simindex.native.vectors import popcount, prefetch
 from simindex.text.shingles import hash_run
 
 _SAMPLES, _MOST_SAMPLES = 32, 64  # of an item; the latter for a share under a half
-_SURVIVING = 0.28  # of the samples in the matched part: edits all over leave about half, and chance may halve that
+_SURVIVING = 0.22  # of the samples in the matched part: edits all over leave under half, and chance may halve that
 _FEWEST_VOTES = 3
 _CROWD = 64  # items with one sample
 _SLACK = 64  # tokens
-_LONG_GAP = 6  # samples in a row; edits seldom cost as many, and a missing part does
+_LONG_GAP = 7  # samples in a row; edits seldom cost as many, and a missing part does
 _CACHED_WORDS, _AHEAD = 1 << 17, 16
 
 

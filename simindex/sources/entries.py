@@ -38,18 +38,26 @@ class ReadSettings(msgspec.Struct, frozen=True):
 
 
 class Stretch(NamedTuple):
-    """Whole records of a file, which can be read by themselves: a range of bytes or of row groups."""
+    """Whole records of a file, which can be read by themselves: a range of bytes or of row groups.
+
+    With a `frame`, the file is unpacked from that byte on, and the range is of what comes out.
+    """
 
     start: int
     stop: int
     first_row: int
+    frame: int | None = None
 
 
 @dataclass
 class Allowance:
     """The bytes that a source's file may still unpack to."""
 
-    bytes: int
+    bytes: int = sys.maxsize
+
+    @classmethod
+    def for_size(cls, size: int) -> "Allowance":
+        return cls(max(limits.UNPACKED_BYTES, limits.UNPACKED_RATIO * size))
 
     def spend(self, count: int) -> None:
         self.bytes -= count
@@ -87,8 +95,7 @@ class Entry(msgspec.Struct):
 
     @classmethod
     def of(cls, file: SourceFile, stream: IO[bytes], settings: ReadSettings) -> "Entry":
-        allowance = Allowance(max(limits.UNPACKED_BYTES, limits.UNPACKED_RATIO * file.size))
-        return cls(file.id, file.below, file.below, stream, file, settings, allowance, set())
+        return cls(file.id, file.below, file.below, stream, file, settings, Allowance.for_size(file.size), set())
 
     def inner(self, id: str, name: str, stream: IO[bytes]) -> "Entry":
         below = self.below + id[len(self.id) :]

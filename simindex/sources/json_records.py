@@ -59,7 +59,10 @@ def can_split(entry: Entry) -> bool:
 
 
 def read_stretch(entry: Entry, stretch: Stretch) -> Iterator[Item]:
-    entry.stream.seek(stretch.start)
+    if stretch.frame is None:
+        entry.stream.seek(stretch.start)
+    else:
+        entry.stream.read(stretch.start)
     entry.first_line, entry.size = stretch.first_row, stretch.stop - stretch.start
     file = LineFile(entry)
     return documents_of(entry, _rows(entry, file), has_the_fields=True)

@@ -62,17 +62,20 @@ class FileReading:
     def _items(self, entry: Entry) -> Iterator[Item]:
         if self.digest is None:
             self.digest = digest_of(entry.stream)
-        return _read(entry) if self.stretch is None else format_of_entry(entry).code.read_stretch(entry, self.stretch)
+        return _read(entry) if self.stretch is None else _read_stretch(entry, self.stretch)
 
 
 def format_to_split(file: SourceFile, settings: ReadSettings) -> Format | None:
-    """The file's format, if stretches of it, read apart, give what the whole gives."""
+    """The file's format, if stretches of it, read apart, give what the whole gives. A compression must hold lines."""
     try:
         with file.content.open() as stream:
             entry = Entry.of(file, stream, settings)
             format = format_of_entry(entry)
-            is_data = format in (JSON, PARQUET) and not is_report(peek(stream, HEAD_BYTES), stream)
-            return format if is_data and format.code.can_split(entry) else None
+            is_packed = format.role is Role.COMPRESSION
+            entry = _unpacked(entry, format) if is_packed else entry
+            inner, head = format_of_entry(entry), peek(entry.stream, HEAD_BYTES)
+            is_data = (inner is JSON or (inner is PARQUET and not is_packed)) and not is_report(head, entry.stream)
+            return format if is_data and inner.code.can_split(entry) else None
     except (ImportError, MemoryError):
         raise
     except Exception:  # reading it whole will say what is wrong
@@ -108,6 +111,20 @@ def _read(entry: Entry) -> Iterator[Item]:
     else:
         check_size(entry.file.size if entry.depth == 0 else 0, format.most_bytes)
         yield read_document(entry, entry.document(), format, read_whole(entry.stream, format.most_bytes))
+
+
+def _read_stretch(entry: Entry, stretch: Stretch) -> Iterator[Item]:
+    format = format_of_entry(entry)
+    if stretch.frame is not None:
+        entry.stream.seek(stretch.frame)
+        entry, format = _unpacked(entry, format), JSON
+        entry.readers.add(JSON.versioned_name)
+    yield from format.code.read_stretch(entry, stretch)
+
+
+def _unpacked(entry: Entry, compression: Format) -> Entry:
+    (member,) = compression.code.members(entry)
+    return cast(Entry, member.open())
 
 
 def _read_archive(entry: Entry, format: Format) -> Iterator[Item]:

@@ -10,12 +10,13 @@ import numpy as np
 
 from simindex.jobs.build.changes import SourceChanges
 from simindex.jobs.runner import Runner
-from simindex.sources import limits
+from simindex.native.ragged import slices
 from simindex.sources.batches import Batch, Read, in_portions
-from simindex.sources.byte_scanning import line_bounds
-from simindex.sources.entries import ReadSettings, Stretch
+from simindex.sources.entries import Allowance, ReadSettings, Stretch
 from simindex.sources.files import Content, SourceFile, content_digest
-from simindex.sources.formats import JSON, Format, Role, format_of
+from simindex.sources.formats import JSON, PARQUET, Format, Role, format_of
+from simindex.sources.frames import frame_starts
+from simindex.sources.line_stretches import cut_frames, cut_lines
 from simindex.sources.parsing import parsed
 from simindex.sources.reading import FileReading, format_to_split
 from simindex.store.ledger import Removal
@@ -23,6 +24,7 @@ from simindex.store.segment_writer import SEGMENT_BYTES
 
 _LEAST_SHARD_BYTES = 4 << 20  # much less would make segments that are merged, and so sketched twice
 _ROUNDS = 8
+_WORKERS_FOR_FRAMES = 6
 _MEMORY_PER_BYTE = 12  # of a shard
 _FILE_COST = 1 << 10  # what opening a file takes, in bytes of text
 
@@ -85,22 +87,6 @@ def plan_shards(source: SourceChanges, sharding: Sharding, runner: Runner) -> It
         yield _whole_files(group, source)
 
 
-def cut_lines(content: Content, start: int, stop: int) -> tuple[int, int, int]:
-    """Move both ends of a range forward to the start of a line, and count the lines between them."""
-    with content.open() as file:
-        ends = []
-        for end in (stop, start):
-            file.seek(max(end - 1, 0))
-            ends.append(end and end - 1 + len(file.readline(limits.TEXT_BYTES)))
-        stop, start = ends
-        count = 0
-        while file.tell() < stop and (block := file.read(min(1 << 20, stop - file.tell()))):
-            if block.endswith(b"\r") and file.tell() < stop:
-                block += file.readline(limits.TEXT_BYTES)
-            count += len(line_bounds(np.frombuffer(block, np.uint8))) - 1 - (block[-1:] not in b"\r\n")
-    return start, stop, count
-
-
 def _whole_files(files: list[SourceFile], source: SourceChanges) -> WeightedShard:
     return sum(file.size for file in files), Shard(files, source.settings, _removals_from(files, source))
 
@@ -117,8 +103,18 @@ def _split(
     is_outsize = 2 * runner.workers * file.size > sharding.total  # otherwise the other files keep the workers busy
     if not (is_large or is_outsize) or format_of(file.below).role is Role.DOCUMENT:
         return None
-    if format := format_to_split(file, source.settings):
+    format = format_to_split(file, source.settings)
+    if format and format.role is not Role.COMPRESSION:
         return _by_stretches(file, format, source, sharding, runner) if is_large else None
+    # Finding the lines in frames unpacks them once more, which only many workers make up for.
+    has_many_workers = not runner.is_local or runner.workers >= _WORKERS_FOR_FRAMES
+    if (
+        format
+        and is_large
+        and has_many_workers
+        and (shards := list(_by_stretches(file, format, source, sharding, runner)))
+    ):
+        return iter(shards)
     # On a cluster text must not pass through the driver, so such a file is one task.
     return _by_items(file, source, sharding, runner) if runner.is_local and is_outsize else None
 
@@ -126,22 +122,37 @@ def _split(
 def _by_stretches(
     file: SourceFile, format: Format, source: SourceChanges, sharding: Sharding, runner: Runner
 ) -> Iterator[WeightedShard]:
+    """None for a compressed file that has too few frames, or is damaged."""
     size, removals = sharding.stretch_size, _removals_from([file], source)
-    tasks: list[tuple[Any, ...]] = [(_digest, file.content, sharding.passing)]
-    if format is JSON:
-        tasks += [(cut_lines, file.content, start, min(start + size, file.size)) for start in range(0, file.size, size)]
+    ranges = [] if format is PARQUET else _ranges(file, format, size)
+    if format.role is Role.COMPRESSION and len(ranges) < 2:
+        return
+    cut = (cut_lines, file.content) if format is JSON else (cut_frames, file.content, format)
+    tasks: list[tuple[Any, ...]] = [(_digest, file.content, sharding.passing), *((*cut, *each) for each in ranges)]
     digest, *cuts = runner.run("Splitting a large file", operator.call, tasks)
-    if format is JSON:
-        first_rows = itertools.accumulate((count for _, _, count in cuts), initial=1)
-        stretches = [
-            (stop - start, Stretch(start, stop, row)) for (start, stop, _), row in zip(cuts, first_rows, strict=False)
-        ]
-    else:
+    if None in cuts or sum(each.stop - each.start for each in cuts) > Allowance.for_size(file.size).bytes:
+        return
+    if format is PARQUET:
         with file.content.open() as stream:
             stretches = list(format.code.stretches(stream, size))
+    else:
+        first_rows = itertools.accumulate((each.lines for each in cuts), initial=1)
+        stretches = [
+            (stop - start, Stretch(lines.start, lines.stop, row, lines.frame))
+            for (start, stop), lines, row in zip(ranges, cuts, first_rows, strict=False)
+        ]
     for weight, stretch in stretches:
         if stretch.stop > stretch.start:
             yield weight, Shard([file], source.settings, removals, stretch, digest=digest)
+
+
+def _ranges(file: SourceFile, format: Format, size: int) -> list[tuple[int, int]]:
+    """Of the file's bytes, with about `size` of text in each; whole frames, if it is compressed."""
+    if format is JSON:
+        return list(itertools.pairwise([*range(0, file.size, size), file.size]))
+    with file.content.open() as stream:
+        bounds = np.array([0, *itertools.islice(frame_starts(stream, format), 1, None), file.size])
+    return [(int(bounds[start]), int(bounds[stop])) for start, stop in slices(bounds, int(size / format.text_ratio))]
 
 
 def _digest(content: Content, passing: bool) -> str:

@@ -56,6 +56,11 @@ class Duplicates:
     def cluster_bounds(self) -> I64:
         return run_bounds(self.dropped.kept)
 
+    @property
+    def strengths(self) -> F64:
+        """What each drop rests on: its contained share, or else its Jaccard."""
+        return self.dropped.jaccards if self.contained is None else self.contained.shares
+
     def tables(self) -> Iterator[Any]:
         for start in range(0, max(len(self.distances), 1), _BATCH_ROWS):
             rows = slice(start, start + _BATCH_ROWS)

@@ -49,7 +49,7 @@ def duplicates_page(result: DedupResult, drops: Drops, subject: str, words: Word
     if result.near_matches:
         totals.append((words("near_matches"), f"{result.near_matches:,}"))
     rows, histogram = _rows_to_list(drops), _histogram(result, drops.duplicates)
-    jaccards = drops.duplicates.dropped.jaccards
+    strengths, kind = drops.duplicates.strengths, "histogram" if drops.duplicates.contained is None else "shares"
     return page(
         words("dedup_title"),
         subject or None,
@@ -57,7 +57,7 @@ def duplicates_page(result: DedupResult, drops: Drops, subject: str, words: Word
         figures(totals),
         tag("p.note", words("whole_documents_only")) if result.whole_documents_only else None,
         _test_files(result, words) if result.leaks else None,
-        histogram.html(jaccards, jaccards[rows], words) if result.dropped else tag("p", words("no_duplicates")),
+        histogram.html(strengths, strengths[rows], kind, words) if result.dropped else tag("p", words("no_duplicates")),
         _controls(result, words) if result.dropped or result.near_matches else None,
         _clusters(drops, rows, histogram, words) if result.dropped else None,
         _near_matches(drops, words) if result.near_matches else None,
@@ -81,7 +81,7 @@ def _test_files(result: DedupResult, words: Wording) -> Content:
 
 
 def _histogram(result: DedupResult, duplicates: Duplicates) -> Histogram:
-    weakest = math.floor(duplicates.dropped.jaccards.min(initial=1) * 20) / 20
+    weakest = math.floor(duplicates.strengths.min(initial=1) * 20) / 20
     return Histogram.from_least(result.threshold or min(weakest, 0.9))
 
 
@@ -100,10 +100,10 @@ def _controls(result: DedupResult, words: Wording) -> Html:
 
 def _rows_to_list(drops: Drops) -> I64:
     """By importance: the very weakest, the weakest of each large cluster, then the rest from weak to strong."""
-    dropped, bounds = drops.duplicates.dropped, drops.duplicates.cluster_bounds
-    weakest = np.argsort(dropped.jaccards, kind="stable")[:_MOST_LISTED]
+    dropped, strengths, bounds = drops.duplicates.dropped, drops.duplicates.strengths, drops.duplicates.cluster_bounds
+    weakest = np.argsort(strengths, kind="stable")[:_MOST_LISTED]
     of_largest = [
-        bounds[cluster] + np.argsort(dropped.jaccards[bounds[cluster] : bounds[cluster + 1]], kind="stable")[:_OF_EACH]
+        bounds[cluster] + np.argsort(strengths[bounds[cluster] : bounds[cluster + 1]], kind="stable")[:_OF_EACH]
         for cluster in np.argsort(-np.diff(bounds), kind="stable")[:_LARGEST_CLUSTERS]
     ]
     wanted = np.concatenate([weakest[:_LARGEST_CLUSTERS], *(rows[:1] for rows in of_largest), *of_largest, weakest])
@@ -128,12 +128,12 @@ def _clusters(drops: Drops, rows: I64, histogram: Histogram, words: Wording) -> 
 
     views = dict(enumerate(_views(drops, dropped, rows, view, _TEXT_BYTES)))
     by_cluster = defaultdict(list)
-    for at in np.argsort(dropped.jaccards[rows], kind="stable").tolist():
+    for at in np.argsort(duplicates.strengths[rows], kind="stable").tolist():
         by_cluster[int(duplicates.cluster_bounds.searchsorted(rows[at], "right")) - 1].append(at)
     items: list[Html] = []
     for cluster, places in by_cluster.items():
         count = int(duplicates.cluster_bounds[cluster + 1] - duplicates.cluster_bounds[cluster])
-        weakest = dropped.jaccards[rows[places[0]]]
+        weakest = duplicates.strengths[rows[places[0]]]
         pairs = [_dropped_pair(duplicates, int(rows[at]), names[at], views.get(at), histogram, words) for at in places]
         more = tag("p.quiet", words("more", count - len(places))) if count > len(places) else None
         facts = words("cluster_facts", count, similarity(weakest))
@@ -149,11 +149,11 @@ def _clusters(drops: Drops, rows: I64, histogram: Histogram, words: Wording) -> 
 def _dropped_pair(
     duplicates: Duplicates, row: int, name: Html, view: Html | None, histogram: Histogram, words: Wording
 ) -> Html:
-    jaccard = duplicates.dropped.jaccards[row]
+    jaccard, strength = duplicates.dropped.jaccards[row], duplicates.strengths[row]
     facts = words("pair_facts", similarity(jaccard), int(duplicates.distances[row]))
     facts += "" if duplicates.contained is None else words("contained", percent(duplicates.contained.shares[row]))
     heading = tag("h3", name, tag("span.quiet", facts))
-    return tag("div.pair", heading, view, data_jaccard=similarity(jaccard), data_bar=histogram.bars_of(jaccard))
+    return tag("div.pair", heading, view, data_jaccard=similarity(strength), data_bar=histogram.bars_of(strength))
 
 
 def _near_matches(drops: Drops, words: Wording) -> Content:

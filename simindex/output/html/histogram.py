@@ -27,7 +27,7 @@ class Histogram:
     def bars_of(self, jaccards: F64) -> I64:
         return self.lows.searchsorted(jaccards, "right") - 1
 
-    def html(self, jaccards: F64, listed: F64, words: Wording) -> Content:
+    def html(self, jaccards: F64, listed: F64, kind: str, words: Wording) -> Content:
         """`listed` are those of the pairs on the page, which may be fewer."""
         counts, on_page = (np.bincount(self.bars_of(values), minlength=len(self.lows)) for values in (jaccards, listed))
         bars = []
@@ -41,4 +41,4 @@ class Histogram:
                 tag("small", f"{counts[bar:].sum():,}"),
             ]
             bars.append(tag("button", content, data_bar=bar, aria_pressed="false"))
-        return [tag("h2", words("histogram")), tag("div.histogram", bars), tag("p.quiet", words("histogram_help"))]
+        return [tag("h2", words(kind)), tag("div.histogram", bars), tag("p.quiet", words(f"{kind}_help"))]

@@ -22,6 +22,12 @@ _WORDS = {
         "最后一行是本次运行中达到该值的篇数，并非精确预测：以该值为阈值重新运行时通常会删除更多，"
         "因为原先因较弱的匹配被删除的文档，可能转而匹配到更相近的一篇。",
     ),
+    "shares": ("How much is contained", "包含比例分布"),
+    "shares_help": (
+        "The share of one text that lies in the other. Click a bar to see its pairs, and again to see all. "
+        "The last row counts this run's drops from that bar up.",
+        "一篇文本包含在另一篇中的比例。点击柱形查看对应文档，再次点击显示全部。最后一行是本次运行中达到该值的篇数。",
+    ),
     "on_page": ("{0} here", "本页 {0}"),
     "pairs_shown": ("pairs shown", "对"),
     "near_matches": ("Near matches kept", "保留的近似文档"),
