@@ -44,7 +44,7 @@ def test_set():
 def test_an_instruction_is_no_evidence_and_hides_no_leak(test_set, padding):
     train = {
         "other question": f"{INSTRUCTION} What is half of sixty?",
-        "instruction": INSTRUCTION if padding else f"{INSTRUCTION} Begin.",
+        "instruction": INSTRUCTION,
         "short": f"Quiz. {QUESTIONS[0].upper()} Eight each.",
         "phrase alone": f"Quiz. {QUESTIONS[1]}",
         "phrase": f"{INSTRUCTION} {QUESTIONS[1]} 45",
@@ -120,6 +120,10 @@ def test_a_test_set_without_text_is_an_error_and_not_a_clean_bill(run, command):
     assert "no text" in run(f"{command} train.jsonl --against empty", 1).stderr
     assert "does not exist" in run(f"{command} train.jsonl --against missing", 1).stderr
     assert "other files" in run(f"{command} train.jsonl --against train.jsonl", 2).stderr
+    Path("data").mkdir(), records("data/train.jsonl", [prose(1)]), records("data/test.jsonl", [prose(2)])
+    assert "overlap" in run(f"{command} data/train.jsonl --against data", 2).stderr
+    assert "--exclude test.jsonl" in run(f"{command} data --against data/test.jsonl", 2).stderr
+    assert run(f"{command} data --against data/test.jsonl --exclude test.jsonl").stdout.startswith("1 document,")
 
 
 def test_an_empty_index_has_nothing_that_leaked(index_of):
@@ -199,3 +203,22 @@ def test_strip_cuts_only_what_leaked(test_set, exact):
         "test.jsonl#3",
         "test.jsonl#0",
     ]
+
+
+def test_strip_finds_a_short_item_that_opens_a_document_and_says_what_it_cannot_find(run):
+    items = [f"{prose(at, 8)}. {INSTRUCTION}" for at in range(5)]
+    records("test.jsonl", [*items, prose("short", 8)]), records("train.jsonl", items)
+    result = run("strip train.jsonl --against test.jsonl --output clean")
+    assert {json.loads(line)["text"] for line in Path("clean/train.jsonl").read_text().splitlines()} == {INSTRUCTION}
+    assert "too short to be found: 1." in result.stderr and f"such as: {INSTRUCTION[:40]}" in result.stderr
+
+
+def test_prompts_and_openers_are_no_leaks_but_a_question_after_its_subject_is():
+    prompts, opener = [prose("prompt", 30), prose("other prompt", 30)], "Can you help me with this?"
+    items = [
+        ["algebra", prompts[at % 2], prose(at, 10), f"{opener} {prose(f'a{at}', 40)}" if at == 0 else "x"]
+        for at in range(10)
+    ]
+    train = [[prompts[0], prose("mine", 30)], [opener, prose("chat", 400)], [page("page", prose(3, 10))]]
+    result = simindex.dedup(records("train.jsonl", train), against=records("test.jsonl", items), contained=0.8)
+    assert drops(result) == {"2": "3"}

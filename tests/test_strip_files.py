@@ -219,3 +219,19 @@ def test_nothing_to_cut_is_said(run, corpus):
     corpus({"a.txt": BREAD, "b.txt": TEA})
     assert "0 cuts" in run("strip corpus --report r.html --report r.csv --report r.parquet --output clean").stdout
     assert "No repeated passage" in Path("r.html").read_text("utf-8") and len(pq.read_table("r.parquet")) == 0
+
+
+def test_a_table_of_one_column_keeps_its_commas(corpus):
+    assert cleaned(corpus, "a.csv", f"text\nRed, green, blue. {PLEA}\n") == b"text\nRed, green, blue.\n"
+
+
+def test_a_parquet_string_may_begin_with_a_byte_order_mark(corpus):
+    pq.write_table(pa.table({"text": [f"\ufeffOwn. {PLEA}"]}), stream := io.BytesIO())
+    assert pq.read_table(io.BytesIO(cleaned(corpus, "a.parquet", stream.getvalue())))["text"].to_pylist() == [
+        "\ufeffOwn."
+    ]
+
+
+def test_an_object_among_the_fields_is_not_cut(corpus):
+    folder = corpus({"a.jsonl": jsonl([{"q": "", "tools": {"about": PLEA}}] * 2)})
+    assert simindex.strip(folder, text_field=["q", "tools"], min_tokens=10).cuts == 0

@@ -91,7 +91,7 @@ def _dedup_index(index: str | None, chosen: dict[str, Any]) -> "simindex.DedupRe
 @options.against("Cut only what this index, or these files, have; repeatable.")
 @options.reporting
 @click.option("--output", type=PATH, metavar="DIR", help="Write the corpus without the passages.")
-@options.index
+@click.option("--index", type=PATH, metavar="DIR", help="An index to build or refresh.  [default: $SIMINDEX_INDEX]")
 @options.building
 @options.format
 def strip(sources: tuple[str, ...], index: str | None, format: str, **chosen: Any) -> None:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from simindex.jobs.clean.parts import by_part
-from simindex.match.common_text import CommonText
+from simindex.jobs.runner import log
+from simindex.match.common_text import NO_COMMON_TEXT, CommonText
 from simindex.native.kernel import I32, I64
 from simindex.native.ragged import run_bounds
 from simindex.sources.edits import WHOLE
@@ -15,6 +16,7 @@ from simindex.text.tokens import SectionTokens
 ADDED_TEXTS = "(added texts)"
 FEWEST_ITEMS, FEWEST_DOCUMENTS = 3, 10  # that make a text common in a test set, and in a corpus
 
+_SETS_NOTED = 5
 _SAMPLED_ITEMS, _SAMPLED_BYTES, _SMALLEST_SAMPLE = 1000, 8 << 20, 20
 
 
@@ -37,17 +39,24 @@ class ItemSets(NamedTuple):
     def as_one(cls, documents: I32) -> "ItemSets":
         return cls(documents, np.zeros(len(documents), np.int32), [""])
 
+    def sets_of(self, documents: I64) -> I64:
+        return self.sets[self.documents.searchsorted(documents)].astype(np.int64)
+
     def common_text(self, collection: Collection, least_holders: int) -> CommonText:
         """What is common in any of the sets, judged by a sample of each."""
         samples = [sample for sample in self._samples(collection) if len(sample) >= least_holders]
         if not samples:
-            return CommonText.union([])
+            return NO_COMMON_TEXT
         sampled, done, parts = np.concatenate(samples), 0, []
         texts, ends = collection.texts(sampled), collection.section_ends(sampled)
         for sample in samples:
-            tokens = SectionTokens.of(texts[done : done + len(sample)], ends.rows(done, done + len(sample)))
+            tokens = SectionTokens.of(
+                texts[done : done + len(sample)], ends.rows(done, done + len(sample)), placed=True
+            )
             parts.append(CommonText.of(tokens, least_holders))
             done += len(sample)
+        for part in [part for part in parts if part.longest][:_SETS_NOTED]:
+            log.info(f"Common text is no evidence, such as: {part.longest}")
         return CommonText.union(parts)
 
     def _samples(self, collection: Collection) -> list[I64]:

@@ -1,9 +1,9 @@
 """Passes over the texts of many documents: one task for each place that they are read from."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from simindex.store.rereading import text_batches_of
 from simindex.store.segment import Segment
 from simindex.text.tokens import CHUNK_BYTES, SectionTokens
 
+T = TypeVar("T")
+
 
 class Chunk(NamedTuple):
     """A few consecutive texts of a pass, whose `positions` are those among its documents."""
@@ -23,7 +25,6 @@ class Chunk(NamedTuple):
     documents: I64
     texts: Any
     section_ends: Ragged
-    is_last: bool
 
     def tokens(self, placed: bool = False) -> SectionTokens:
         return SectionTokens.of(self.texts, self.section_ends, placed)
@@ -52,9 +53,7 @@ class Pass:
                 current_task().advance()
                 positions = slice(done + start, done + stop)
                 its_ends = section_ends.rows(positions.start, positions.stop)
-                yield Chunk(
-                    positions, documents[positions], texts[start:stop], its_ends, positions.stop == len(documents)
-                )
+                yield Chunk(positions, documents[positions], texts[start:stop], its_ends)
             done += len(texts)
 
 
@@ -67,3 +66,15 @@ def plan_passes(collection: Collection, rising: Array) -> list[Pass]:
         if len(documents):
             passes.append(Pass(collection.segments[first:stop], int(collection.bases[first]), documents))
     return passes
+
+
+def in_lots(parts: Iterable[T], size_of: Callable[[T], int], size: int) -> Iterator[list[T]]:
+    """What was made of some chunks, gathered until it has that size."""
+    lot, filled = [], 0
+    for part in parts:
+        lot.append(part)
+        if (filled := filled + size_of(part)) >= size:
+            yield lot
+            lot, filled = [], 0
+    if lot:
+        yield lot

@@ -2,44 +2,44 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from simindex.match.repeats import PLACE_SHIFT, POSITION, Excerpts, find_repeats
-from simindex.native.kernel import U64, Mask
+from simindex.native.kernel import I64, U64, Mask
 from simindex.native.ragged import Ragged, distinct
-from simindex.text.shingles import window_hashes
+from simindex.text.shingles import hash_ranges, window_hashes
 from simindex.text.tokens import SectionTokens
 
 COMMON_RUN = 5  # tokens
 
+_SHOWN_CHARACTERS = 100
+_FIELD_SHARE = 0.1  # of the records; a value that so many have is a prompt, though other records have another
 _LIKELY_SHIFT = np.uint64(48)
 
 
 @dataclass(frozen=True)
 class CommonText:
-    """The sorted hashes of its windows. If it `spares_bare` texts, one that has nothing else is taken whole."""
+    """The sorted hashes of its windows, and the opening of its `longest` stretch."""
 
     hashes: U64
-    spares_bare: bool = False
+    longest: str = ""
 
     @classmethod
     def of(cls, texts: SectionTokens, least_holders: int) -> "CommonText":
-        """Where most texts have nothing else, they are copies of one text, and nothing is common."""
-        sections, count = texts.tokens, len(texts.first_sections) - 1
-        rows = np.flatnonzero(sections.lengths >= COMMON_RUN)
-        places = (texts.first_sections.searchsorted(rows, "right") - 1) << PLACE_SHIFT | sections.bounds[rows]
-        excerpts = Excerpts(sections.take(rows), places)
-        found = find_repeats(lambda: [excerpts], len(sections.values), COMMON_RUN, max(least_holders, count // 2 + 1))
-        firsts = found.take(found.starts == found.origins)
-        runs = Ragged.of_ranges(sections.values, firsts.starts & POSITION, (firsts.stops & POSITION) + COMMON_RUN - 1)
-        common = cls(distinct(window_hashes(runs, COMMON_RUN).values))
-        return cls.union([]) if 2 * _are_bare(texts, common.own_tokens(texts)).sum() > count else common
+        """Of placed tokens. Where most texts have nothing else, they are copies of one text, and nothing is common."""
+        ranges = (_shared_by_most(texts, least_holders), _repeated_fields(texts, least_holders))
+        starts, stops = map(np.concatenate, zip(*ranges, strict=True))
+        common = cls(distinct(window_hashes(Ragged.of_ranges(texts.tokens.values, starts, stops), COMMON_RUN).values))
+        if not len(common.hashes) or 2 * _are_bare(texts, common.own_tokens(texts)).sum() > len(texts.by_text):
+            return NO_COMMON_TEXT
+        longest = np.argmax(stops - starts)
+        return replace(common, longest=_opening(texts, starts[longest], stops[longest]))
 
     @classmethod
-    def union(cls, parts: Sequence["CommonText"], spares_bare: bool = False) -> "CommonText":
-        return cls(distinct(np.concatenate([np.empty(0, np.uint64), *(part.hashes for part in parts)])), spares_bare)
+    def union(cls, parts: Sequence["CommonText"]) -> "CommonText":
+        return cls(distinct(np.concatenate([np.empty(0, np.uint64), *(part.hashes for part in parts)])))
 
     def own_tokens(self, texts: SectionTokens) -> Mask:
         sections = texts.tokens
@@ -53,13 +53,41 @@ class CommonText:
         starts = common - windows.bounds[rows] + sections.bounds[rows]
         for offset in range(COMMON_RUN):
             own[starts + offset] = False
-        return own | np.repeat(_are_bare(texts, own), np.diff(texts.text_bounds)) if self.spares_bare else own
+        return own
 
     @functools.cached_property
     def _likely(self) -> Mask:
         likely = np.zeros(1 << 64 - int(_LIKELY_SHIFT), np.bool_)
         likely[self.hashes >> _LIKELY_SHIFT] = True
         return likely
+
+
+NO_COMMON_TEXT = CommonText.union([])
+
+
+def _shared_by_most(texts: SectionTokens, least_holders: int) -> tuple[I64, I64]:
+    """The ranges of tokens at which such stretches stand first."""
+    sections, rows = texts.tokens, np.flatnonzero(texts.tokens.lengths >= COMMON_RUN)
+    places = (texts.first_sections.searchsorted(rows, "right") - 1) << PLACE_SHIFT | sections.bounds[rows]
+    excerpts, holders = Excerpts(sections.take(rows), places), max(least_holders, len(texts.by_text) // 2 + 1)
+    found = find_repeats(lambda: [excerpts], len(sections.values), COMMON_RUN, holders)
+    firsts = found.take(found.starts == found.origins)
+    return firsts.starts & POSITION, (firsts.stops & POSITION) + COMMON_RUN - 1
+
+
+def _repeated_fields(texts: SectionTokens, least_holders: int) -> tuple[I64, I64]:
+    """The same for whole sections that many records have beside others."""
+    counts, bounds = np.diff(texts.first_sections), texts.tokens.bounds
+    rows = np.flatnonzero(np.repeat(counts > 1, counts) & (texts.tokens.lengths >= COMMON_RUN))
+    hashes = hash_ranges(texts.tokens.values, bounds[rows], bounds[rows + 1])
+    _, firsts, holders = np.unique(hashes, return_index=True, return_counts=True)
+    rows = rows[firsts[holders >= max(least_holders, _FIELD_SHARE * len(counts))]]
+    return bounds[rows], bounds[rows + 1]
+
+
+def _opening(texts: SectionTokens, start: int, stop: int) -> str:
+    text = " ".join(texts.utf8.values[texts.spans[2 * start] : texts.spans[2 * stop - 1]].tobytes().decode().split())
+    return f"{text[:_SHOWN_CHARACTERS]}{' …' if len(text) > _SHOWN_CHARACTERS else ''} ({stop - start} tokens)"
 
 
 def _are_bare(texts: SectionTokens, own: Mask) -> Mask:

@@ -54,8 +54,9 @@ def confirm_items(items: Items, proposed: Proposals, hosts: Ragged, documents: I
         room = hosts.bounds[its_hosts + 1] - hosts.bounds[its_hosts] + len(aligner)
         for start, end in slices(bounds_of(room), _ALIGNED_TOKENS):
             alignments = aligner.align_each(hosts.take(its_hosts[start:end]))
-            shares = alignments.count(own) / own.sum()
-            for row in np.flatnonzero(shares >= (1 if items.exact[item] else least_share)).tolist():
+            shares, of_telling = (alignments.count(mask) / mask.sum() for mask in (own, items.telling[tokens]))
+            is_inside = (shares >= least_share) & (of_telling >= (1 if items.exact[item] else least_share))
+            for row in np.flatnonzero(is_inside).tolist():
                 alignment = alignments[row]
                 here, there = alignment.matched[own[alignment.matched]], alignment.counterparts[own[alignment.matched]]
                 ranges = (offset + here[0], offset + here[-1] + 1, there.min(), there.max() + 1)

@@ -1,19 +1,18 @@
-"""From what repeats to what is cut: which sentences or tokens, and which characters go with them."""
+"""From what repeats to what is cut: which sentences or tokens, and where they lie."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from simindex.match.margins import add_margins
 from simindex.match.repeats import PLACE_SHIFT, Repeats
-from simindex.native.kernel import I64, U8, U64, Mask, Out, inlined, kernel, signed
+from simindex.native.kernel import I64, U64, Mask, Out, inlined, kernel
 from simindex.native.ragged import first_at_least
 from simindex.text.shingles import hash_ranges
 from simindex.text.tokens import SectionTokens
 
 NOWHERE = -1  # where a passage stays if no copy does
 
-_NEWLINE, _SPACE = b"\n "
-_OPENING_MARKS = tuple(int.from_bytes(mark.encode()) for mark in "“‘「『（《〈【〔")
 _NOT_REPEATED = 1 << 62
 
 
@@ -44,10 +43,10 @@ class Extents(NamedTuple):
     digests: U64
 
 
-def choose_cuts(placed: SectionTokens, documents: I64, opens: Mask, evidence: Evidence) -> TokenCuts:
-    """Cut the units that lie within a repeat. `opens` says which tokens begin a unit."""
+def choose_cuts(placed: SectionTokens, documents: I64, opens: Mask, is_fixed: Mask, evidence: Evidence) -> TokenCuts:
+    """Cut the units within a repeat. `opens` says which tokens begin one, and `is_fixed` which sections stay."""
     cuts = TokenCuts(*np.empty((3, len(opens)), np.int64))
-    texts = (placed.tokens.bounds, placed.first_sections, documents, opens)
+    texts = (placed.tokens.bounds, placed.first_sections, documents, opens, is_fixed)
     count = _choose(*texts, *evidence.windows, *evidence.sentences, evidence.size, evidence.keeps_first, *cuts)
     return TokenCuts(*(column[:count] for column in cuts))
 
@@ -62,7 +61,7 @@ def extents_of(placed: SectionTokens, cuts: TokenCuts, with_margins: bool) -> Ex
     touches_next = np.append((cuts.stops[:-1] == cuts.starts[1:]) & (sections[:-1] == sections[1:]), False)
     if with_margins:
         limits = (section_starts, section_ends, touches_next)
-        _add_margins(placed.utf8.values, placed.spans, cuts.starts, cuts.stops, *limits, starts, ends)
+        add_margins(placed.utf8.values, placed.spans, cuts.starts, cuts.stops, *limits, starts, ends)
     ends = np.minimum(np.where(touches_next[: len(ends)], np.roll(starts, -1), ends), section_ends)
     starts[1:] = np.maximum(starts[1:], ends[:-1])  # one character, such as ½, may hold several tokens
     digests, sizes = hash_ranges(placed.tokens.values, cuts.starts, cuts.stops), ends - starts
@@ -101,6 +100,7 @@ def _choose(
     first_sections: I64,
     documents: I64,
     opens: Mask,
+    is_fixed: Mask,
     window_starts: I64,
     window_stops: I64,
     window_origins: I64,
@@ -119,7 +119,7 @@ def _choose(
         run = first_at_least(window_stops, documents[text] << PLACE_SHIFT)
         for section in range(first_sections[text], first_sections[text + 1]):
             start = bounds[section]
-            for stop in range(start + 1, bounds[section + 1] + 1):
+            for stop in range(start + 1, start if is_fixed[section] else bounds[section + 1] + 1):
                 if stop < bounds[section + 1] and not opens[stop]:
                     continue
                 while run < len(window_stops) and window_stops[run] + size <= stop + shift:
@@ -142,78 +142,3 @@ def _choose(
                     stops[count - 1] = stop
                 start = stop
     return count
-
-
-@inlined
-def _after_last(utf8: U8, start: int, stop: int, least: int, most: int) -> int:
-    """After the last byte of the range that is from `least` to `most`, or -1."""
-    for at in range(stop - 1, start - 1, -1):
-        if least <= utf8[at] <= most:
-            return at + 1
-    return -1
-
-
-@inlined
-def _sentence_start(utf8: U8, gap_start: int, token_start: int, opens_section: bool) -> int:
-    """Before the bullet, the quoting signs or the opening marks that lead to its first token."""
-    at = _after_last(utf8, gap_start, token_start, signed(_NEWLINE), signed(_NEWLINE))
-    if at >= 0 or opens_section:
-        at = max(at, gap_start)
-        while at < token_start and utf8[at] <= _SPACE:
-            at += 1
-        return at
-    at = _after_last(utf8, gap_start, token_start, signed(0), signed(_SPACE))
-    if at >= 0:
-        return at
-    at = token_start
-    while at - 3 >= gap_start and signed(utf8[at - 3] << 16 | utf8[at - 2] << 8 | utf8[at - 1]) in _OPENING_MARKS:
-        at -= 3
-    return at
-
-
-@inlined
-def _blanks_before(utf8: U8, begin: int, at: int) -> tuple[int, int]:
-    """Where they start, and how many newlines they hold."""
-    newlines = 0
-    while at > begin and utf8[at - 1] <= _SPACE:
-        at, newlines = at - 1, newlines + (utf8[at - 1] == _NEWLINE)
-    return at, newlines
-
-
-@kernel
-def _add_margins(
-    utf8: U8,
-    spans: I64,
-    first_tokens: I64,
-    stop_tokens: I64,
-    section_starts: I64,
-    section_ends: I64,
-    touches_next: Mask,
-    starts: Out[I64],
-    ends: Out[I64],
-) -> None:
-    """Of the blanks before and after a passage, those stay that make the greater break."""
-    first = 0  # of the cuts that touch each other
-    for cut in range(len(starts)):
-        begin, limit, token, following = section_starts[cut], section_ends[cut], first_tokens[cut], stop_tokens[cut]
-        opens_section = token == 0 or spans[2 * token - 1] <= begin
-        starts[cut] = _sentence_start(
-            utf8, begin if opens_section else spans[2 * token - 1], starts[cut], opens_section
-        )
-        if touches_next[cut]:
-            continue
-        is_last = 2 * following == len(spans) or spans[2 * following] >= limit
-        resumes = limit if is_last else _sentence_start(utf8, ends[cut], spans[2 * following], False)
-        before, breaks_before = _blanks_before(utf8, begin, starts[first])
-        after, breaks_after = _blanks_before(utf8, ends[cut], resumes)
-        if before == begin and is_last:
-            starts[first], ends[cut] = begin, limit
-        elif is_last or (before > begin and breaks_after >= breaks_before):
-            starts[first], ends[cut] = before, after
-        elif breaks_after:  # whole lines go, and the next keeps its indentation
-            line = _after_last(utf8, before, starts[first], signed(_NEWLINE), signed(_NEWLINE))
-            starts[first] = max(line, begin)
-            ends[cut] = _after_last(utf8, after, resumes, signed(_NEWLINE), signed(_NEWLINE))
-        else:
-            ends[cut] = resumes
-        first = cut + 1

@@ -33,7 +33,9 @@ class Samples(NamedTuple):
     def of(cls, items: Items, share: float) -> "Samples":
         most, lengths = _SAMPLES if share >= 0.5 else _MOST_SAMPLES, np.diff(items.bounds).astype(np.int32)
         keys, counts = np.empty(int(lengths.clip(max=most).sum()), np.uint64), np.empty(len(lengths), np.int32)
-        _sample(items.tokens, items.own, items.bounds, most, np.empty(lengths.max(initial=0), np.uint64), keys, counts)
+        _sample(
+            items.tokens, items.telling, items.bounds, most, np.empty(lengths.max(initial=0), np.uint64), keys, counts
+        )
         return cls(keys[: counts.sum()], counts, lengths, items.exact, items.documents.astype(np.int32))
 
 
@@ -167,16 +169,18 @@ def _list(keys: U64, entries: I64, likely: Out[U64], directory: Out[I64], listed
 
 
 @kernel
-def _sample(tokens: U64, own: Mask, bounds: I64, most: int, room: Out[U64], keys: Out[U64], counts: Out[I32]) -> None:
+def _sample(
+    tokens: U64, telling: Mask, bounds: I64, most: int, room: Out[U64], keys: Out[U64], counts: Out[I32]
+) -> None:
     done = 0
     for item in range(len(counts)):
-        its_tokens, is_own, count = tokens[bounds[item] : bounds[item + 1]], own[bounds[item] :], 0
+        its_tokens, is_telling, count = tokens[bounds[item] : bounds[item + 1]], telling[bounds[item] :], 0
         if len(its_tokens) < SHORTEST_ITEM:
             room[0], count = hash_run(its_tokens, 0, len(its_tokens)), 1
-        for own_only in (True, False):
+        for telling_only in (True, False):
             for at in range(0 if count else len(its_tokens) - 2):
                 last = at + _size(its_tokens, at) - 1
-                if last < len(its_tokens) and not (own_only and not (is_own[at] and is_own[last])):
+                if last < len(its_tokens) and not (telling_only and not (is_telling[at] and is_telling[last])):
                     room[count], count = _key(its_tokens, at), count + 1
         counts[item] = min(count, most)
         for sample in range(counts[item]):

@@ -35,13 +35,15 @@ class Repeats(NamedTuple):
     origins: I64
 
     @classmethod
+    def concatenated(cls, parts: Sequence["Repeats"]) -> "Repeats":
+        return cls._make(map(np.concatenate, zip(np.empty((3, 0), np.int64), *parts, strict=True)))
+
+    @classmethod
     def joined(cls, parts: Sequence["Repeats"]) -> "Repeats":
         """In the order of their places, and each run as long as it can be."""
-        starts, stops, origins = (
-            np.concatenate([np.empty(0, np.int64), *(part[column] for part in parts)]) for column in range(3)
-        )
-        runs = cls(starts, stops, origins).take(np.argsort(starts))
-        shifts, begins = runs.origins - runs.starts, np.ones(len(starts), np.bool_)
+        runs = cls.concatenated(parts)
+        runs = runs.take(np.argsort(runs.starts))
+        shifts, begins = runs.origins - runs.starts, np.ones(len(runs.starts), np.bool_)
         begins[1:] = (runs.starts[1:] != runs.stops[:-1]) | (shifts[1:] != shifts[:-1])
         return cls(runs.starts[begins], runs.stops[np.roll(begins, -1)], runs.origins[begins])
 

@@ -146,7 +146,9 @@ class _Table:
         if not any(map(str.strip, cells)):
             return []
         if width == 1:
-            return [self.header.delimiter.join(cells)]
+            if len(cells) == 1 or self.lines.is_garbled or self.lines.taken().lstrip().startswith(b'"'):
+                return [self.header.delimiter.join(cells)]
+            return [self.lines.taken().decode(self.lines.encoding, "replace").rstrip("\r\n").lstrip(" ")]
         return RefusedError("extra_cells", len(cells), width) if any(cells[width:]) else cells
 
     def _requoted_lines(self) -> Iterator[str]:

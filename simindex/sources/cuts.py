@@ -33,8 +33,15 @@ class Cuts(NamedTuple):
             offset += len(section) + 1
         return left
 
-    def applied_with_bad_bytes(self, text: str) -> str:
-        """To a text that has a surrogate for each bad byte, where the reader had one character for several."""
+    def applied_to_raw(self, text: str) -> str:
+        """To a text that has a surrogate for each bad byte, where the reader had one character for several.
+
+        It may also have a byte order mark, which the reader had not.
+        """
+        mark = "\ufeff" if text.startswith("\ufeff") else ""
+        return mark + self._applied_to_escaped(text[len(mark) :])
+
+    def _applied_to_escaped(self, text: str) -> str:
         if len(text) == self.characters:
             return self.applied_to(text)
         offsets, surplus, at = [offset for pair in self.ranges for offset in pair], 0, 0

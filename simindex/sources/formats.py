@@ -85,7 +85,7 @@ FORMATS = (
     Format("zip", Role.ARCHIVE, (".zip",), rb"PK\x03\x04", "zip_archive", text_ratio=0.05),
     Format("tar", Role.ARCHIVE, (".tar",), None, "tar_archive", text_ratio=0.05),
     JSON,
-    Format("csv", Role.RECORDS, (".csv", ".tsv"), None, "csv_records", is_quick=True),
+    Format("csv", Role.RECORDS, (".csv", ".tsv"), None, "csv_records", version=2, is_quick=True),
     PARQUET,
     Format("warc", Role.RECORDS, (".warc",), None, "warc", text_ratio=0.08),
     Format("wet", Role.RECORDS, (".wet",), None, "warc"),

@@ -191,8 +191,10 @@ def _values(column: Any, encoding: str | None) -> list[Any]:
         return [RefusedError("too_large", limits.TEXT_BYTES // limits.MIB)]
     if column.type not in STRING_TYPES + _BINARIES:
         return list(column.to_pylist())
-    encoding = "utf-8" if column.type in STRING_TYPES else encoding
-    return [_text(value, encoding) for value in column.cast(pa.large_binary()).to_pylist()]
+    values = column.cast(pa.large_binary()).to_pylist()
+    if column.type in STRING_TYPES:
+        return [None if value is None else value.decode("utf-8", "replace") for value in values]
+    return [_text(value, encoding) for value in values]
 
 
 def _text(value: bytes | None, encoding: str | None) -> str | RefusedError | None:

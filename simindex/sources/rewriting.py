@@ -4,7 +4,6 @@ import functools
 from typing import IO
 
 from simindex.sources.containers import Member
-from simindex.sources.cuts import Cuts
 from simindex.sources.edits import WHOLE, FileEdits
 from simindex.sources.entries import Entry
 from simindex.sources.filters import is_bookkeeping
@@ -21,21 +20,11 @@ def rewrite(entry: Entry, target: IO[bytes], edits: FileEdits) -> None:
     if format.role is Role.RECORDS:
         format.code.write(entry, target, part)
     elif format is TEXT and part and (cuts := part.cuts_of(WHOLE)):
-        _write_cut_text(entry, target, cuts)
+        LineFile(entry).copy_whole(target, lambda text, _: [cuts.applied_to_raw(text)])
     else:
         _rewrite_container(entry, format, target, edits)
     if entry.depth:
         drain(entry.stream)
-
-
-def _write_cut_text(entry: Entry, target: IO[bytes], cuts: Cuts) -> None:
-    """Copy a text file without some ranges. All else keeps its bytes."""
-
-    def edit(text: str, _: str) -> list[str]:
-        mark = "\ufeff" if text.startswith("\ufeff") else ""
-        return [mark, cuts.applied_with_bad_bytes(text[len(mark) :])]
-
-    LineFile(entry).copy_whole(target, edit)
 
 
 def _rewrite_container(entry: Entry, format: Format, target: IO[bytes], edits: FileEdits) -> None:

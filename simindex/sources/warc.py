@@ -16,7 +16,7 @@ from warcio.warcwriter import WARCWriter
 from simindex.messages import Note
 from simindex.sources import limits
 from simindex.sources.cuts import Cuts
-from simindex.sources.decoding import decode, detect
+from simindex.sources.decoding import detect
 from simindex.sources.documents import Item
 from simindex.sources.edits import Edits
 from simindex.sources.entries import Entry
@@ -171,7 +171,8 @@ def _payload(record: _Record, block: bytes) -> tuple[str, bytes]:
 
 def _cut(record: _Record, cuts: Cuts, encoding: str | None) -> _Record:
     old = record.block.read()
-    block = cuts.applied_to(decode(old, encoding)).encode(encoding or detect(old))
+    encoding = encoding or detect(old)
+    block = cuts.applied_to_raw(old.decode(encoding, "surrogateescape")).encode(encoding, "surrogateescape")
     for digest in ("WARC-Block-Digest", "WARC-Payload-Digest"):
         record.headers.remove_header(digest)
     return _with_headers(record, {"Content-Length": str(len(block))}, io.BytesIO(block))

@@ -21,6 +21,9 @@ from simindex.output.reports import check_reports
 from simindex.output.summaries import indexing_lines, reading_lines, skip_lines
 from simindex.recipe import Recipe
 from simindex.results import BuildSummary, Skip
+from simindex.sources.entries import ReadSettings
+from simindex.sources.filters import PathFilter, is_passed_over
+from simindex.sources.walk import printable
 from simindex.store.scratch import scratch_folder, temporary_folder
 from simindex.store.snapshot import Snapshot
 
@@ -50,8 +53,10 @@ def corpus_of_index(
     index: Snapshot, names: Sequence[str] | None, against: Against, options: CleaningOptions, needs_codes: bool
 ) -> Iterator[Corpus]:
     _check_targets(index.folder, [], against, options)
-    settings = [source.settings for source in index.manifest.sources_named(names)]
-    reading = BuildOptions(text_field=settings[0].text_fields if settings else None)
+    sources = index.manifest.sources_named(names)
+    for source in sources:
+        _refuse_overlap(source.location(index.folder), source.settings, against)
+    reading = BuildOptions(text_field=sources[0].settings.text_fields if sources else None)
     with (
         Runner.of(options) as runner,
         _archive(against, index.storage, index.recipe, reading, options, runner, needs_codes) as archive,
@@ -70,6 +75,8 @@ def corpus_of_sources(
 ) -> Iterator[Corpus]:
     """In a temporary index, unless `folder` names one. A new index takes the recipe of an index to compare against."""
     named, is_temporary = name_sources(paths, reading.name), folder is None
+    for path in named.values():
+        _refuse_overlap(path, reading.read_settings(Recipe()), against)
     with contextlib.ExitStack() as stack:
         folder = folder or stack.enter_context(temporary_folder()) / "index"
         _check_targets(folder, list(named.values()), against, options)
@@ -125,13 +132,13 @@ def _archive(
         require(options.against_field is None, "--against-field is for files that --against names")
         yield against if isinstance(against, Snapshot) else None
         return
-    own = replace(
+    reading = replace(
         reading, text_field=options.against_field or reading.text_field, include=None, exclude=None, name=None
     )
     with scratch_folder(beside) as scratch:
         try:
             summary, archive = _read(
-                scratch / "against", name_sources(against, None), own, runner, recipe, not needs_codes
+                scratch / "against", name_sources(against, None), reading, runner, recipe, not needs_codes
             )
         except InputError as error:
             raise InputError(str(error).replace("--text-field", "--against-field")) from None
@@ -144,17 +151,27 @@ def _archive(
         yield archive
 
 
+def _refuse_overlap(source: Path, settings: ReadSettings, against: Against) -> None:
+    """A file on both sides would be dropped as a leak of itself."""
+    for path in () if isinstance(against, Snapshot) else against:
+        problem = f"--against must name other files than the sources, but {printable(path)} overlaps with one"
+        require(not source.is_relative_to(path.resolve()), problem)
+        if path.resolve().is_relative_to(source):
+            below = path.resolve().relative_to(source).as_posix()
+            admits = PathFilter(settings.include if path.is_file() else (), settings.exclude).admits
+            is_read = admits(below) and not any(map(is_passed_over, below.split("/")))
+            require(not is_read, f"{problem}: give --exclude {printable(below)}")
+
+
 def _check_targets(folder: Path, new_sources: list[Path], against: Against, options: CleaningOptions) -> None:
     """Refuse before the work is done, not after."""
-    own = new_sources + source_paths(folder)
     if isinstance(against, Snapshot):
         require(against.folder != folder, "--against must name another index: give this one its own --index")
-        inputs = own + source_paths(against.folder)
-    else:
-        require(
-            {path.resolve() for path in against}.isdisjoint(own), "--against must name other files than the sources"
-        )
-        inputs = own + list(against)
+    inputs = [
+        *new_sources,
+        *source_paths(folder),
+        *(source_paths(against.folder) if isinstance(against, Snapshot) else against),
+    ]
     check_reports(options.report, inputs)
     if options.output:
         check_output_folder(options.output, [*inputs, folder])

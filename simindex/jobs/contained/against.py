@@ -6,17 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simindex.jobs.contained.catalogue import MOST_ITEM_TOKENS, Catalogue, ItemRule
+from simindex.jobs.contained.catalogue import MOST_TOKENS, Catalogue, joined_in_lots
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.item_sets import FEWEST_ITEMS, ItemSets
-from simindex.jobs.passes import Pass, plan_passes
+from simindex.jobs.passes import Chunk, Pass, in_lots, plan_passes
 from simindex.jobs.runner import Runner, current_task
-from simindex.match.common_text import CommonText
+from simindex.match.common_text import NO_COMMON_TEXT
 from simindex.match.containment import Containments, confirm_items
 from simindex.match.item_samples import Samples, SampleTable, Voting
-from simindex.match.items import Items
+from simindex.match.items import SHORTEST_ITEM, ItemRule, Items
 from simindex.native.kernel import I32
 from simindex.native.ragged import Ragged, bounds_of
+from simindex.sketch.marks import GUARANTEED_RUN
 from simindex.store.spills import Spill
 
 _MARGIN = 0.05  # of a share, that an item's rarer samples must have to spare if they alone are to find it
@@ -32,15 +33,11 @@ class _SmallSide(NamedTuple):
 def find_across(
     participants: Participants, theirs: ItemSets, ours: I32, share: float, scratch: Path, runner: Runner
 ) -> list[Found]:
-    """What is common in the archive is nobody's own. If the corpus is the smaller, it may be the test set."""
-    our_common = their_common = theirs.common_text(participants, FEWEST_ITEMS)
     our_bytes, their_bytes = (
         participants.gather("bytes", side).sum(dtype=np.int64) for side in (ours, theirs.documents)
     )
-    if our_bytes < their_bytes:
-        among_ours = ItemSets.by_file(participants, ours).common_text(participants, FEWEST_ITEMS)
-        our_common = CommonText.union([their_common, among_ours], spares_bare=True)
-    sides = [(theirs.documents, ItemRule(share, their_common, True)), (ours, ItemRule(share, our_common, True))]
+    rules = _rules(participants, theirs, ours if our_bytes < their_bytes else None, share)
+    sides = list(zip((theirs.documents, ours), rules, strict=True))
     (small, small_rule), (large, large_rule) = sides[::-1] if our_bytes < their_bytes else sides
 
     passes = plan_passes(participants, small)
@@ -54,31 +51,41 @@ def find_across(
     return [found for some in searched for found in some]
 
 
+def _rules(
+    participants: Participants, theirs: ItemSets, smaller: I32 | None, share: float
+) -> tuple[ItemRule, ItemRule]:
+    """Theirs and ours. A corpus that is `smaller` than the archive may itself be the test set."""
+    common = theirs.common_text(participants, FEWEST_ITEMS)
+    their_rule = ItemRule(share, common, least_section=GUARANTEED_RUN, least_first_section=SHORTEST_ITEM)
+    if smaller is None:
+        return their_rule, ItemRule(share, NO_COMMON_TEXT, common)
+    among_ours = ItemSets.by_file(participants, smaller).common_text(participants, FEWEST_ITEMS)
+    return their_rule, ItemRule(share, among_ours, common, least_section=GUARANTEED_RUN)
+
+
 def write_hosts(texts: Pass, prefix: Path) -> list[Spill]:
+    """Each file has tokens, their bounds and the documents."""
     spills: list[Spill] = []
-    waiting, count = [], 0
-    for chunk in texts.chunks():
-        tokens = chunk.tokens()
-        waiting.append((tokens.tokens.values.copy(), np.diff(tokens.text_bounds), chunk.documents))
-        if (count := count + len(tokens.tokens.values)) >= MOST_ITEM_TOKENS or chunk.is_last:
-            values, lengths, documents = map(np.concatenate, zip(*waiting, strict=True))
-            spills.append(Spill.write(Path(f"{prefix}-{len(spills)}"), [values, bounds_of(lengths), documents]))
-            waiting, count = [], 0
+    parts = ((chunk.tokens().by_text, chunk.documents) for chunk in texts.chunks())
+    columns = ((hosts.values.copy(), hosts.lengths, documents) for hosts, documents in parts)
+    for lot in in_lots(columns, lambda part: len(part[0]), MOST_TOKENS):
+        tokens, lengths, documents = map(np.concatenate, zip(*lot, strict=True))
+        spills.append(Spill.write(Path(f"{prefix}-{len(spills)}"), [tokens, bounds_of(lengths), documents]))
     return spills
 
 
 def search_both_ways(texts: Pass, small: _SmallSide, rule: ItemRule) -> list[Found]:
-    voting, found = Voting.unranked(small.catalogue.table()), []
-    waiting, count = [], 0
-    for chunk in texts.chunks():
+    voting, found = Voting.unranked(small.catalogue.table()), list[Found]()
+
+    def search_and_take_items(chunk: Chunk) -> Items:
         tokens = chunk.tokens()
         proposed = voting.propose(tokens.by_text)
         if len(proposed.items):
             found.append((small.catalogue.confirm(proposed, tokens.by_text, chunk.documents), len(proposed.items)))
-        waiting.append(Items.of(tokens, chunk.documents, rule.common, rule.by_sections, rule.most_own))
-        if (count := count + len(waiting[-1].tokens)) >= MOST_ITEM_TOKENS or chunk.is_last:
-            found += _search_in(small.hosts, Items.joined(waiting), rule.share) if count else []
-            waiting, count = [], 0
+        return Items.of(tokens, chunk.documents, rule)
+
+    for items in joined_in_lots(map(search_and_take_items, texts.chunks())):
+        found.extend(_search_in(small.hosts, items, rule.share) if len(items.tokens) else ())
     return found
 
 

@@ -1,33 +1,21 @@
 """The items of many documents in scratch files, for any task to look for."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from simindex.jobs.passes import Pass
+from simindex.jobs.passes import Pass, in_lots
 from simindex.jobs.runner import Runner
-from simindex.match.common_text import CommonText
 from simindex.match.containment import Containments, confirm_items
 from simindex.match.item_samples import Proposals, Samples, SampleTable
-from simindex.match.items import Items
+from simindex.match.items import ItemRule, Items
 from simindex.native.kernel import I64
 from simindex.native.ragged import Ragged, bounds_of, distinct
 from simindex.store.spills import Spill, between
 
-MOST_ITEM_TOKENS = 1 << 21  # in memory at once
-
-
-class ItemRule(NamedTuple):
-    """What of a document is looked for, and how much of that must be found."""
-
-    share: float
-    common: CommonText
-    by_sections: bool
-    most_own: float = math.inf
+MOST_TOKENS = 1 << 21  # in memory at once
 
 
 @dataclass(frozen=True)
@@ -65,19 +53,15 @@ class Catalogue:
 
 
 def write_items(texts: Pass, rule: ItemRule, prefix: Path) -> list[tuple[Spill, Spill]]:
+    parts = (Items.of(chunk.tokens(), chunk.documents, rule) for chunk in texts.chunks())
     return [
         (
             Spill.write(Path(f"{prefix}-{number}"), items),
             Spill.write(Path(f"{prefix}-{number}-samples"), Samples.of(items, rule.share)),
         )
-        for number, items in enumerate(_items_of(texts, rule))
+        for number, items in enumerate(joined_in_lots(parts))
     ]
 
 
-def _items_of(texts: Pass, rule: ItemRule) -> Iterator[Items]:
-    waiting, count = [], 0
-    for chunk in texts.chunks():
-        waiting.append(Items.of(chunk.tokens(), chunk.documents, rule.common, rule.by_sections, rule.most_own))
-        if (count := count + len(waiting[-1].tokens)) >= MOST_ITEM_TOKENS or chunk.is_last:
-            yield Items.joined(waiting)
-            waiting, count = [], 0
+def joined_in_lots(parts: Iterable[Items]) -> Iterator[Items]:
+    return map(Items.joined, in_lots(parts, lambda items: len(items.tokens), MOST_TOKENS))

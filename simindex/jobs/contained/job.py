@@ -10,7 +10,7 @@ from simindex.jobs.contained.within import find_within
 from simindex.jobs.dedup.drops import Contained, Drops, Pairs
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.dedup.ranking import Ranking, rank
-from simindex.jobs.item_sets import ItemSets
+from simindex.jobs.item_sets import FEWEST_ITEMS, ItemSets
 from simindex.jobs.runner import Runner
 from simindex.match.containment import Containments
 from simindex.native.kernel import I32, I64, Array
@@ -55,7 +55,17 @@ def _ours_with_theirs(
     """With our document as `inner`, whichever lies in the other."""
     results = find_across(participants, theirs, ours, share, scratch, runner)
     found = Containments.joined([containments for containments, _ in results])
+    found = _without_common(found, theirs, participants.first_judged)
     return found.reversed_where(found.inner < participants.first_judged), sum(aligned for _, aligned in results)
+
+
+def _without_common(found: Containments, theirs: ItemSets, first_judged: int) -> Containments:
+    """A text of ours that lies in most items of a set is its common text, such as the instruction alone."""
+    rows = np.flatnonzero(found.inner >= first_judged)
+    sets = theirs.sets_of(found.hosts[rows])
+    _, pairs, hosts = np.unique(found.inner[rows] << 32 | sets, return_inverse=True, return_counts=True)
+    is_common = (hosts[pairs] >= FEWEST_ITEMS) & (2 * hosts[pairs] > np.bincount(theirs.sets)[sets])
+    return found.take(np.delete(np.arange(len(found.inner)), rows[is_common]))
 
 
 def _positions(ranking: Ranking, documents: I64) -> I32:
@@ -77,14 +87,11 @@ def _totals(test_sets: ItemSets, found: Containments) -> tuple[Leaks, ...]:
     def count_by_set(sets: Array) -> list[int]:
         return list(np.bincount(sets, minlength=len(test_sets.names)).tolist())
 
-    def sets_of(items: I64) -> I64:
-        return test_sets.sets[test_sets.documents.searchsorted(items)].astype(np.int64)
-
-    dropped = count_by_set(distinct(sets_of(found.hosts) << 32 | found.inner) >> 32)
+    dropped = count_by_set(distinct(test_sets.sets_of(found.hosts) << 32 | found.inner) >> 32)
     totals = zip(
         test_sets.names,
         count_by_set(test_sets.sets),
-        count_by_set(sets_of(distinct(found.hosts))),
+        count_by_set(test_sets.sets_of(distinct(found.hosts))),
         dropped,
         strict=True,
     )

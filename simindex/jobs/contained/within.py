@@ -5,18 +5,19 @@ still there by then. So a cluster costs time in proportion to its size.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from simindex.jobs.contained.catalogue import Catalogue, ItemRule
+from simindex.jobs.contained.catalogue import Catalogue
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.item_sets import FEWEST_DOCUMENTS, ItemSets
 from simindex.jobs.passes import Pass, plan_passes
 from simindex.jobs.runner import Runner
+from simindex.match.common_text import NO_COMMON_TEXT
 from simindex.match.containment import Containments
 from simindex.match.item_samples import Voting
+from simindex.match.items import ItemRule
 from simindex.native.kernel import I32, I64
 from simindex.native.ragged import Ragged, bounds_of
 from simindex.store.spills import Spill
@@ -37,9 +38,7 @@ def find_within(
         plan_passes(participants, documents),
         ItemSets.as_one(documents).common_text(participants, FEWEST_DOCUMENTS),
     )
-    catalogue = Catalogue.write(
-        passes, ItemRule(share, replace(common, spares_bare=True), False), share + _MARGIN, scratch, runner
-    )
+    catalogue = Catalogue.write(passes, ItemRule(share, NO_COMMON_TEXT, common), share + _MARGIN, scratch, runner)
     item_ranks = Spill.write(scratch / "ranks", [ranks[catalogue.table().documents]])
     tasks = [(texts, ranks[texts.documents], catalogue, item_ranks) for texts in passes]
     results = runner.run("Searching", runner.spread(search_hosts, participants.text_bytes), tasks)

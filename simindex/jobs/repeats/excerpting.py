@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simindex.jobs.passes import Chunk, Pass
+from simindex.jobs.passes import Chunk, Pass, in_lots
 from simindex.jobs.repeats.proposing import Candidates
 from simindex.match.repeats import PLACE_SHIFT, Excerpts
 from simindex.native.kernel import I32, I64, U32
@@ -39,19 +39,16 @@ def write_excerpts(
 ) -> Written:
     """`ranks` has the number by which each document of the pass goes in a place."""
     candidates = _candidates_in(texts, tables)
-    written, waiting, count = Written([], []), [], 0
-    needed = texts.only(distinct(candidates.documents))
-    for chunk in needed.chunks():
+
+    def excerpts_of(chunk: Chunk) -> list[_Owned]:
         rows = between(candidates.documents, chunk.documents[0], chunk.documents[-1])
         its_ranks = ranks[texts.documents.searchsorted(chunk.documents.astype(texts.documents.dtype))]
-        waiting.append(
-            _excerpts(chunk, its_ranks, Candidates._make(each[rows] for each in candidates), size, with_sentences)
-        )
-        count += len(waiting[-1][0].tokens.values)
-        if count >= min(_MOST_SPILLED_TOKENS, memory // 32) or chunk.is_last:
-            for kind, spills, parts in zip(Written._fields, written, zip(*waiting, strict=True), strict=False):
-                spills.append(_spill(Path(f"{prefix}-{kind}-{len(spills)}"), parts))
-            waiting, count = [], 0
+        return _excerpts(chunk, its_ranks, Candidates._make(each[rows] for each in candidates), size, with_sentences)
+
+    written, excerpts = Written([], []), map(excerpts_of, texts.only(distinct(candidates.documents)).chunks())
+    for lot in in_lots(excerpts, lambda kinds: len(kinds[0].tokens.values), min(_MOST_SPILLED_TOKENS, memory // 32)):
+        for kind, spills, parts in zip(Written._fields, written, zip(*lot, strict=True), strict=False):
+            spills.append(_spill(Path(f"{prefix}-{kind}-{len(spills)}"), parts))
     return written
 
 

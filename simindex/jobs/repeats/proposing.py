@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simindex.jobs.passes import Pass
+from simindex.jobs.passes import Chunk, Pass, in_lots
 from simindex.jobs.runner import Runner
 from simindex.native.hashing import GOLDEN
-from simindex.native.kernel import I32, U32
+from simindex.native.kernel import I32, U32, Array
 from simindex.native.ragged import have_an_equal, run_bounds, run_starts, stable_order
 from simindex.sketch.anchors import find_anchors
 from simindex.store.spills import Spill, key_ranges, rows_between
@@ -60,19 +60,20 @@ def propose(
 
 
 def write_anchors(texts: Pass, size: int, prefix: Path) -> list[Spill]:
-    spills: list[Spill] = []
-    waiting, count = [], 0
-    for chunk in texts.chunks():
-        tokens = chunk.tokens()
-        anchors, bounds = find_anchors(tokens.tokens, size), tokens.text_bounds
-        rows = np.repeat(np.arange(len(bounds) - 1), np.diff(anchors.starts.searchsorted(bounds)))
-        places = (chunk.documents[rows], anchors.starts - bounds[rows], anchors.windows)
-        waiting.append((anchors.hashes >> np.uint64(64 - _KEY_BITS), *(column.astype(np.int32) for column in places)))
-        if (count := count + len(rows)) >= _MOST_SPILLED_ANCHORS or chunk.is_last:
-            columns = [np.concatenate(column) for column in zip(*waiting, strict=True)]
-            spills.append(Spill.write_sorted(Path(f"{prefix}-{len(spills)}"), columns, _KEY_BITS))
-            waiting, count = [], 0
-    return spills
+    tables = (_anchors_in(chunk, size) for chunk in texts.chunks())
+    return [
+        Spill.write_sorted(Path(f"{prefix}-{number}"), list(map(np.concatenate, zip(*lot, strict=True))), _KEY_BITS)
+        for number, lot in enumerate(in_lots(tables, lambda columns: len(columns[0]), _MOST_SPILLED_ANCHORS))
+    ]
+
+
+def _anchors_in(chunk: Chunk, size: int) -> list[Array]:
+    """Each one's key, document, first window and count of windows."""
+    tokens = chunk.tokens()
+    anchors, bounds = find_anchors(tokens.tokens, size), tokens.text_bounds
+    rows = np.repeat(np.arange(len(bounds) - 1), np.diff(anchors.starts.searchsorted(bounds)))
+    places = (chunk.documents[rows], anchors.starts - bounds[rows], anchors.windows)
+    return [anchors.hashes >> np.uint64(64 - _KEY_BITS), *(column.astype(np.int32) for column in places)]
 
 
 def join_anchors(anchors: Sequence[Spill], keys: tuple[int, int], wanted: Wanted, path: Path) -> tuple[Spill, int]:

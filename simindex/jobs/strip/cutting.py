@@ -60,11 +60,20 @@ def place_cuts(texts: Pass, ranks: I32, found: Spill, rule: Rule) -> CutTable:
 def _cuts_in(chunk: Chunk, ranks: I64, evidence: Evidence, edges: I64, rule: Rule) -> CutTable:
     tokens = chunk.tokens(placed=True)
     opens = np.ones(len(tokens.tokens.values), np.bool_) if rule.exact else _sentence_starts(tokens, ranks, edges)
-    cuts = choose_cuts(tokens, ranks, opens, evidence)
+    cuts = choose_cuts(tokens, ranks, opens, _hold_json(tokens), evidence)
     extents = extents_of(tokens, cuts, with_margins=not rule.exact)
     is_empty = np.bincount(extents.texts, cuts.stops - cuts.starts, len(ranks)) == np.diff(tokens.text_bounds)
     columns = (extents.starts, extents.ends, cuts.kept, extents.sizes, extents.digests, is_empty[extents.texts])
     return CutTable._make([chunk.documents[extents.texts], *columns]).take(extents.sizes > 0)
+
+
+def _hold_json(tokens: SectionTokens) -> Mask:
+    """Which sections are objects among a record's fields. They are read as their JSON, which cannot be cut."""
+    counts, utf8 = np.diff(tokens.first_sections), tokens.utf8
+    rows = np.flatnonzero(np.repeat(counts > 1, counts) & (utf8.lengths >= 2))
+    holds = np.zeros(len(utf8), np.bool_)
+    holds[rows] = (utf8.values[utf8.bounds[rows]] == ord("{")) & (utf8.values[utf8.bounds[rows] + 1] == ord('"'))
+    return holds
 
 
 def _sentence_starts(tokens: SectionTokens, ranks: I64, edges: I64) -> Mask:

@@ -13,7 +13,7 @@ from simindex.jobs.repeats.proposing import Wanted
 from simindex.jobs.runner import Runner
 from simindex.jobs.strip.cutting import CutTable, Rule, place_cuts
 from simindex.jobs.strip.editable import are_editable
-from simindex.jobs.strip.leaks import find_leaks
+from simindex.jobs.strip.leaks import find_leaked
 from simindex.jobs.strip.ordering import reading_order
 from simindex.jobs.strip.outcome import FoundCuts
 from simindex.jobs.strip.passages import top_passages
@@ -62,8 +62,7 @@ def _find_cuts(participants: Participants, options: StripOptions, scratch: Path,
     by_rank = reading_order(participants, runner)
     ranks = np.empty_like(by_rank)
     ranks[by_rank] = np.arange(len(by_rank))
-    rule = Rule(options.window, options.keep == "first", options.exact)
-    found, holders = _find_repeats(participants, by_rank, ranks, options, scratch, runner)
+    found, holders, rule = _find_repeats(participants, by_rank, ranks, options, scratch, runner)
     tasks = [(texts, ranks[texts.documents], found, rule) for texts in plan_passes(participants, holders)]
     table = CutTable.joined(runner.run("Placing cuts", runner.spread(place_cuts, participants.text_bytes), tasks))
     table = table._replace(kept=np.where(table.kept < 0, table.kept, by_rank[table.kept]))
@@ -72,7 +71,7 @@ def _find_cuts(participants: Participants, options: StripOptions, scratch: Path,
 
 def _find_repeats(
     participants: Participants, by_rank: I32, ranks: I32, options: StripOptions, scratch: Path, runner: Runner
-) -> tuple[Spill, I32]:
+) -> tuple[Spill, I32, Rule]:
     """What `place_cuts` takes, and the rising documents that may lose something."""
     wanted, documents = (
         Wanted(options.window, options.min_documents, participants.first_judged),
@@ -90,9 +89,10 @@ def _find_repeats(
         with_sentences=not (options.exact or participants.has_archive),
         with_firsts=options.keep == "none",
     )
-    edges = np.empty(0, np.int64)
+    edges, rule = np.empty(0, np.int64), Rule(wanted.size, options.keep == "first", options.exact)
     if participants.has_archive:
         items = documents[documents < participants.first_judged]
-        windows, edges = find_leaks(participants, items, by_rank, windows, wanted.size, runner)
+        windows, edges = find_leaked(participants, items, by_rank, windows, rule, runner)
+        rule = rule._replace(size=1)
     holders = np.sort(by_rank[distinct(windows.starts >> PLACE_SHIFT)])
-    return Spill.write(scratch / "repeats", [*windows, *sentences, edges]), holders
+    return Spill.write(scratch / "repeats", [*windows, *sentences, edges]), holders, rule
