@@ -68,7 +68,7 @@ class SampleTable(NamedTuple):
         keys, entries = np.delete(keys, left_out), np.delete(entries, left_out)
 
         left, matched = counts - crowded, np.maximum(share * counts - crowded, 0)
-        needed = np.clip(np.maximum(matched * _SURVIVING, np.minimum(_FEWEST_VOTES, matched / 2)), 1, left)
+        needed = np.clip(np.maximum(np.ceil(matched * _SURVIVING), np.minimum(_FEWEST_VOTES, matched / 2)), 1, left)
         bounds = np.where(samples.exact, left, needed).astype(np.int32), ((1 - share) * counts).astype(np.int32)
         return cls(*_listing(keys, entries, len(counts)), *bounds, samples.lengths, samples.documents)
 

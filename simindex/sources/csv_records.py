@@ -2,18 +2,18 @@
 
 import contextlib
 import csv
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
 from simindex.native.kernel import I64
-from simindex.native.ragged import Ragged
 from simindex.sources import limits
 from simindex.sources.batches import FEWEST_ROWS, Batch, wanted_rows
 from simindex.sources.csv_editing import with_cells
 from simindex.sources.csv_scanning import scan_rows
+from simindex.sources.cuts import Cuts
 from simindex.sources.documents import Item
 from simindex.sources.edits import Edits
 from simindex.sources.entries import Entry, ReadSettings
@@ -58,27 +58,47 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
     table = _Table(entry, file)
     header, lines = table.header, table.lines
     added = [name for name in edits.new_fields if name not in header.names]
-    columns = {name: column for column, name in enumerate([*header.names, *added])}
+    editor = _Editor(header, {name: at for at, name in enumerate([*header.names, *added])}, entry.settings, edits)
     file.begin_copy(target)
     file.write(target, table.titles)
     file.write(target, _with_more_names(lines.taken(), added, header, lines.encoding))
-    for row in table.rows(not (edits.sets_fields or edits.cuts)):
+    for row in table.rows(not edits.sets_fields):
         if isinstance(row, _PlainRows):
-            kept = np.flatnonzero(~edits.drops_from(row.numbers[0], len(row.numbers)))
-            file.write(target, Ragged(row.block.array, row.bounds).take(kept).values.data)
+            file.write(target, editor.edited_run(row))
             continue
-        (number, _, cells), data = row, lines.taken()
-        if number and edits.drops(number):
-            continue
-        if number and isinstance(cells, list):
-            record = dict(zip(header.names, cells, strict=False))
-            fields = dict.fromkeys(edits.new_fields, "") | dict(edits.changed.get(number, {}))
-            fields |= cut_fields(record, entry.settings.text_fields, edits.cuts_of(number))
-            if changes := {columns[name]: value for name, value in fields.items()}:
-                text = data.rstrip(b"\r\n").decode(lines.encoding, "surrogateescape")
-                text = with_cells(text, cells, changes, header.delimiter, len(header.names))
-                data = text.encode(lines.encoding, "surrogateescape") + _line_end(data)
-        file.write(target, data)
+        number, _, cells = row
+        if not (number and isinstance(cells, list)):
+            file.write(target, b"" if number and edits.drops(number) else lines.taken())
+        elif not edits.drops(number):
+            file.write(target, editor.edited_row(number, lines.taken(), cells, edits.cuts_of(number), lines.encoding))
+
+
+class _Editor(NamedTuple):
+    """`columns` has the number of each name, new ones included."""
+
+    header: _Header
+    columns: Mapping[str, int]
+    settings: ReadSettings
+    edits: Edits
+
+    def edited_run(self, run: _PlainRows) -> Any:
+        first, changed = int(run.numbers[0]), {}
+        for number, cuts in self.edits.cuts_by_row(first, len(run.numbers)).items():
+            data = run.block.array[slice(*run.bounds[number - first :][:2])].tobytes()
+            cells = next(csv.reader([data.decode()], delimiter=self.header.delimiter, skipinitialspace=True))
+            changed[number - first] = self.edited_row(number, data, cells, cuts, "utf-8")
+        is_dropped = self.edits.drops_from(first, len(run.numbers))
+        return run.block.edited(run.bounds, run.bounds[:-1][is_dropped], run.bounds[1:][is_dropped], changed)
+
+    def edited_row(self, number: int, data: bytes, cells: list[str], cuts: Cuts | None, encoding: str) -> bytes:
+        fields = dict.fromkeys(self.edits.new_fields, "") | dict(self.edits.changed.get(number, {}))
+        fields |= cut_fields(dict(zip(self.header.names, cells, strict=False)), self.settings.text_fields, cuts)
+        if not fields:
+            return data
+        changes = {self.columns[name]: value for name, value in fields.items()}
+        text = data.rstrip(b"\r\n").decode(encoding, "surrogateescape")
+        text = with_cells(text, cells, changes, self.header.delimiter, len(self.header.names))
+        return text.encode(encoding, "surrogateescape") + _line_end(data)
 
 
 def _records(entry: Entry, table: "_Table") -> Iterator[Row | Batch]:

@@ -12,7 +12,7 @@ _BAD_BYTES = re.compile("[\udc80-\udcff]+")
 class Cuts(NamedTuple):
     """Rising ranges of a text that had so many `characters` when it was compared."""
 
-    ranges: Sequence[Sequence[int]]
+    ranges: list[tuple[int, int]]
     characters: int
 
     def applied_to(self, text: str) -> str:
@@ -61,10 +61,11 @@ class RowCuts(NamedTuple):
     ends: Any
     characters: Any
 
-    def of(self, row: int) -> Cuts | None:
-        first, stop = self.rows.searchsorted([row, row + 1]).tolist()
-        ranges = list(zip(self.starts[first:stop].tolist(), self.ends[first:stop].tolist(), strict=True))
-        return Cuts(ranges, int(self.characters[first])) if ranges else None
+    def by_row(self) -> dict[int, Cuts]:
+        cuts: dict[int, Cuts] = {}
+        for row, start, end, characters in zip(*(column.tolist() for column in self), strict=True):
+            cuts.setdefault(row, Cuts([], characters)).ranges.append((start, end))
+        return cuts
 
     def between(self, first_row: int, stop_row: int) -> "RowCuts":
         rows = slice(*self.rows.searchsorted([first_row, stop_row]))

@@ -51,7 +51,10 @@ class Edits:
         return bool(self.changed or self.new_fields)
 
     def cuts_of(self, row: int) -> Cuts | None:
-        return self.cuts and self.cuts.of(row)
+        return self.cuts_by_row(row, 1).get(row)
+
+    def cuts_by_row(self, first_row: int, count: int) -> dict[int, Cuts]:
+        return self.cuts.between(first_row, first_row + count).by_row() if self.cuts else {}
 
     def cuts_from(self, first_row: int, count: int) -> RowCuts | None:
         cuts = self.cuts and self.cuts.between(first_row, first_row + count)

@@ -146,7 +146,7 @@ def _edited_block(block: Block, first_row: int, edits: Edits, fields: Sequence[s
     elif cuts:
         by_line = np.unique(cuts.rows) - first_row
     lines = {at: _edited_line(block, block.line(at), edits, first_row + at, fields) for at in by_line.tolist()}
-    return block.edited(starts, stops, lines)
+    return block.edited(block.bounds, starts, stops, lines)
 
 
 def _edited_line(block: Block, line: bytes, edits: Edits, row: int, text_fields: Sequence[str]) -> bytes:

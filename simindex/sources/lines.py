@@ -5,6 +5,7 @@ import contextlib
 import functools
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import IO, Any
 
 import numpy as np
@@ -35,20 +36,19 @@ class Block:
     def line(self, at: int) -> bytes:
         return self.array[self.bounds[at] : self.bounds[at + 1]].tobytes()
 
-    def edited(self, starts: I64, stops: I64, lines: Mapping[int, bytes]) -> Any:
-        """The bytes without these ranges, which lie in no line that is given anew."""
-        if not (len(starts) or lines):
-            return self.array.data
-        numbers = np.fromiter(lines, np.int64, len(lines))
-        gaps = np.sort(
-            np.concatenate([[0], starts, stops, self.bounds[numbers], self.bounds[numbers + 1], self.bounds[-1:]])
-        )
-        left = Ragged.of_ranges(self.array, gaps[0::2], gaps[1::2])
-        if not lines:
+    def edited(self, bounds: I64, starts: I64, stops: I64, rows: Mapping[int, bytes]) -> Any:
+        """The rows with these bounds, without some ranges of bytes. Those lie in none of the `rows` given anew."""
+        if not (len(starts) or rows):
+            return self.array[bounds[0] : bounds[-1]].data
+        numbers = np.fromiter(rows, np.int64, len(rows))
+        edges = np.sort(np.concatenate([bounds[:1], starts, stops, bounds[numbers], bounds[numbers + 1], bounds[-1:]]))
+        left = Ragged.of_ranges(self.array, edges[0::2], edges[1::2])
+        if not rows:
             return left.values.data
-        seams = left.bounds[gaps[1::2].searchsorted(self.bounds[numbers], "right")]
-        pieces = [piece.data for piece in np.split(left.values, seams)]
-        return b"".join([each for pair in zip(pieces, [*lines.values(), b""], strict=True) for each in pair])
+        seams = [0, *left.bounds[edges[1::2].searchsorted(bounds[numbers], "right")].tolist(), len(left.values)]
+        data = left.values.data
+        pieces = zip((data[start:stop] for start, stop in pairwise(seams)), [*rows.values(), b""], strict=True)
+        return b"".join([each for pair in pieces for each in pair])
 
     @functools.cached_property
     def is_utf8(self) -> bool:

@@ -213,14 +213,16 @@ def _kept_runs(batch: Any, is_dropped: Mask) -> Iterator[Any]:
 
 def _changed_fields(batch: Any, first_row: int, edits: Edits, settings: ReadSettings) -> dict[int, Mapping[str, str]]:
     """By the rows' positions in the batch."""
-    if not (cuts := edits.cuts_from(first_row, len(batch))):
+    if not (cuts := edits.cuts_by_row(first_row, len(batch))):
         rows = range(first_row, first_row + len(batch)) if edits.changed else ()
         return {row - first_row: edits.changed[row] for row in rows if row in edits.changed}
-    texts, changed = batch.select(_columns_holding(batch.schema.names, settings.text_fields)), {}
-    for row in np.unique(cuts.rows).tolist():
-        ((_, _, record),) = _converted_rows(texts.slice(row - first_row, 1), row, settings.encoding)
-        changed[row - first_row] = cut_fields(record, settings.text_fields, cuts.of(row))
-    return dict(changed)
+    texts = batch.select(_columns_holding(batch.schema.names, settings.text_fields))
+    records = _converted_rows(texts, first_row, settings.encoding)
+    return {
+        row - first_row: cut_fields(record, settings.text_fields, cuts[row])
+        for row, _, record in records
+        if row in cuts
+    }
 
 
 def _edited_column(

@@ -101,6 +101,8 @@ def cut_fields(record: dict[str, Any], fields: Sequence[str], cuts: Cuts | None)
     """What is left of each string that loses something, by its path. Other values stay whole."""
     if cuts is None:
         return {}
+    if len(fields) == 1 and type(text := record.get(fields[0])) is str:  # the usual case, and far quicker
+        return {fields[0]: cuts.applied_to(text)}
     sections = _sections([_located(record, field, ()) for field in fields])
     left = cuts.applied_to_sections([_as_text(value) for _, value in sections])
     changed = zip(sections, left, strict=True)

@@ -39,12 +39,15 @@ def find_within(
         ItemSets.as_one(documents).common_text(participants, FEWEST_DOCUMENTS),
     )
     catalogue = Catalogue.write(passes, ItemRule(share, NO_COMMON_TEXT, common), share + _MARGIN, scratch, runner)
-    item_ranks = Spill.write(scratch / "ranks", [ranks[catalogue.table().documents]])
+    turns = _Turns(participants, catalogue, ranks)
+    # The first hosts take their turns at once. What they drop, such as a footer alone, the others then need not meet.
+    first_drops = turns.take(Containments.of([]), in_order[:_FIRST_READ].astype(np.int64))
+    item_ranks = Spill.write(scratch / "ranks", [turns.item_ranks])
     tasks = [(texts, ranks[texts.documents], catalogue, item_ranks) for texts in passes]
     results = runner.run("Searching", runner.spread(search_hosts, participants.text_bytes), tasks)
     found, crowded, aligned = zip(*results, strict=True)
-    turns = _Turns(participants, catalogue, ranks)
-    return turns.take(Containments.joined(found), np.concatenate(crowded)), sum(aligned) + turns.aligned
+    later_drops = turns.take(Containments.joined(found), np.concatenate(crowded))
+    return Containments.joined([first_drops, later_drops]), sum(aligned) + turns.aligned
 
 
 def search_hosts(texts: Pass, ranks: I32, catalogue: Catalogue, item_ranks: Spill) -> tuple[Containments, I64, int]:
@@ -59,12 +62,14 @@ def search_hosts(texts: Pass, ranks: I32, catalogue: Catalogue, item_ranks: Spil
 
 
 class _Turns:
+    """The keep rule, host by host. In `item_ranks`, an item that has gone has -1."""
+
     def __init__(self, participants: Participants, catalogue: Catalogue, ranks: I32) -> None:
         self._participants, self._catalogue, self._ranks = participants, catalogue, ranks
         self._is_dropped = np.zeros(len(participants), np.bool_)
         table = catalogue.table()
-        self._item_ranks = ranks[table.documents]
-        self._voting, self._gone_since_built, self.aligned = Voting(table, self._item_ranks), 0, 0
+        self.item_ranks = ranks[table.documents]
+        self._voting, self._gone_since_built, self.aligned = Voting(table, self.item_ranks), 0, 0
 
     def take(self, known: Containments, crowded: I64) -> Containments:
         known = known.take(np.argsort(self._ranks[known.hosts], kind="stable"))
@@ -85,13 +90,13 @@ class _Turns:
                 is_dropped[inner] = True
                 rows.append(row)
         dropped = found.take(np.array(rows, np.int64))
-        self._item_ranks[self._voting.table.documents.searchsorted(dropped.inner.astype(np.int32))] = -1
+        self.item_ranks[self._voting.table.documents.searchsorted(dropped.inner.astype(np.int32))] = -1
         self._gone_since_built += len(rows)
         return dropped
 
     def _search(self, host: int, tokens: Ragged) -> Containments:
-        if 8 * self._gone_since_built > len(self._item_ranks):
-            self._voting.table, self._gone_since_built = self._voting.table.without(self._item_ranks < 0), 0
+        if 8 * self._gone_since_built > len(self.item_ranks):
+            self._voting.table, self._gone_since_built = self._voting.table.without(self.item_ranks < 0), 0
         proposed = self._voting.propose(tokens, self._ranks[host : host + 1])
         self.aligned += len(proposed.items)
         return self._catalogue.confirm(proposed, tokens, np.array([host]))
