@@ -19,6 +19,7 @@ from benchmarks import (
     sketches,
     startup,
     updates,
+    ways_in,
 )
 from benchmarks.setting import Setting
 
@@ -35,6 +36,7 @@ SUITES = {
         quality,
         copies,
         repeats,
+        ways_in,
         growth,
         cores,
         scale,

@@ -13,6 +13,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from simindex.api.building import build, create, dedup, open, strip
+    from simindex.api.in_memory import duplicated, duplicates
     from simindex.api.index import Index
     from simindex.api.texts import collect, compare, extract, fingerprint, keywords, minhash, shingle_hashes
     from simindex.errors import (
@@ -26,10 +27,12 @@ if TYPE_CHECKING:
         OutputError,
         RecipeError,
         SimindexError,
+        StorageError,
     )
     from simindex.lookup.hamming import HammingIndex, TooManyHitsError
     from simindex.recipe import Recipe
     from simindex.results import (
+        Addition,
         BuildSummary,
         CheckBatch,
         CheckResult,
@@ -48,6 +51,7 @@ if TYPE_CHECKING:
         QueryBatch,
         QueryResult,
         RepeatedPassage,
+        RowDuplicates,
         Skip,
         Source,
         StripResult,
@@ -72,13 +76,15 @@ _MODULES = (
     "lookup.hamming",
     "api.texts",
     "api.building",
+    "api.in_memory",
 )  # the lightest first
 
 __all__ = [
-    "BuildSummary", "CheckBatch", "CheckResult", "Cluster", "ClusterError", "CollectSummary", "Comparison", "Cut",
-    "Damage", "DedupResult", "Duplicate", "HammingIndex", "Index", "IndexDamagedError", "IndexInfo",
-    "IndexLockedError", "IndexNotFoundError", "IndexVersionError", "InputError", "Leaks", "Match", "NearMatch",
-    "OptionError", "OutputError", "Passage", "QueryBatch", "QueryResult", "Recipe", "RecipeError", "RepeatedPassage",
-    "SimindexError", "Skip", "Source", "StripResult", "TooManyHitsError", "build", "collect", "compare", "create",
-    "dedup", "extract", "fingerprint", "keywords", "minhash", "open", "shingle_hashes", "strip",
+    "Addition", "BuildSummary", "CheckBatch", "CheckResult", "Cluster", "ClusterError", "CollectSummary",
+    "Comparison", "Cut", "Damage", "DedupResult", "Duplicate", "HammingIndex", "Index", "IndexDamagedError",
+    "IndexInfo", "IndexLockedError", "IndexNotFoundError", "IndexVersionError", "InputError", "Leaks", "Match",
+    "NearMatch", "OptionError", "OutputError", "Passage", "QueryBatch", "QueryResult", "Recipe", "RecipeError",
+    "RepeatedPassage", "RowDuplicates", "SimindexError", "Skip", "Source", "StorageError", "StripResult",
+    "TooManyHitsError", "build", "collect", "compare", "create", "dedup", "duplicated", "duplicates", "extract",
+    "fingerprint", "keywords", "minhash", "open", "shingle_hashes", "strip",
 ]  # fmt: skip

@@ -13,6 +13,10 @@ class InputError(SimindexError):
     """A source or paper is missing or cannot be used."""
 
 
+class StorageError(SimindexError):
+    """A request to object storage failed, also when it was tried again."""
+
+
 class OutputError(SimindexError):
     """A report, answer or folder cannot be written where it was asked for."""
 

@@ -33,12 +33,17 @@ class ProcessPool:
     """Up to `size` processes, each started when it is first needed."""
 
     def __init__(self, size: int) -> None:
-        self.size = size
+        self.size, self._owner = size, os.getpid()
         self._callers = ThreadPoolExecutor(size)
         self._this_thread = threading.local()
         self._lock = threading.Lock()
         self._processes: list[subprocess.Popen[bytes]] = []
         self._closed = False
+
+    @property
+    def is_inherited(self) -> bool:
+        """After a fork, the processes are the parent's, and the threads that call them are gone."""
+        return self._owner != os.getpid()
 
     def submit(self, seconds: float, function: Callable[..., T], *args: Any) -> Future[T]:
         """Call an importable function, which gets `seconds` to return."""
@@ -46,14 +51,15 @@ class ProcessPool:
 
     def close(self) -> None:
         """Kill every process. Calls under way are cancelled."""
+        if self.is_inherited:
+            return
         with self._lock:
             self._closed = True
         for process in self._processes:
             process.kill()
         self._callers.shutdown(cancel_futures=True)
         for process in self._processes:
-            with contextlib.suppress(OSError), process:
-                pass
+            _reap(process)
 
     def _call(self, seconds: float, function: Callable[..., T], args: tuple[Any, ...]) -> T:
         began = time.monotonic()
@@ -75,7 +81,8 @@ class ProcessPool:
         with self._lock:
             if self._closed:
                 raise CancelledError
-            if getattr(self._this_thread, "process", None) is None:
+            if (known := getattr(self._this_thread, "process", None)) is None or known.poll() is not None:
+                self._forget_the_ended()
                 # -P keeps a corpus's own .py files in the current folder from being imported.
                 command = [sys.executable, "-P", "-c", _START]
                 pipe = subprocess.PIPE
@@ -88,6 +95,16 @@ class ProcessPool:
                         fcntl.fcntl(self._this_thread.process.stdin, fcntl.F_SETPIPE_SZ, 1 << 20)
                 _send(self._this_thread.process.stdin, sys.path)
         return cast(subprocess.Popen[bytes], self._this_thread.process)
+
+    def _forget_the_ended(self) -> None:
+        for process in [each for each in self._processes if each.poll() is not None]:
+            self._processes.remove(process)
+            _reap(process)
+
+
+def _reap(process: subprocess.Popen[bytes]) -> None:
+    with contextlib.suppress(OSError), process:
+        pass
 
 
 def serve() -> None:

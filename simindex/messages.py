@@ -22,6 +22,7 @@ MESSAGES = {
     "no_text": Message(EMPTY, "has no text", "没有文字"),
     "system_error": Message(UNREADABLE, "cannot be read: {0}", "无法读取：{0}"),
     "special_file": Message(UNSUPPORTED, "is a pipe, socket or device, not a file", "是管道、套接字或设备，不是文件"),
+    "odd_key": Message(UNSUPPORTED, "has two slashes in a row in its key: rename it", "对象名中有连续的斜杠，请改名"),
     "damaged": Message(
         UNREADABLE, "is damaged or cut short ({0}): get a fresh copy", "已损坏或不完整（{0}），请重新获取"
     ),
@@ -69,6 +70,11 @@ MESSAGES = {
         UNSUPPORTED,
         "is not a Word document: save it as .docx, PDF or CSV, or name an archive .zip",
         "不是 Word 文档，请另存为 .docx、PDF 或 CSV；压缩包请以 .zip 结尾",
+    ),
+    "workbook": Message(
+        UNSUPPORTED,
+        "is an Excel workbook, which simindex only reads: save it as CSV",
+        "是 Excel 工作簿，只能读取，请另存为 CSV",
     ),
     # Archives
     "locked_member": Message(PASSWORD, "is protected by a password: unpack the archive first", "有密码保护，请先解压"),

@@ -16,8 +16,8 @@ from simindex.messages import LANGUAGES
 from simindex.recipe import Recipe
 from simindex.sources.decoding import check_encoding, decode
 from simindex.sources.entries import ReadSettings
+from simindex.sources.locations import Location, local_path, location, printable
 from simindex.sources.refusals import RefusedError
-from simindex.sources.walk import local_path, printable
 
 KEEP_RULES = ("longest", "first", "newest")
 LEAST_MEMORY = 64_000_000
@@ -30,8 +30,8 @@ def several(values: Any) -> tuple[Any, ...]:
     return tuple(values) if isinstance(values, Iterable) and not isinstance(values, str | bytes) else (values,)
 
 
-def local_paths(values: Any) -> tuple[Path, ...]:
-    return tuple(map(local_path, several(values)))
+def locations(values: Any) -> tuple[Location, ...]:
+    return tuple(map(location, several(values)))
 
 
 def dictionary_lines(dictionary: Any) -> tuple[str, ...]:
@@ -183,7 +183,7 @@ class WorkOptions(ThreadOptions):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ReportOptions(Options):
-    report: Annotated[tuple[Path, ...], local_paths] = ()
+    report: Annotated[tuple[Location, ...], locations] = ()
     lang: str | None = None
 
     def __post_init__(self) -> None:
@@ -240,7 +240,12 @@ class CleaningOptions(WorkOptions, ReportOptions):
 
     against: Annotated[tuple[Any, ...], several] = ()
     against_field: Strings | None = None
-    output: Path | None = None
+    output: Annotated[Location, location] | None = None
+
+    @property
+    def may_run_again(self) -> bool:
+        """Whether an output that exists may be this very run's."""
+        return False
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -252,6 +257,7 @@ class DedupOptions(CleaningOptions):
     prefer: Strings = ()
     mark: str | None = None
     contained: float | None = None
+    add: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -265,6 +271,12 @@ class DedupOptions(CleaningOptions):
         is_plain_name = self.mark is None or bool(re.fullmatch(r"\w[\w-]*", self.mark))
         require(is_plain_name, "--mark takes a field's name, of letters, digits, _ and -")
         require(self.contained is None or 0 < self.contained <= 1, "contained must be above 0 and at most 1")
+        require(not self.add or len(self.against) == 1, "--add needs --against, with one index")
+        require(not self.add or self.contained is None, "--add compares whole documents: leave out --contained")
+
+    @property
+    def may_run_again(self) -> bool:
+        return self.add
 
     @property
     def keep_field(self) -> str | None:
@@ -275,6 +287,22 @@ class DedupOptions(CleaningOptions):
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class DedupSourcesOptions(BuildOptions, DedupOptions):
     pass
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class DedupTableOptions(RecipeOptions, DedupOptions):
+    """For data in memory, whose `columns` are the text fields of files."""
+
+    columns: Annotated[tuple[Any, ...], several] | None = None
+    id_field: str = "id"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.columns != (), "columns is empty")
+        require(self.output is None, "data in memory has no files to write: filter it with the result")
+        require(not self.prefer, "prefer goes by files: put the rows to keep first, and give keep='first'")
+        require(self.keep != "newest", "keep='newest' goes by files' times: give keep='max:COLUMN'")
+        require(self.scheduler is None, "a cluster cannot see data in memory: write it to Parquet for `dedup`")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

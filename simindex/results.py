@@ -447,6 +447,7 @@ class DedupResult(Tabular):
         threshold: The least Jaccard of a duplicate; None with `distance` or `contained`.
         leaks: With `against` and `contained`, the totals of each file that was compared against.
         whole_documents_only: With `against` alone, which does not find a text inside another.
+        added: With `add`, how many documents went into the archive.
     """
 
     documents: int
@@ -462,6 +463,7 @@ class DedupResult(Tabular):
     threshold: float | None = None
     leaks: tuple[Leaks, ...] = ()
     whole_documents_only: bool = False
+    added: int | None = None
 
     def __len__(self) -> int:
         return self.dropped
@@ -480,6 +482,42 @@ class DedupResult(Tabular):
 
     def tables(self) -> Iterator[Any]:
         return self.drops.tables()
+
+
+@dataclass(frozen=True, eq=False)
+class RowDuplicates:
+    """NumPy arrays with a value for each position of some data in memory.
+
+    Attributes:
+        duplicated: Whether the row would be dropped.
+        kept: The position of the row that stays for it, which may be one of `against`. -1 if there is none, or if
+            that is a document of an index or a file.
+        jaccard: Its similarity to what stays for it, or NaN.
+        result: The same as `dedup` gives it, by ids.
+    """
+
+    duplicated: Any
+    kept: Any
+    jaccard: Any
+    result: DedupResult = field(repr=False)
+    positions: Any = field(repr=False)  # of the rows of `result`
+
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table` with a row for each duplicate: `position`, `kept_position`, and what `dedup` lists."""
+        table = self.result.to_arrow().add_column(0, "position", [self.positions])
+        return table.add_column(1, "kept_position", [self.kept[self.positions]]).sort_by("position")
+
+
+@dataclass(frozen=True)
+class Addition(Record):
+    """Whether a text was new and so was `added`, which is also its truth value; if not, what the index has for it."""
+
+    added: bool
+    kept: str | None = None
+    jaccard: float | None = None
+
+    def __bool__(self) -> bool:
+        return self.added
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 import itertools
 import json
+import os
 import shlex
 
 import pytest
+import storage
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 from texts import write
@@ -20,6 +22,29 @@ settings.load_profile("seeded")
 def _work_in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("SIMINDEX_INDEX", raising=False)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_real_store():
+    """Made-up keys, and no lookup of others. The `bucket` fixture names the one endpoint that answers."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("AWS_")]:
+            patch.delenv(name)
+        for name, value in storage.ENVIRONMENT.items():
+            patch.setenv(name, value)
+        yield
+
+
+@pytest.fixture(scope="session")
+def _store():
+    with storage.Store() as store:
+        yield store
+
+
+@pytest.fixture
+def bucket(_store, monkeypatch):
+    monkeypatch.setenv("AWS_ENDPOINT_URL", _store.endpoint)
+    return _store.new_bucket()
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from test_copy_rule import ARTICLE, GERMAN, LONG_REPORT, PROMPT, REPORT, REQUEST
 from texts import HAN, WORDS
 
 import simindex
-from simindex.match.clustering import Contest
+from simindex.match.clustering import Contest, Keepers
 from simindex.match.copy_clustering import HOLDERS, SMALL_GROUP, cluster_copies
 from simindex.match.copy_rule import judge
 from simindex.native.ragged import Ragged, string_array
@@ -41,7 +41,9 @@ def cluster(documents, groups=None, keepers=None, **options):
     groups = np.zeros(len(documents), np.int64) if groups is None else np.array(groups)
     texts, section_ends = arrays(documents)
     options = {"threshold": 0.5, "allocate": np.zeros} | options
-    contest = Contest.of_texts(texts, 3, texts.nbytes, groups, keepers, options["allocate"])
+    contest = Contest.of_texts(
+        texts, 3, texts.nbytes, groups, Keepers(keepers or 0, keepers is not None), options["allocate"]
+    )
     return cluster_copies(contest, texts, section_ends, **options)
 
 

@@ -11,7 +11,7 @@ from texts import BREAD, BRIDGE, LIGHTHOUSE, TEA, draw, jaccard, jsonl, keep_rul
 
 import simindex
 from simindex.jobs.runner import Runner
-from simindex.match.clustering import Contest, cluster_by_jaccard
+from simindex.match.clustering import Contest, Keepers, cluster_by_jaccard
 from simindex.native.ragged import Ragged
 
 
@@ -31,7 +31,7 @@ def family_texts(count=240):
 def test_the_prefix_filter_loses_no_pair(sets, threshold):
     hashes = np.random.default_rng(0).integers(1, 2**64, 15, np.uint64)
     rows = Ragged.of_rows([hashes[sorted(each)] for each in sets])
-    contest = Contest(rows.values, rows.bounds[:-1], rows.lengths, np.zeros(len(sets), np.int64), None)
+    contest = Contest(rows.values, rows.bounds[:-1], rows.lengths, np.zeros(len(sets), np.int64), Keepers())
     expected = []
     for own in sets:
         near = (
@@ -190,7 +190,7 @@ def test_output_is_the_input_less_the_duplicates(mixed):
 
 def test_output_resumes_its_own_run_and_refuses_other_folders(run, mixed, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("simindex.jobs.clean.job.rewrite", lambda *_: os.write(-1, b""))
+        patch.setattr("simindex.jobs.clean.copying.rewrite", lambda *_: os.write(-1, b""))
         run("dedup corpus --output clean", 1)
     assert "other options" in run("dedup corpus --output clean --keep newest --exclude c.txt", 1).stderr
     run("dedup corpus --output clean --exclude nothing")

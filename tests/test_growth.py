@@ -13,7 +13,7 @@ from simindex.jobs.dedup.sorting import sorted_positions
 from simindex.jobs.runner import Runner
 from simindex.match import elements, prefixes
 from simindex.match.alignment import Aligner, Alignments
-from simindex.match.clustering import Contest, cluster_by_jaccard
+from simindex.match.clustering import Contest, Keepers, cluster_by_jaccard
 from simindex.native.ragged import Ragged, string_array
 from simindex.store.segment_writer import postings_of
 from simindex.text.tokens import tokenize
@@ -22,7 +22,7 @@ from simindex.text.tokens import tokenize
 def stock_contest(count, words=40):
     chance, stock = random.Random(0), [prose(at, words) for at in range(45)]
     texts = string_array([" ".join(chance.sample(stock, 6)) for _ in range(count)])
-    return Contest.of_texts(texts, 3, 6 * words * count, np.zeros(count), None, np.zeros)
+    return Contest.of_texts(texts, 3, 6 * words * count, np.zeros(count), Keepers(), np.zeros)
 
 
 def brute_force(sets, groups, threshold, keepers):
@@ -48,7 +48,7 @@ def test_split_lists_lose_no_pair(monkeypatch, seed, threshold):
     sets = [set().union(*chance.sample(stock, chance.randint(1, 7))) for _ in range(400)]
     rows, groups = Ragged.of_rows([np.array(list(each), np.uint64) for each in sets]), np.arange(400) % (1 + seed % 2)
     keepers = 150 if seed % 3 == 2 else None
-    contest = Contest(rows.values, rows.bounds[:-1], rows.lengths, groups, keepers)
+    contest = Contest(rows.values, rows.bounds[:-1], rows.lengths, groups, Keepers(keepers or 0, bool(keepers)))
     found = cluster_by_jaccard(contest, threshold, np.zeros)
     assert found.kept_for.tolist() == brute_force(sets, groups, threshold, keepers)
 

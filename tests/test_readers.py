@@ -228,7 +228,7 @@ REFUSED = {
     "cut.docx": (docx_of(paragraph("text"))[:200], "broken"),
     "cut.pdf": (b"%PDF-1.4 and no more", "broken"),
     "cut.txt.gz": (gzip.compress(prose(1, 3000).encode())[:-500], "damaged"),
-    "sheet.xlsx": (zip_of({"xl/workbook.xml": "<a/>"}), "not a Word document"),
+    "slides.pptx": (zip_of({"ppt/presentation.xml": "<a/>"}), "not a Word document"),
     "deep.zip": (
         zip_of({"a.zip": zip_of({"b.zip": zip_of({"c.zip": zip_of({"d.zip": zip_of({"e.txt": "x"})})})})}),
         "levels deep",

@@ -210,10 +210,8 @@ def test_a_report_replaces_only_a_report_and_is_no_part_of_a_corpus(run, corpus,
     "line",
     [
         "build corpus --index s3://b/i",
-        "build gs://b/corpus",
-        "dedup corpus --output s3://b/clean",
         "dedup corpus --report https://example.org/r.html",
-        "dedup corpus --against file:///index",
+        "build https://example.org/corpus",
         "info --index hdfs://host/i",
     ],
 )

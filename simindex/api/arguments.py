@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable
 from typing import ParamSpec, TypeVar
 
 from simindex.errors import OutputError
-from simindex.sources.walk import printable
+from simindex.sources.locations import printable
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike]
-Text = str | os.PathLike[str]  # a string is the text itself, and a path object a file to read
+Text = str | bytes | os.PathLike[str]  # a string is the text itself, bytes are a file, and a path object names one
 Dictionary = PathLike | Iterable[str] | None
 
 
@@ -24,6 +24,8 @@ def explained(function: Callable[P, T]) -> Callable[P, T]:
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
         try:
             return function(*args, **kwargs)
+        except BrokenPipeError:  # the reader of standard output has had enough
+            raise
         except OSError as error:
             place = f"{printable(error.filename)}: " if isinstance(error.filename, str) else ""
             raise OutputError(

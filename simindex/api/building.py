@@ -1,13 +1,18 @@
 """The functions that start from sources, or from nothing."""
 
+import os
+from pathlib import Path
 from typing import Any
 
 from simindex.api.arguments import PathLike, Paths, explained
-from simindex.api.index import Index, against_of
+from simindex.api.index import Index, comparing_against
+from simindex.errors import InputError, require
 from simindex.jobs.info import index_folder, named_index
 from simindex.jobs.runner import Runner
-from simindex.options import BuildOptions, DedupSourcesOptions, RecipeOptions, StripOptions, local_paths
+from simindex.options import BuildOptions, DedupSourcesOptions, RecipeOptions, StripOptions, locations, several
 from simindex.results import DedupResult, StripResult
+from simindex.sources.data import is_frame_or_array
+from simindex.sources.locations import Location
 
 
 @explained
@@ -40,8 +45,7 @@ def build(sources: Paths, index: PathLike | None = None, *, passages: bool = Tru
     from simindex.jobs.build import naming, sync
 
     chosen, folder = BuildOptions(**options), index_folder(index)
-    named = naming.name_sources(local_paths(sources), chosen.name)
-    with Runner.of(chosen) as runner:
+    with naming.named_sources(_sources(sources), chosen.name, True) as named, Runner.of(chosen) as runner:
         return Index(folder, sync.build(folder, named, chosen, runner, bool(passages)))
 
 
@@ -55,7 +59,9 @@ def dedup(sources: Paths, index: PathLike | None = None, **options: Any) -> Dedu
     from simindex.workflows.deduplicating import dedup_sources
 
     chosen = DedupSourcesOptions(**options)
-    return dedup_sources(local_paths(sources), named_index(index), against_of(chosen.against), chosen)
+    paths, folder = _sources(sources), named_index(index)
+    with comparing_against(chosen) as against:
+        return dedup_sources(paths, folder, against, chosen)
 
 
 @explained
@@ -67,4 +73,20 @@ def strip(sources: Paths, index: PathLike | None = None, **options: Any) -> Stri
     from simindex.workflows.stripping import strip_sources
 
     chosen = StripOptions(**options)
-    return strip_sources(local_paths(sources), named_index(index), against_of(chosen.against), chosen)
+    paths, folder = _sources(sources), named_index(index)
+    with comparing_against(chosen) as against:
+        return strip_sources(paths, folder, against, chosen)
+
+
+def _sources(sources: Any) -> tuple[Location, ...]:
+    """Data in memory is easily passed here by mistake."""
+    advice = "for texts or a data frame in memory, use `simindex.duplicated` or `Index.add`"
+    is_one_path = isinstance(sources, str | os.PathLike)
+    values = () if is_frame_or_array(sources) else several(sources)
+    are_paths = all(isinstance(value, str | os.PathLike) for value in values)
+    require(is_one_path or (are_paths and not is_frame_or_array(sources)), f"sources are paths: {advice}")
+    paths = locations(values)
+    may_be_text = not is_one_path and bool(values) and isinstance(values[0], str) and values[0] != "-"
+    if may_be_text and isinstance(paths[0], Path) and not os.path.exists(paths[0]):
+        raise InputError(f"{values[0][:60]!r} does not exist: check the path; {advice}")
+    return paths

@@ -1,28 +1,37 @@
 """An open index."""
 
+import contextlib
 import threading
+import weakref
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from simindex.api.arguments import PathLike, Paths, Text, explained
 from simindex.errors import InputError, require
+from simindex.isolation import ProcessPool
 from simindex.jobs.info import describe, index_folder, source_paths
 from simindex.jobs.opening import open_snapshot
 from simindex.jobs.papers import Paper, as_paper, read_papers
 from simindex.jobs.query import query, query_files
-from simindex.jobs.runner import Runner
+from simindex.jobs.runner import Runner, log
+from simindex.lookup.hamming import available_cores
 from simindex.options import (
     CheckOptions,
+    CleaningOptions,
     DedupOptions,
+    DedupTableOptions,
     QueryFilesOptions,
     QueryOptions,
+    RecipeOptions,
+    ThreadOptions,
     WorkOptions,
-    local_paths,
+    locations,
     several,
 )
 from simindex.recipe import Recipe
 from simindex.results import (
+    Addition,
     BuildSummary,
     CheckBatch,
     CheckResult,
@@ -34,7 +43,8 @@ from simindex.results import (
     Skip,
 )
 from simindex.sources.entries import ReadSettings
-from simindex.sources.walk import is_index, local_path
+from simindex.sources.locations import local_path, location, printable
+from simindex.sources.walk import is_index
 from simindex.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -48,6 +58,7 @@ class Index:
     """One committed state of an index, from `simindex.open`, `build` or `create`.
 
     It follows its own changes; `refresh` brings in those of others. Threads may share it.
+    Its parser processes stay for the next file, until it is closed or dropped.
 
     Attributes:
         path: Its folder.
@@ -58,7 +69,21 @@ class Index:
         self.path, self.last_build = path, last_build
         self._snapshot = open_snapshot(path)
         self._searchable: tuple[Snapshot, Searchable] | None = None
-        self._writing = threading.RLock()
+        self._writing, self._starting = threading.RLock(), threading.Lock()
+        self._parsers: ProcessPool | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the parser processes. They start again if they are needed."""
+        with self._starting:
+            parsers, self._parsers = self._parsers, None
+        if parsers:
+            parsers.close()
 
     def __len__(self) -> int:
         return self._snapshot.manifest.documents
@@ -99,37 +124,45 @@ class Index:
         text: Text,
         distance: int | None = None,
         *,
+        name: str | None = None,
         min_jaccard: float | None = None,
         top: int | None = None,
         explain: bool = False,
     ) -> QueryResult:
-        """The documents near a text (a string), or near a file (a path object).
+        """The documents near a text (a string), a file (a path object), or a file's bytes with its `name`.
 
         With `distance`, exactly those within so many bits. Without, those that share more wording than chance.
         `min_jaccard` sets that floor, and `top` cuts the list.
         `explain` fills in `nearest` and `shares_passages` when nothing matches.
         """
         options = QueryOptions(distance=distance, min_jaccard=min_jaccard, top=top, explain=explain)
-        return query(self._snapshot, [as_paper(text, "text", ReadSettings(html=self.recipe.html))], options)[0]
+        paper = as_paper(text, name or "text", ReadSettings(html=self.recipe.html), self._processes())
+        return query(self._snapshot, [paper], options)[0]
 
     @explained
     def query_files(self, papers: Paths, distance: int | None = None, **options: Any) -> QueryBatch:
         """`query` for every document of some files and folders. Takes the options of `simindex query` too."""
-        return query_files(self._snapshot, local_paths(papers), QueryFilesOptions(distance=distance, **options))
+        paths, chosen = locations(papers), QueryFilesOptions(distance=distance, **options)
+        with self._runner(chosen) as runner:
+            return query_files(self._snapshot, paths, chosen, runner)
 
     @explained
-    def check(self, text: Text, **options: Any) -> CheckResult:
-        """Which passages of a text (a string), or of a file (a path object), are in the index.
+    def check(self, text: Text, *, name: str | None = None, **options: Any) -> CheckResult:
+        """Which passages of a text (a string), a file (a path object), or a file's bytes are in the index.
 
-        Takes the options of `simindex check`, with underscores. A file is not its own source.
+        Bytes are read as a file of that `name` would be. Takes the options of `simindex check`, with underscores.
+        A file is not its own source.
         """
-        chosen = CheckOptions(**options)
-        return self._check([text], lambda settings, _: ([as_paper(text, "text", settings)], []), chosen)[0]
+
+        def read(settings: ReadSettings, runner: Runner) -> tuple[list[Paper], list[Skip]]:
+            return [as_paper(text, name or "text", settings, runner.processes)], []
+
+        return self._check([text], read, CheckOptions(**options))[0]
 
     @explained
     def check_files(self, papers: Paths, **options: Any) -> CheckBatch:
         """`check` for every document of some files and folders, against each other too unless `index_only`."""
-        paths, chosen = local_paths(papers), CheckOptions(**options)
+        paths, chosen = locations(papers), CheckOptions(**options)
         return self._check(paths, lambda settings, runner: read_papers(paths, settings, runner.processes), chosen)
 
     @explained
@@ -145,7 +178,8 @@ class Index:
 
         chosen = DedupOptions(threshold=threshold, **options)
         names = None if sources is None else _names(sources)
-        return dedup_index(self._snapshot, names, against_of(chosen.against), chosen)
+        with comparing_against(chosen) as against:
+            return dedup_index(self._snapshot, names, against, chosen)
 
     def minhashes(self) -> Iterator[tuple[str, Any]]:
         """Each document's id and `datasketch.LeanMinHash`, as `simindex.minhash` gives it."""
@@ -164,14 +198,38 @@ class Index:
         check_reports([local_path(path)], source_paths(self.path), [".parquet"])
         export(self._snapshot, local_path(path))
 
-    def add(self, documents: Any, *, passages: bool | None = None, **work: Any) -> int:
-        """Add `(id, text)` pairs, a mapping, or an Arrow table with `id` and `text`. Returns how many.
+    def add(
+        self,
+        documents: Any,
+        *,
+        columns: str | Sequence[str] | None = None,
+        id_field: str = "id",
+        passages: bool | None = None,
+        **work: Any,
+    ) -> int:
+        """Add `(id, text)` pairs, a mapping, or any data that `simindex.duplicated` takes. Returns how many.
 
-        A document replaces any earlier one that has its id. If one has no text, none is added.
+        A document replaces any earlier one that has its id, and an id may be given only once. Texts without ids are
+        numbered. Empty ones are skipped.
         """
-        from simindex.jobs import edit
+        from simindex.jobs.build.tables import add
+        from simindex.sources.data import tables_of
 
-        return self._write(lambda runner: edit.add(self.path, _pairs(documents), passages, runner), **work)
+        tables = tables_of(documents, None if columns is None else several(columns), id_field)
+        return self._write(lambda runner: add(self.path, tables, passages, runner), **work)
+
+    @explained
+    def add_if_new(self, id: object, text: str, **options: Any) -> Addition:
+        """Add a text unless the index has one that `dedup` would keep for it. Takes `rule` and `threshold`."""
+        from simindex.sources.data import table_of
+        from simindex.workflows.deduplicating import dedup_table
+
+        require(isinstance(text, str) and id not in (None, ""), "add_if_new takes an id and a string")
+        chosen = DedupTableOptions(against=(self,), add=True, **options)
+        with comparing_against(chosen) as against:
+            result = dedup_table(table_of({id: text}, None, "id"), against, chosen, single=True).result
+        duplicate = next(iter(result), None)
+        return Addition(False, duplicate.kept, duplicate.jaccard) if duplicate else Addition(bool(result.added))
 
     def remove(self, ids: str | Iterable[str] = (), *, sources: str | Iterable[str] = ()) -> int:
         """Remove documents by id, all those of a file by its id, and whole sources by name. Returns how many."""
@@ -205,16 +263,27 @@ class Index:
 
     def _check(
         self,
-        inputs: Sequence[Text],
+        inputs: Sequence[object],
         read: Callable[[ReadSettings, Runner], tuple[list[Paper], list[Skip]]],
         options: CheckOptions,
     ) -> CheckBatch:
         from simindex.workflows.checking import check_papers, check_targets
 
         check_targets(self._snapshot, inputs, options)
-        with Runner(options.jobs, progress=options.progress) as runner:
+        with self._runner(options) as runner:
             papers, skipped = read(options.read_settings(self.recipe), runner)
             return check_papers(*self._for_searching(runner), papers, skipped, options, runner)
+
+    def _runner(self, options: ThreadOptions) -> Runner:
+        """Another number of jobs needs processes of its own."""
+        return Runner(options.jobs, progress=options.progress, processes=None if options.jobs else self._processes())
+
+    def _processes(self) -> ProcessPool:
+        with self._starting:
+            if self._parsers is None or self._parsers.is_inherited:
+                self._parsers = ProcessPool(available_cores())
+                weakref.finalize(self, self._parsers.close)
+            return self._parsers
 
     def _for_searching(self, runner: Runner) -> tuple[Snapshot, "Searchable"]:
         """Remembered for the next check, because marks that could not be stored take long to make."""
@@ -232,29 +301,33 @@ class Index:
         return known
 
 
-def against_of(values: Sequence[Any]) -> "Against":
-    """One index, or else sources."""
-    indexes = [value for value in values if isinstance(value, Index) or is_index(local_path(value))]
+@contextlib.contextmanager
+def comparing_against(options: CleaningOptions) -> Iterator["Against"]:
+    """One index, or else sources. An `Index` that is added to follows that."""
+    adds = isinstance(options, DedupOptions) and options.add
+    named = [value if isinstance(value, Index) else location(value) for value in options.against]
+    if adds and isinstance(folder := named[0], Path) and not folder.exists() and folder.absolute().parent.is_dir():
+        _create_archive(folder.resolve(), options)
+    indexes = [each for each in named if isinstance(each, Index) or (isinstance(each, Path) and is_index(each))]
     if not indexes:
-        return local_paths(values)
-    require(len(values) == 1, "--against takes one index, or files")
-    return indexes[0]._snapshot if isinstance(indexes[0], Index) else open_snapshot(index_folder(indexes[0]))
+        require(not adds, "--add needs --against to name an index, which is a local folder: `simindex build` makes one")
+        yield locations(named)
+        return
+    require(len(named) == 1, "--against takes one index, or files")
+    index = indexes[0] if isinstance(indexes[0], Index) else Index(index_folder(indexes[0]))
+    with index._writing if adds else contextlib.nullcontext():
+        yield index._snapshot
+        if adds:
+            index.refresh()
+
+
+def _create_archive(folder: Path, options: CleaningOptions) -> None:
+    from simindex.jobs import edit
+
+    log.warning(f"There was no archive at {printable(folder)}, so an empty one was made.")
+    with Runner() as runner:
+        edit.create(folder, options if isinstance(options, RecipeOptions) else RecipeOptions(), runner)
 
 
 def _names(values: object) -> list[str]:
     return list(map(str, several(values)))
-
-
-def _pairs(documents: Any) -> Iterator[tuple[object, str]]:
-    if hasattr(documents, "column_names"):
-        require(
-            {"id", "text"} <= set(documents.column_names),
-            f"the table needs `id` and `text`, and has {documents.column_names}",
-        )
-        for start in range(0, len(documents), 8192):
-            rows = documents.slice(start, 8192)
-            yield from zip(rows["id"].to_pylist(), rows["text"].to_pylist(), strict=True)
-        return
-    for pair in documents.items() if hasattr(documents, "items") else documents:
-        require(isinstance(pair, tuple | list) and len(pair) == 2, "documents must be (id, text) pairs")
-        yield pair[0], pair[1]

@@ -15,7 +15,7 @@ from simindex.recipe import Recipe
 from simindex.results import CollectSummary, Comparison
 from simindex.sketch.minhash import minhashes
 from simindex.sketch.simhash import fingerprints
-from simindex.sources.walk import local_path
+from simindex.sources.locations import local_path, location
 from simindex.text.keywords import weighted_keywords
 from simindex.text.shingles import distinct_shingles
 from simindex.text.tokens import tokenize, tokenize_in_chunks
@@ -80,7 +80,7 @@ def extract(path: PathLike, *, html: str = "quality", **reading: Any) -> dict[st
 
     settings = ReadingOptions(**reading).read_settings(Recipe(html=html))
     with Runner() as runner:
-        papers, skipped = read_papers([local_path(path)], settings, runner.processes)
+        papers, skipped = read_papers([location(path)], settings, runner.processes)
     for skip in skipped:
         log.warning(str(skip))
     log_notes(papers)

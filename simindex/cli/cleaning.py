@@ -1,5 +1,6 @@
 """The commands that clean a corpus."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import click
@@ -15,9 +16,10 @@ from simindex.errors import require
     epilog=example(
         "dedup corpus/ --report dups.html --output clean/",
         "dedup train/ --against test.jsonl --contained 0.8",
+        "dedup today.jsonl --against archive --add --output new.jsonl",
     )
 )
-@click.argument("sources", metavar="[SOURCE...]", nargs=-1, type=PATH)
+@options.sources("[SOURCE...]", required=False)
 @click.option(
     "--rule",
     type=click.Choice(["copy", "jaccard"]),
@@ -37,6 +39,7 @@ from simindex.errors import require
 )
 @click.option("--prefer", multiple=True, metavar="GLOB", help="Before --keep, keep such files' copies; repeatable.")
 @options.against("Drop only what this index, or these files, have; repeatable.")
+@click.option("--add", is_flag=True, help="With --against INDEX: drop duplicates within too, and add the rest to it.")
 @click.option(
     "--contained",
     type=SHARE,
@@ -44,7 +47,7 @@ from simindex.errors import require
     help="Instead, drop where this share of one text lies in the other.",
 )
 @options.reporting
-@click.option("--output", type=PATH, metavar="DIR", help="Write the corpus without its duplicates.")
+@click.option("--output", type=PATH, metavar="DIR|FILE|-", help="Write the corpus without its duplicates.")
 @click.option("--mark", metavar="FIELD", help="With --output: keep every record, and name the kept one in this field.")
 @options.index
 @options.building
@@ -53,12 +56,14 @@ from simindex.errors import require
 def dedup(sources: tuple[str, ...], index: str | None, format: str, **chosen: Any) -> None:
     """Find the duplicates among sources, or in the whole index.
 
+    A SOURCE may be an address such as s3://bucket/folder, or - for JSON Lines on standard input.
     With SOURCEs, no index is read or left unless one is named. No source file is ever changed.
     """
     from simindex.output.summaries import dedup_lines, dedup_notes
 
+    _refuse_two_uses_of_standard_output(chosen, format)
     result = simindex.dedup(sources, index, progress=True, **chosen) if sources else _dedup_index(index, chosen)
-    show(result, format, dedup_lines(result))
+    _show(result, format, dedup_lines(result), chosen)
     if format != "table":
         note(dedup_notes(result))
     if result.uncleaned:
@@ -81,7 +86,7 @@ def _dedup_index(index: str | None, chosen: dict[str, Any]) -> "simindex.DedupRe
         "strip train/ --against test.jsonl --against-field question --output clean/",
     )
 )
-@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=PATH)
+@options.sources("SOURCE...")
 @click.option(
     "--min-tokens", type=int, metavar="N", help="Shortest stretch that counts.  [default: 20; 13 with --against]"
 )
@@ -90,7 +95,7 @@ def _dedup_index(index: str | None, chosen: dict[str, Any]) -> "simindex.DedupRe
 @click.option("--exact", is_flag=True, help="Cut to the token, not whole sentences and lines.")
 @options.against("Cut only what this index, or these files, have; repeatable.")
 @options.reporting
-@click.option("--output", type=PATH, metavar="DIR", help="Write the corpus without the passages.")
+@click.option("--output", type=PATH, metavar="DIR|FILE|-", help="Write the corpus without the passages.")
 @click.option("--index", type=PATH, metavar="DIR", help="An index to build or refresh.  [default: $SIMINDEX_INDEX]")
 @options.building
 @options.format
@@ -101,12 +106,26 @@ def strip(sources: tuple[str, ...], index: str | None, format: str, **chosen: An
     """
     from simindex.output.summaries import strip_lines, strip_notes, strip_totals
 
+    _refuse_two_uses_of_standard_output(chosen, format)
     result = simindex.strip(sources, index, progress=True, **chosen)
-    show(result, format, strip_lines(result))
+    _show(result, format, strip_lines(result), chosen)
     if format != "table":
         note([*strip_totals(result), *strip_notes(result)])
     if result.uncleaned:
         raise SystemExit(1)
+
+
+def _refuse_two_uses_of_standard_output(chosen: dict[str, Any], format: str) -> None:
+    require(
+        chosen["output"] != "-" or format == "table", "--output - takes standard output: give --report, not --format"
+    )
+
+
+def _show(result: Any, format: str, lines: Iterable[str], chosen: dict[str, Any]) -> None:
+    if chosen["output"] == "-":
+        note(lines)
+    else:
+        show(result, format, lines)
 
 
 COMMANDS = (dedup, strip)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from simindex.errors import OptionError, SimindexError
-from simindex.output.terminal import harmless
+from simindex.escaping import harmless
 
 
 class Commands(click.Group):

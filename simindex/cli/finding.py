@@ -10,7 +10,7 @@ import simindex
 from simindex.cli import options
 from simindex.cli.console import note, show
 from simindex.cli.options import PATH, SHARE, example
-from simindex.output.terminal import harmless
+from simindex.escaping import harmless
 
 _papers = click.argument("papers", metavar="PAPER...", nargs=-1, required=True, type=PATH)
 
@@ -27,7 +27,7 @@ _papers = click.argument("papers", metavar="PAPER...", nargs=-1, required=True, 
 def query(papers: tuple[str, ...], index: str | None, format: str, **chosen: Any) -> None:
     """List the indexed documents that are close to each paper.
 
-    A PAPER is a file, a folder, a file of records, or - for standard input.
+    A PAPER is a file, a folder, a file of records, or - for standard input, which holds records if it is JSON Lines.
     """
     from simindex.output.summaries import query_lines
 

@@ -10,7 +10,7 @@ from simindex.cli import options
 from simindex.cli.console import show
 from simindex.cli.options import PATH, example
 from simindex.errors import InputError
-from simindex.output.terminal import harmless
+from simindex.escaping import harmless
 
 
 @click.command(epilog=example("extract thesis.pdf"))

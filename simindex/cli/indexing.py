@@ -13,13 +13,16 @@ from simindex.output.terminal import counted, size
 
 
 @click.command(epilog=example("build theses/", "build chats.jsonl.gz --text-field messages.content"))
-@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=PATH)
+@options.sources("SOURCE...")
 @options.index
 @options.building
 @click.option("--no-passages", is_flag=True, help="Leave out the marks that only `check` needs.")
 @options.format
 def build(sources: tuple[str, ...], no_passages: bool, format: str, **chosen: Any) -> None:
-    """Index files and folders, or sync an index with them."""
+    """Index files and folders, or sync an index with them.
+
+    A SOURCE may also be an address such as s3://bucket/folder, or a pipe of JSON Lines: - is standard input.
+    """
     from simindex.output.summaries import build_lines
 
     summary = simindex.build(sources, passages=not no_passages, progress=True, **chosen).last_build

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 import re
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -10,6 +11,21 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 SHARE = click.FloatRange(0, 1)
 PATH = click.Path(readable=False)  # the library says what is wrong with a path
+
+
+class _Named(os.PathLike[str]):
+    """Unlike a `Path`, it keeps every slash of an address."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __fspath__(self) -> str:
+        return self._name
+
+
+def sources(metavar: str, required: bool = True) -> Callable[[F], F]:
+    """As path objects, since the library asks whether strings that name nothing were meant as texts."""
+    return click.argument("sources", metavar=metavar, nargs=-1, required=required, type=_Named)
 
 
 def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:

@@ -11,9 +11,10 @@ from simindex.jobs.papers import Paper, as_paper
 from simindex.sources.documents import Deferred, Document
 from simindex.sources.entries import ReadSettings
 from simindex.sources.files import SourceFile
+from simindex.sources.locations import STANDARD_STREAM, location, name_of
 from simindex.sources.parsing import parsed
 from simindex.sources.reading import FileReading
-from simindex.sources.walk import name_of, walk
+from simindex.sources.walk import walk
 from simindex.store.manifest import MANIFEST
 
 if TYPE_CHECKING:
@@ -22,9 +23,10 @@ if TYPE_CHECKING:
 
 def paper_or_document(text: object, name: str, settings: ReadSettings, index_folder: Path) -> Paper:
     """A text or a file; or else an id, of the index or of a record or member of a file that is at hand."""
-    if not isinstance(text, os.PathLike) or os.path.exists(text) or os.fspath(text) == "-":
+    path = location(text) if isinstance(text, os.PathLike) else None
+    if not isinstance(path, Path) or os.path.exists(path) or path == STANDARD_STREAM:
         return as_paper(text, name, settings)
-    id = Path(text).as_posix()
+    id = path.as_posix()
     paper = _in_a_file(id, settings)
     if paper is None and (index_folder / MANIFEST).exists():
         from simindex.jobs.opening import open_snapshot

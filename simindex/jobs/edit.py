@@ -1,23 +1,19 @@
-"""Changes to an index that read no source: adding texts, removing documents, compacting, repairing."""
+"""Changes to an index that read no source: removing documents, compacting, repairing."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from simindex.errors import InputError
-from simindex.jobs.build.ingest import Target, ingest
 from simindex.jobs.runner import Runner
 from simindex.options import RecipeOptions
 from simindex.results import Damage
 from simindex.sketch.keys import keys_of
-from simindex.sources.batches import in_portions
-from simindex.sources.documents import Document
 from simindex.store import verify
 from simindex.store.locking import open_writer
 from simindex.store.segment import Segment
-from simindex.store.segment_writer import SEGMENT_BYTES
 from simindex.store.snapshot import Snapshot
 from simindex.store.writer import Writer
 
@@ -26,21 +22,6 @@ def create(folder: Path, options: RecipeOptions, runner: Runner) -> None:
     with open_writer(folder, runner, create=True) as writer:
         writer.recipe = options.recipe(writer.stored.recipe if writer.stored else None)
         writer.commit()
-
-
-def add(folder: Path, pairs: Iterable[tuple[object, str]], passages: bool | None, runner: Runner) -> int:
-    """Add texts that have no file. Each replaces the document that has its id."""
-    with open_writer(folder, runner) as writer:
-        passages = all(info.marks for info in writer.segments) if passages is None else passages
-        target = Target(folder, writer.recipe, passages)
-        batches = in_portions(_numbered_documents(pairs, writer), SEGMENT_BYTES // 2, 1 << 17)
-        with runner.progress("Indexing", None, " texts") as show:
-            receipts = runner.run_weighted(ingest, ((len(batch), (target, batch)) for batch in batches), show)
-        if skipped := [skip for receipt in receipts for skip in receipt.skipped]:
-            raise InputError(f"{skipped[0]}; nothing was added")
-        count = writer.append_added_texts([info for receipt in receipts for info in receipt.segments])
-        writer.commit()
-    return count
 
 
 def remove(folder: Path, ids: Sequence[str], sources: Sequence[str], runner: Runner) -> int:
@@ -70,14 +51,6 @@ def add_passages(folder: Path, runner: Runner) -> None:
 def repair(folder: Path, runner: Runner) -> list[Damage]:
     with open_writer(folder, runner) as writer:
         return verify.repair(writer, verify.find_damage(Snapshot.open(folder)))
-
-
-def _numbered_documents(pairs: Iterable[tuple[object, str]], writer: Writer) -> Iterator[Document]:
-    for id, text in pairs:
-        if not isinstance(text, str) or id is None or id == "":
-            raise InputError(f"{id!r}: a document is an id and a string, not {type(text).__name__}; nothing was added")
-        writer.texts_added += 1
-        yield Document(str(id), text, "", "", writer.texts_added)
 
 
 def _refuse_unknown(writer: Writer, ids: Sequence[str], sources: Sequence[str]) -> None:

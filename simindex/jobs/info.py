@@ -6,7 +6,7 @@ from pathlib import Path
 
 from simindex.errors import IndexDamagedError
 from simindex.results import IndexInfo, SourceInfo
-from simindex.sources.walk import local_path, printable
+from simindex.sources.locations import Location, local_path, printable
 from simindex.store.files import damaged
 from simindex.store.ledger import Ledger, read_ledger
 from simindex.store.manifest import MANIFEST, Manifest, SourceEntry, read_manifest
@@ -22,7 +22,7 @@ def index_folder(index: str | os.PathLike[str] | None) -> Path:
     return named_index(index) or Path(".simindex").resolve()
 
 
-def source_paths(folder: Path) -> list[Path]:
+def source_paths(folder: Path) -> list[Location]:
     """Where the sources of an index are, if there is one yet."""
     return [source.location(folder) for source in read_manifest(folder).sources] if (folder / MANIFEST).exists() else []
 
@@ -58,7 +58,7 @@ def describe(folder: Path, manifest: Manifest, ledger_of: Callable[[SourceEntry]
         sources=tuple(
             SourceInfo(
                 source.name,
-                printable(source.location(folder)),
+                source.shown_location(folder),
                 source.files,
                 source.settings.include,
                 source.settings.exclude,

@@ -1,11 +1,15 @@
 """Reading the texts that are asked about, as opposed to the ones that are indexed."""
 
+import codecs
+import contextlib
 import os
-import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import cast
+
+import msgspec
 
 from simindex.errors import InputError, require
 from simindex.isolation import ProcessPool
@@ -17,14 +21,15 @@ from simindex.sources import limits
 from simindex.sources.documents import Deferred, Document, split_sections
 from simindex.sources.entries import ReadSettings
 from simindex.sources.files import InMemory, SourceFile, Stamp
+from simindex.sources.locations import Location, location, name_of, printable
 from simindex.sources.parsing import parsed
+from simindex.sources.pipes import is_pipe, open_pipe
 from simindex.sources.reading import FileReading, no_text
 from simindex.sources.refusals import RefusedError, skip_for
+from simindex.sources.storage import Address
 from simindex.sources.streams import read_whole
-from simindex.sources.walk import Identity, identity_of, local_path, name_of, printable, walk
+from simindex.sources.walk import Identity, identity_of, walk
 from simindex.text.tokens import tokenize_in_chunks
-
-STANDARD_INPUT = "-"
 
 
 @dataclass
@@ -41,23 +46,24 @@ class Paper:
         return split_sections(self.text, self.document.sections if self.document else ())
 
 
-def as_paper(text: object, name: str, settings: ReadSettings) -> Paper:
-    """A string is the text itself, and a path object a file to read."""
+def as_paper(text: object, name: str, settings: ReadSettings, processes: ProcessPool | None = None) -> Paper:
+    """A string is the text itself, bytes are a file of that name, and a path object is a file to read."""
     if isinstance(text, str):
         return Paper(name, text)
-    require(isinstance(text, os.PathLike), f"{name} must be a string or a path, not {type(text).__name__}")
-    processes, path = ProcessPool(1), local_path(text)
-    try:
-        papers, skipped = read_papers([path], settings, processes)
-    finally:
-        processes.close()
+    is_content = isinstance(text, bytes | bytearray | memoryview)
+    require(
+        is_content or isinstance(text, os.PathLike), f"{name} must be a string or a path, not {type(text).__name__}"
+    )
+    paper = _in_memory(name, name, bytes(cast(bytes, text))) if is_content else location(text)
+    with contextlib.closing(ProcessPool(1)) as own_processes:
+        papers, skipped = read_papers([paper], settings, processes or own_processes)
     if len(papers) + len(skipped) > 1:
-        raise InputError(f"{printable(path)} holds {len(papers) + len(skipped):,} documents: name a single one")
+        raise InputError(f"{_shown(paper)} holds {len(papers) + len(skipped):,} documents: name a single one")
     return papers[0]
 
 
 def read_papers(
-    paths: Sequence[Path], settings: ReadSettings, processes: ProcessPool
+    paths: Sequence[Location | SourceFile], settings: ReadSettings, processes: ProcessPool
 ) -> tuple[list[Paper], list[Skip]]:
     """The papers that have text, and the rest. It is an error if none has."""
     require(bool(paths), "name at least one paper")
@@ -73,7 +79,7 @@ def read_papers(
             skipped.append(item)
     papers = _with_tokens(papers, skipped)
     if not papers:
-        raise InputError(str(skipped[0]) if skipped else f"{printable(paths[0])} holds no papers: check the path")
+        raise InputError(str(skipped[0]) if skipped else f"{_shown(paths[0])} holds no papers: check the path")
     _tell_repeated_ids_apart(papers)
     return papers, skipped
 
@@ -85,17 +91,20 @@ def log_notes(papers: Sequence[Paper]) -> None:
 
 
 def _items(
-    paths: Sequence[Path], settings: ReadSettings, files: dict[str, SourceFile]
+    paths: Sequence[Location | SourceFile], settings: ReadSettings, files: dict[str, SourceFile]
 ) -> Iterator[Document | Deferred | Skip]:
     """What the paths hold. Fills `files` by their ids."""
     paths = list(dict.fromkeys(paths))
-    names = Counter(map(name_of, paths))
+    names = Counter(name_of(path) for path in paths if not isinstance(path, SourceFile))
     seen: set[Identity] = set()
     for path in paths:
-        if str(path) == STANDARD_INPUT:
-            yield from _standard_input(settings)
+        if isinstance(path, SourceFile):
+            yield from FileReading(path, settings)
             continue
         name = name_of(path) if names[name_of(path)] == 1 else printable(path.as_posix())
+        if isinstance(path, Path) and is_pipe(path):
+            yield from _piped(path, name, settings)
+            continue
         for found in walk(path, name):
             if isinstance(found, Skip):
                 yield found
@@ -105,14 +114,27 @@ def _items(
                 yield from FileReading(found, settings)
 
 
-def _standard_input(settings: ReadSettings) -> Iterator[Document | Deferred | Skip]:
+def _piped(path: Path, id: str, settings: ReadSettings) -> Iterator[Document | Deferred | Skip]:
+    """One paper; or records, if its first line is a JSON object."""
     try:
-        data = read_whole(sys.stdin.buffer, limits.FILE_BYTES)
-    except RefusedError as error:
-        yield skip_for(STANDARD_INPUT, error)
-    else:
-        file = SourceFile(STANDARD_INPUT, STANDARD_INPUT, Stamp(len(data), 0), InMemory(STANDARD_INPUT, data))
-        yield from FileReading(file, settings)
+        with open_pipe(path) as pipe:
+            data = read_whole(pipe, limits.FILE_BYTES)
+    except (RefusedError, OSError) as error:
+        yield skip_for(id, error)
+        return
+    name = path.name
+    with contextlib.suppress(ValueError, RecursionError):
+        msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")[0], type=dict)
+        name = "records.jsonl"
+    yield from FileReading(_in_memory(id, name, data), settings)
+
+
+def _in_memory(id: str, name: str, data: bytes) -> SourceFile:
+    return SourceFile(id, name, Stamp(len(data), 0), InMemory(id, data))
+
+
+def _shown(path: Location | SourceFile) -> str:
+    return path.id if isinstance(path, SourceFile) else printable(path)
 
 
 def _with_tokens(papers: list[Paper], skipped: list[Skip]) -> list[Paper]:
@@ -133,5 +155,5 @@ def _tell_repeated_ids_apart(papers: list[Paper]) -> None:
         seen.add(paper.id)
 
 
-def files_among(texts: Sequence[object]) -> list[Path]:
-    return [Path(text) for text in texts if isinstance(text, os.PathLike)]
+def files_among(texts: Sequence[object]) -> list[Location]:
+    return [location(text) for text in texts if isinstance(text, os.PathLike | Address)]

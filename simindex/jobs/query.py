@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +18,7 @@ from simindex.options import QueryFilesOptions, QueryOptions
 from simindex.results import Match, QueryBatch, QueryResult
 from simindex.sketch.signatures import may_reach, sign
 from simindex.sketch.simhash import simhashes, to_hex
+from simindex.sources.locations import Location
 from simindex.store.snapshot import Snapshot
 from simindex.text.shingles import distinct_shingles
 from simindex.text.tokens import tokenize
@@ -43,13 +43,14 @@ class _Hits(NamedTuple):
 _NO_HITS = _Hits(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0))
 
 
-def query_files(snapshot: Snapshot, paths: Sequence[Path], options: QueryFilesOptions) -> QueryBatch:
-    with Runner(options.jobs, progress=options.progress) as runner:
-        papers, skipped = read_papers(paths, options.read_settings(snapshot.recipe), runner.processes)
-        log_notes(papers)
-        bounds = bounds_of(np.array([len(paper.text) for paper in papers], np.int64))
-        batches = slices(bounds, _BATCH_CHARACTERS, min(_BATCH_PAPERS, -(-len(papers) // runner.workers)))
-        results = runner.run("Searching", query, [(snapshot, papers[start:stop], options) for start, stop in batches])
+def query_files(
+    snapshot: Snapshot, paths: Sequence[Location], options: QueryFilesOptions, runner: Runner
+) -> QueryBatch:
+    papers, skipped = read_papers(paths, options.read_settings(snapshot.recipe), runner.processes)
+    log_notes(papers)
+    bounds = bounds_of(np.array([len(paper.text) for paper in papers], np.int64))
+    batches = slices(bounds, _BATCH_CHARACTERS, min(_BATCH_PAPERS, -(-len(papers) // runner.workers)))
+    results = runner.run("Searching", query, [(snapshot, papers[start:stop], options) for start, stop in batches])
     return QueryBatch(tuple(result for batch in results for result in batch), tuple(skipped))
 
 

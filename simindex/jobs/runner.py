@@ -72,11 +72,14 @@ class Runner:
         memory: int | None = None,
         scheduler: Any = None,
         progress: bool = False,
+        processes: ProcessPool | None = None,
     ) -> None:
+        """`processes` that are given outlive it."""
         self.workers = jobs or available_cores()
         for_workers = _WORKER_MEMORY * self.workers if scheduler is None else 0
         self._memory = memory or max(_LEAST_DEFAULT_MEMORY, for_workers)
-        self.processes = ProcessPool(self.workers)
+        self._own_processes = ProcessPool(self.workers)
+        self.processes = processes or self._own_processes
         self._scheduler = scheduler
         self._progress = progress and sys.stderr is not None and sys.stderr.isatty()
         self._stopping, self._cleanup = threading.Event(), contextlib.ExitStack()
@@ -174,7 +177,7 @@ class Runner:
 
     def _stop(self) -> None:
         self._stopping.set()
-        self.processes.close()
+        self._own_processes.close()
         if self.is_local:
             self._executor.shutdown(cancel_futures=True)
         else:

@@ -5,7 +5,7 @@ documents look for nothing, which makes a cluster cost time in proportion to its
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,23 +25,29 @@ _MOST_HITS = 1 << 19
 _ELEMENT_SLOTS = 1 << 12  # they stay in the first-level cache
 
 
+class Keepers(NamedTuple):
+    """The `first` so many documents are never dropped. If they are `alone` in dropping, the others drop nothing."""
+
+    first: int = 0
+    alone: bool = False
+
+
 @dataclass(frozen=True)
 class Contest:
     """Documents in keep order. Document i's shingles are `shingles[starts[i]:starts[i] + sizes[i]]`.
 
-    Only documents of one `group` are compared. With `keepers` set, that many come first and are never
-    dropped, and the others drop nothing.
+    Only documents of one `group` are compared.
     """
 
     shingles: U64
     starts: I64
     sizes: I64
     groups: I64
-    keepers: int | None
+    keepers: Keepers
 
     @classmethod
     def of_texts(
-        cls, texts: Any, shingle: int, most_shingles: int, groups: Array, keepers: int | None, allocate: Allocate
+        cls, texts: Any, shingle: int, most_shingles: int, groups: Array, keepers: Keepers, allocate: Allocate
     ) -> "Contest":
         shingles = allocate(most_shingles + 1, np.uint64)
         bounds, done = np.zeros(len(texts) + 1, np.int64), 0
@@ -51,6 +57,11 @@ class Contest:
             bounds[done : done + len(sets) + 1] = bounds[done] + sets.bounds
             done += len(sets)
         return cls(shingles, bounds[:-1], np.diff(bounds), groups.astype(np.int64), keepers)
+
+    @property
+    def turns(self) -> int:
+        """How many of the first documents may drop others."""
+        return self.keepers.first if self.keepers.alone else len(self.sizes)
 
 
 class Verdicts:
@@ -69,7 +80,7 @@ class Verdicts:
         """Give `documents` their turn. Each probes some lists, whose members are its candidates."""
         contest, elements = self._contest, self._elements
         lists = (probe_bounds, probes, list_bounds[:-1].copy(), list_bounds[1:], members)
-        sets = (contest.shingles, contest.starts, contest.sizes, contest.groups, self._least, contest.keepers or 0)
+        sets = (contest.shingles, contest.starts, contest.sizes, contest.groups, self._least, contest.keepers.first)
         outline = (elements.keys, elements.offsets, elements.firsts)
         scratch = (self._table, self._held_by, self._tried_by)
         arguments = (documents, *lists, *sets, *outline, *scratch, self.kept_for, self.jaccards)
@@ -86,14 +97,14 @@ def cluster_by_jaccard(contest: Contest, threshold: float, allocate: Allocate) -
         elements = elements_of(contest.shingles, contest.starts, contest.sizes, contest.groups, allocate)
         lists = prefix_lists(elements, contest.sizes, threshold, allocate)
     verdicts = Verdicts(contest, elements, np.full(count, threshold))
-    verdicts.take_turns(np.arange(count if contest.keepers is None else contest.keepers), *lists)
+    verdicts.take_turns(np.arange(contest.turns), *lists)
     return verdicts
 
 
 def cluster_by_distance(contest: Contest, codes: U64, distance: int) -> Verdicts:
     verdicts = Verdicts(contest, Elements.undivided(contest.sizes), chance_floor(contest.sizes))
-    turns = len(codes) if contest.keepers is None else contest.keepers
-    indexed = np.arange(contest.keepers or 0, len(codes), dtype=np.int32)
+    turns = contest.turns
+    indexed = np.arange(contest.keepers.first, len(codes), dtype=np.int32)
     table, at, step, hits_since_built = HammingIndex.build(codes[indexed], jobs=1), 0, 8, 0
     while at < turns:
         documents = at + np.flatnonzero(verdicts.kept_for[at : min(at + step, turns)] < 0)

@@ -65,7 +65,7 @@ def cluster_copies(
     group_keys = _most_keys(contest, by_group, group_bounds)
     lists = _Lists.with_room(int(group_keys.max()), int(contest.sizes.sum()) + count, allocate)
     nearness = (contest.shingles, contest.starts, contest.sizes, least, float(least.min()), flat_codes, distance)
-    turns = (by_group, group_bounds, group_keys, -1 if contest.keepers is None else contest.keepers)
+    turns = (by_group, group_bounds, group_keys, contest.keepers.first, contest.turns)
     scratch = (new_set(int(contest.sizes.max())), np.zeros(count, np.int32), np.empty(count + 1, np.int32))
     arguments = (*terms, *Room.for_sections(terms.bounds), *lists, *nearness, *turns, *scratch, *verdicts)
     comparisons = _take_turns(*arguments)
@@ -195,6 +195,7 @@ def _take_turns(
     group_bounds: I64,
     group_keys: I64,
     keepers: int,
+    turns: int,
     own_set: Out[U64],
     votes: Out[I32],
     candidates: Out[I32],
@@ -227,7 +228,7 @@ def _take_turns(
                     break
                 if near[document] < 0 and near[kept] < 0:
                     near[document], jaccards[document], reasons[document] = kept, jaccard, reason
-            if document >= keepers >= 0 or kept_for[document] >= 0:
+            if document >= turns or kept_for[document] >= 0:
                 continue
             if is_large:
                 used = _enter(lists, mask, own, body, document, used)

@@ -7,12 +7,12 @@ from pathlib import Path
 from simindex.drafts import replacing
 from simindex.errors import OutputError
 from simindex.output.targets import check_place
-from simindex.sources.walk import printable
+from simindex.sources.locations import Location, printable
 
 _ANSWERS = re.compile(rb"(\xef\xbb\xbf)?\s*([01]\.\d\d(\s+|$))*")
 
 
-def check_answer_file(path: Path, papers: Iterable[Path]) -> None:
+def check_answer_file(path: Path, papers: Iterable[Location]) -> None:
     if path.exists() and not (
         path.is_file() and path.stat().st_size < 1 << 20 and _ANSWERS.fullmatch(path.read_bytes())
     ):

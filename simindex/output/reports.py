@@ -1,7 +1,7 @@
 """Report files, of the kind that their ending names, and the export."""
 
 import codecs
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,9 +11,11 @@ import pyarrow.parquet as pq
 
 from simindex.drafts import replacing
 from simindex.errors import require
+from simindex.jobs.staging import staged
 from simindex.output.rows import Results, write_rows
 from simindex.output.targets import check_place, refuse_unless_replaceable
 from simindex.results import CheckBatch, CheckResult, Comparison, DedupResult, Record, Source, StripResult, to_table
+from simindex.sources.locations import Location
 from simindex.sources.own_reports import PARQUET_TAG
 from simindex.store.segment_writer import export_schema
 from simindex.store.snapshot import Snapshot
@@ -24,12 +26,20 @@ if TYPE_CHECKING:
 REPORT_ENDINGS = (".html", ".csv", ".jsonl", ".parquet")
 
 
-def check_reports(paths: Sequence[Path], inputs: Sequence[Path], endings: Sequence[str] = REPORT_ENDINGS) -> None:
+def check_reports(
+    paths: Sequence[Location], inputs: Sequence[Location], endings: Sequence[str] = REPORT_ENDINGS
+) -> None:
     """Refuse before the work is done, not after."""
     for path in paths:
         require(path.suffix.lower() in endings, f"{path.name}: the name must end in {' or '.join(endings)}")
         check_place(path, inputs)
         refuse_unless_replaceable(path)
+
+
+def write_each(targets: Sequence[Location], write: Callable[[Path], None]) -> None:
+    for target in targets:
+        with staged(target) as path:
+            write(path)
 
 
 def write_report(result: CheckBatch | Comparison, path: Path, language: str | None) -> None:

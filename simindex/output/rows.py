@@ -8,7 +8,7 @@ from typing import IO, Any
 
 import msgspec
 
-from simindex.output.terminal import harmless
+from simindex.escaping import harmless
 from simindex.results import CheckResult, Comparison, QueryResult, Record, Tabular
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")

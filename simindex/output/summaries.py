@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from simindex.output.terminal import counted, harmless, opening, percent, similarity, size, table
+from simindex.escaping import harmless
+from simindex.output.terminal import counted, opening, percent, similarity, size, table
 from simindex.results import (
     BuildSummary,
     CheckResult,
@@ -148,6 +149,8 @@ def dedup_notes(result: DedupResult) -> Iterator[str]:
             f"Kept {count:,} near {'match' if count == 1 else 'matches'} for saying something else. "
             f"An HTML --report shows why; --rule jaccard{bound} drops those too."
         )
+    if result.added is not None:
+        yield f"Added {counted(result.added, 'document')} to the archive."
     if result.whole_documents_only:
         yield "Compared whole documents only. To find a text inside a longer one, give --contained 0.8."
     if result.leaks:
@@ -179,8 +182,8 @@ def strip_totals(result: StripResult) -> Iterator[str]:
 def strip_notes(result: StripResult) -> Iterator[str]:
     if result.uneditable:
         yield (
-            f"PDF, Word and HTML cannot be edited, so {counted(len(result.uneditable), 'document')} with repeats "
-            f"can only be carried over unchanged: {harmless(_some(result.uneditable))}."
+            f"PDF, Word, Excel and HTML cannot be edited, so {counted(len(result.uneditable), 'document')} with "
+            f"repeats can only be carried over unchanged: {harmless(_some(result.uneditable))}."
         )
     yield settings_line(result.settings)
     yield from _uncleaned_lines(result.uncleaned, "repeats")

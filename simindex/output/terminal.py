@@ -1,17 +1,8 @@
-"""Text for a terminal: users' text cannot steer it, and columns line up in any script."""
+"""Figures and tables for a terminal. Columns line up in any script."""
 
-import re
 from collections.abc import Iterator, Sequence
 
-# Controls, line separators and the marks that reorder text.
-_STEERING = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff"
-_IN_A_LINE = re.compile(f"[\t\n{_STEERING}]")
-_IN_A_TEXT = re.compile(f"(?!\r\n|\f)[{_STEERING}]")
-
-
-def harmless(text: str, lines: bool = False) -> str:
-    """With escapes such as \\x1b for whatever a terminal would obey. `lines` lets line breaks stand."""
-    return (_IN_A_TEXT if lines else _IN_A_LINE).sub(lambda match: ascii(match[0])[1:-1], text)
+from simindex.escaping import harmless
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:

@@ -25,7 +25,7 @@ class Document(msgspec.Struct, gc=False):
         sections: If the text was joined from several values of a record, the UTF-8 byte at which each ends.
         partial: If only some of it could be read, a checksum of all its bytes; otherwise 0.
         value: What its record has in the `value_field` of the settings.
-        is_wrapped: Whether its text is the body of a recorded HTTP response, and so cannot be cut.
+        is_wrapped: Whether its text lies in a recorded HTTP response or a workbook, and so cannot be cut.
     """
 
     id: str

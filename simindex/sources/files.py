@@ -34,12 +34,16 @@ class InMemory(msgspec.Struct, frozen=True, gc=False):
         return io.BufferedReader(io.BytesIO(self.data))
 
 
-class Stamp(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """What tells one state of a file from another. `touched` moves even when a program puts `modified` back."""
+class Stamp(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+    """What tells one state of a file from another.
+
+    `touched` moves even when a program puts `modified` back. An object in a store has its ETag as `tag`.
+    """
 
     size: int
     modified: int
     touched: int = 0
+    tag: str = ""
 
     @classmethod
     def of(cls, status: os.stat_result) -> "Stamp":
@@ -58,6 +62,10 @@ class SourceFile(msgspec.Struct, frozen=True, gc=False):
     @property
     def size(self) -> int:
         return self.stamp.size
+
+    @property
+    def is_remote(self) -> bool:
+        return bool(self.stamp.tag)
 
     def open(self) -> IO[bytes]:
         """A small file is fetched in one go, since every system call hands the GIL to another thread."""

@@ -6,9 +6,11 @@ from collections.abc import Callable, Sequence
 
 from simindex.sources.formats import Role, layers_of
 
+INDEX_TAG = "simindex.index"  # an empty file that says its folder is an index
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 _BOOKKEEPING = re.compile(
     r"_(SUCCESS|temporary|metadata|common_metadata|spark_metadata|delta_log|(committed|started)_\w+)|.*_\$folder\$"
+    r"|cache-[0-9a-f]{16}(_\d+_of_\d+)?\.arrow"
 )
 
 
@@ -18,8 +20,8 @@ def is_passed_over(name: str) -> bool:
 
 
 def is_bookkeeping(name: str) -> bool:
-    """What Spark, Hadoop and Arrow write about a data set. It would be untrue of a cleaned one."""
-    return "_" in name and bool(_BOOKKEEPING.fullmatch(name))
+    """What Spark, Hadoop, Arrow and Hugging Face keep beside a data set. It would be untrue of a cleaned one."""
+    return bool(_BOOKKEEPING.fullmatch(name))
 
 
 def is_archive(name: str) -> bool:

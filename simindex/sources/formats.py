@@ -3,6 +3,7 @@
 import enum
 import functools
 import pkgutil
+import posixpath
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -52,6 +53,8 @@ class Format:
         return pkgutil.resolve_name(f"simindex.sources.{self.reader}")
 
 
+_ZIP, _COMPOUND_FILE = rb"PK\x03\x04", rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+
 TEXT = Format("text", Role.DOCUMENT, (), None, "whole_files:plain_text", most_bytes=limits.TEXT_BYTES, is_quick=True)
 HTML = Format(
     "html",
@@ -64,7 +67,10 @@ HTML = Format(
 )
 JSON = Format("json", Role.RECORDS, (".jsonl", ".ndjson", ".json"), None, "json_records", is_quick=True)
 PARQUET = Format("parquet", Role.RECORDS, (".parquet",), rb"PAR1\x15", "parquet_records", text_ratio=1.5, is_quick=True)
-OLD_OFFICE = Format("old office", Role.REFUSED, (), rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old_office")
+CSV = Format("csv", Role.RECORDS, (".csv", ".tsv"), None, "csv_records", version=2, is_quick=True)
+EXCEL = Format("xlsx", Role.RECORDS, (".xlsx", ".xlsm"), _ZIP, "workbooks", text_ratio=2.5)
+SAVED_DATASET = Format("saved data set", Role.RECORDS, (), None, "saved_datasets")
+OLD_OFFICE = Format("old office", Role.REFUSED, (), _COMPOUND_FILE, "old_office")
 
 FORMATS = (
     Format(
@@ -81,18 +87,24 @@ FORMATS = (
     ),
     Format("bzip2", Role.COMPRESSION, (".bz2", ".tbz2"), rb"BZh[1-9]1AY&SY", "compression:BZIP2", text_ratio=3),
     Format("xz", Role.COMPRESSION, (".xz", ".txz"), rb"\xfd7zXZ\x00", "compression:XZ", text_ratio=3),
-    Format("docx", Role.DOCUMENT, (".docx",), rb"PK\x03\x04", "docx:parse", text_ratio=0.05),
-    Format("zip", Role.ARCHIVE, (".zip",), rb"PK\x03\x04", "zip_archive", text_ratio=0.05),
+    Format("docx", Role.DOCUMENT, (".docx",), _ZIP, "docx:parse", text_ratio=0.05),
+    Format("zip", Role.ARCHIVE, (".zip",), _ZIP, "zip_archive", text_ratio=0.05),
     Format("tar", Role.ARCHIVE, (".tar",), None, "tar_archive", text_ratio=0.05),
     JSON,
-    Format("csv", Role.RECORDS, (".csv", ".tsv"), None, "csv_records", version=2, is_quick=True),
+    CSV,
     PARQUET,
+    Format(
+        "arrow", Role.RECORDS, (".arrow", ".arrows", ".feather", ".ipc"), rb"ARROW1\x00", "arrow_records", is_quick=True
+    ),
+    SAVED_DATASET,
     Format("warc", Role.RECORDS, (".warc",), None, "warc", text_ratio=0.08),
     Format("wet", Role.RECORDS, (".wet",), None, "warc"),
     Format("pdf", Role.DOCUMENT, (".pdf",), rb"%PDF-", "pdf:parse", text_ratio=0.05),
     HTML,
     TEXT,
     OLD_OFFICE,
+    EXCEL,
+    Format("xls", Role.RECORDS, (".xls",), _COMPOUND_FILE, "workbooks"),
     Format("rtf", Role.REFUSED, (), rb"\{\\rtf", "rtf"),
     Format("rar", Role.REFUSED, (), rb"Rar!\x1a\x07", "rar"),
     Format("7z", Role.REFUSED, (), rb"7z\xbc\xaf\x27\x1c", "7z"),
@@ -101,6 +113,7 @@ CURRENT_READERS = frozenset(format.versioned_name for format in FORMATS)
 HEAD_BYTES = 4096
 
 _BY_ENDING = {ending: format for format in FORMATS for ending in format.endings}
+_DESCRIPTIONS = {"state.json": b'"_data_files"', "dataset_info.json": b'"citation"', "dataset_dict.json": b'"splits"'}
 _SIGNED = [format for format in FORMATS if format.signature]
 _SIGNATURES = re.compile(b"|".join(b"(%s)" % format.signature for format in _SIGNED))
 
@@ -108,6 +121,8 @@ _SIGNATURES = re.compile(b"|".join(b"(%s)" % format.signature for format in _SIG
 def format_of(name: str, head: bytes = b"") -> Format:
     """By the first bytes; by the ending where those say nothing, or fit several formats."""
     by_ending = _BY_ENDING.get(name[name.rfind(".") :].lower(), TEXT)
+    if by_ending is JSON and (key := _DESCRIPTIONS.get(name.rpartition("/")[2])) and key in head:
+        return SAVED_DATASET
     if signature := _SIGNATURES.match(head):
         by_signature = _SIGNED[(signature.lastindex or 1) - 1]
         return by_ending if by_ending.signature == by_signature.signature else by_signature
@@ -126,3 +141,10 @@ def name_within(name: str) -> str:
         return name
     stem, _, ending = name.lower().rpartition(".")
     return f"{stem}.tar" if ending.startswith("t") else stem
+
+
+def inner_ending(name: str) -> str:
+    """The ending of what a file holds, apart from any compression."""
+    while (within := name_within(name)) != name:
+        name = within
+    return posixpath.splitext(name)[1].lower().replace(".ndjson", ".jsonl")

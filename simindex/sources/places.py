@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Mapping
 from dataclasses import dataclass
+from typing import Protocol
 
 from simindex.isolation import ProcessPool
 from simindex.native.kernel import I64
@@ -14,11 +15,16 @@ from simindex.sources.reading import FileReading
 
 
 def is_quick_to_read(file: SourceFile) -> bool:
-    return all(format.is_quick for format in layers_of(file.below))
+    return not file.is_remote and all(format.is_quick for format in layers_of(file.below))
+
+
+class Place(Protocol):
+    def read(self, rows: Mapping[str, I64]) -> Generator[Batch, None, None]:
+        """In their order, at least the documents at these rows of these files, if they are still there."""
 
 
 @dataclass(frozen=True)
-class Place:
+class InFiles:
     """Whole files, or a stretch of one."""
 
     files: tuple[SourceFile, ...]
@@ -26,7 +32,6 @@ class Place:
     stretch: Stretch | None
 
     def read(self, rows: Mapping[str, I64]) -> Generator[Batch, None, None]:
-        """In their order, at least the documents at these rows of these files, if they are still there."""
         processes = ProcessPool(1)  # for a file that is not what its name says
         readings = (
             FileReading(file, self.settings, self.stretch, "", wanted_rows=rows[file.id])

@@ -13,7 +13,7 @@ from simindex.sources.files import SourceFile, digest_of
 from simindex.sources.filters import PathFilter, is_passed_over
 from simindex.sources.formats import HEAD_BYTES, JSON, PARQUET, Format, Role, format_of
 from simindex.sources.own_reports import is_report
-from simindex.sources.refusals import RefusedError, check_size, skip_for
+from simindex.sources.refusals import NOT_THE_FILES_FAULT, RefusedError, check_size, skip_for
 from simindex.sources.streams import drain, peek, read_whole
 from simindex.sources.whole_files import read_document
 
@@ -24,7 +24,7 @@ class FileReading:
 
     Attributes:
         stretch: If given, only that is read.
-        digest: A checksum of the whole file. Unless it is given, it is taken before the file is read.
+        digest: A checksum of the whole file. Unless it is given, it is taken before a local file is read.
         readers: The readers that were needed, with their versions.
         wanted_rows: As in `Entry`.
         position: About how far into the file the reading is.
@@ -54,14 +54,14 @@ class FileReading:
                     if count % 256 == 255 or not isinstance(item, Document):
                         self.position = max(self.position, stream.tell())
                     yield item
-        except (ImportError, MemoryError):
+        except NOT_THE_FILES_FAULT:
             raise
         except Exception as error:
             yield skip_for(self.file.id, error)
 
     def _items(self, entry: Entry) -> Iterator[Item]:
         if self.digest is None:
-            self.digest = digest_of(entry.stream)
+            self.digest = "" if self.file.is_remote else digest_of(entry.stream)
         return _read(entry) if self.stretch is None else _read_stretch(entry, self.stretch)
 
 
@@ -72,11 +72,11 @@ def format_to_split(file: SourceFile, settings: ReadSettings) -> Format | None:
             entry = Entry.of(file, stream, settings)
             format = format_of_entry(entry)
             is_packed = format.role is Role.COMPRESSION
-            entry = _unpacked(entry, format) if is_packed else entry
+            entry = unpacked_entry(entry, format) if is_packed else entry
             inner, head = format_of_entry(entry), peek(entry.stream, HEAD_BYTES)
             is_data = (inner is JSON or (inner is PARQUET and not is_packed)) and not is_report(head, entry.stream)
             return format if is_data and inner.code.can_split(entry) else None
-    except (ImportError, MemoryError):
+    except NOT_THE_FILES_FAULT:
         raise
     except Exception:  # reading it whole will say what is wrong
         return None
@@ -117,12 +117,12 @@ def _read_stretch(entry: Entry, stretch: Stretch) -> Iterator[Item]:
     format = format_of_entry(entry)
     if stretch.frame is not None:
         entry.stream.seek(stretch.frame)
-        entry, format = _unpacked(entry, format), JSON
+        entry, format = unpacked_entry(entry, format), JSON
         entry.readers.add(JSON.versioned_name)
     yield from format.code.read_stretch(entry, stretch)
 
 
-def _unpacked(entry: Entry, compression: Format) -> Entry:
+def unpacked_entry(entry: Entry, compression: Format) -> Entry:
     (member,) = compression.code.members(entry)
     return cast(Entry, member.open())
 
@@ -136,7 +136,7 @@ def _read_archive(entry: Entry, format: Format) -> Iterator[Item]:
             continue
         try:
             yield from _read_member(member)
-        except (ImportError, MemoryError):
+        except NOT_THE_FILES_FAULT:
             raise
         except Exception as error:
             entry.allowance.spend(0)  # one that is used up ends the whole file

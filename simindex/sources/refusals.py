@@ -1,8 +1,11 @@
 """How a reader says that it cannot read something."""
 
+from simindex.errors import StorageError
 from simindex.messages import worded
 from simindex.results import Skip
 from simindex.sources import limits
+
+NOT_THE_FILES_FAULT = (ImportError, MemoryError, StorageError)
 
 
 class RefusedError(Exception):

@@ -1,15 +1,18 @@
 """Copying a file with edits, in its own format."""
 
 import functools
+import shutil
+from collections.abc import Sequence
 from typing import IO
 
+from simindex.sources import limits
 from simindex.sources.containers import Member
 from simindex.sources.edits import WHOLE, FileEdits
 from simindex.sources.entries import Entry
 from simindex.sources.filters import is_bookkeeping
 from simindex.sources.formats import TEXT, Format, Role
 from simindex.sources.lines import LineFile
-from simindex.sources.reading import format_of_entry
+from simindex.sources.reading import format_of_entry, unpacked_entry
 from simindex.sources.streams import drain
 
 
@@ -25,6 +28,19 @@ def rewrite(entry: Entry, target: IO[bytes], edits: FileEdits) -> None:
         _rewrite_container(entry, format, target, edits)
     if entry.depth:
         drain(entry.stream)
+
+
+def repack(entry: Entry, target: IO[bytes], edits: FileEdits, compressions: Sequence[Format]) -> None:
+    """The same in these compressions, from the outside in, and without its own."""
+    if compressions:
+        with compressions[0].code.packer(entry, target) as pack:
+            pack(Member(entry.id, "", None), lambda inner: repack(entry, inner, edits, compressions[1:]))
+    elif (format := format_of_entry(entry)).role is Role.COMPRESSION:
+        repack(unpacked_entry(entry, format), target, edits, [])
+    elif edits:
+        rewrite(entry, target, edits)
+    else:
+        shutil.copyfileobj(entry.stream, target, limits.MIB)
 
 
 def _rewrite_container(entry: Entry, format: Format, target: IO[bytes], edits: FileEdits) -> None:

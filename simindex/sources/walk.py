@@ -1,44 +1,23 @@
-"""Which files a folder on a disk holds."""
+"""Which files a source holds."""
 
 import contextlib
 import os
-import re
 import stat
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from simindex.errors import InputError, OptionError, require
+from simindex.errors import InputError
 from simindex.results import Skip
-from simindex.sources.files import OnDisk, SourceFile, Stamp
-from simindex.sources.filters import PathFilter, is_passed_over
+from simindex.sources.files import Content, OnDisk, SourceFile, Stamp
+from simindex.sources.filters import INDEX_TAG, PathFilter, is_passed_over
+from simindex.sources.locations import Location, name_of, printable
 from simindex.sources.refusals import skip_for
+from simindex.sources.storage import Address
 
-INDEX_TAG = "simindex.index"  # an empty file that says its folder is an index
 _FORMAT_1_NAMES = {"documents", "texts", "lookup", "state", "manifest.json"}  # it had no tag
-_ADDRESS = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:/")  # a `Path` keeps one slash of the two
 
 Identity = tuple[int, int] | str
-
-
-def local_path(path: object) -> Path:
-    """A path that a user gave. An address such as s3://b/i would otherwise become a folder named `s3:`."""
-    if not isinstance(path, str | os.PathLike):
-        raise OptionError(f"a path must be a string or a path object, not {type(path).__name__}")
-    name = os.fsdecode(path)
-    require("\0" not in name, "a path cannot hold a zero character")
-    if address := _ADDRESS.match(name):
-        raise OptionError(f"{address[0]}/ addresses are not supported: give a path on this machine")
-    return Path(name)
-
-
-def printable(name: str | os.PathLike[str]) -> str:
-    """A file name as valid text: bytes that are not UTF-8 become escapes."""
-    return os.fsencode(name).decode("utf-8", "backslashreplace")
-
-
-def name_of(path: str | os.PathLike[str]) -> str:
-    return printable(os.path.basename(os.path.abspath(path))) or "root"
 
 
 def identity_of(path: str, status: os.stat_result | None = None) -> Identity:
@@ -58,9 +37,14 @@ def is_index(folder: Path) -> bool:
 
 
 def walk(
-    root: Path, name: str, include: Sequence[str] = (), exclude: Sequence[str] = ()
+    root: Location, name: str, include: Sequence[str] = (), exclude: Sequence[str] = ()
 ) -> Iterator[SourceFile | Skip]:
     """The files at or below `root`, each once, whatever links lead to it. Indexes are left out."""
+    if isinstance(root, Address):
+        from simindex.sources.objects import walk_objects
+
+        yield from walk_objects(root, name, PathFilter(include, exclude))
+        return
     try:
         status = root.stat()
         if not stat.S_ISDIR(status.st_mode):
@@ -140,3 +124,8 @@ class _Walk:
         known = identity in self._seen
         self._seen.add(identity)
         return not known
+
+
+def content_at(path: Location) -> Content:
+    """Of a file that exists."""
+    return next(found.content for found in walk(path, path.name) if isinstance(found, SourceFile))

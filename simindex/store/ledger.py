@@ -26,6 +26,8 @@ class Version(msgspec.Struct, frozen=True, array_like=True, gc=False):
     def is_still(self, file: SourceFile) -> bool:
         if file.stamp == self.stamp:
             return True
+        if file.is_remote:
+            return self.may_be_the_content_of(file)
         can_tell = bool(self.digest) or not self.stamp.touched  # format 1 kept neither
         return can_tell and file.stamp.modified == self.stamp.modified and self.may_be_the_content_of(file)
 
@@ -35,6 +37,8 @@ class Version(msgspec.Struct, frozen=True, array_like=True, gc=False):
     def may_be_the_content_of(self, file: SourceFile) -> bool:
         if file.stamp == self.stamp:
             return True
+        if file.is_remote:
+            return (file.size, file.stamp.tag) == (self.stamp.size, self.stamp.tag)
         return file.size == self.stamp.size and (not self.digest or self.digest == content_digest(file.content))
 
 

@@ -10,7 +10,8 @@ from pathlib import Path
 import filelock
 
 from simindex.errors import ClusterError, IndexDamagedError, IndexLockedError, OutputError, SimindexError
-from simindex.sources.walk import INDEX_TAG, is_index
+from simindex.sources.filters import INDEX_TAG
+from simindex.sources.walk import is_index
 from simindex.store.files import FOLDERS
 from simindex.store.leftovers import clear_leftovers, data_files
 from simindex.store.manifest import MANIFEST, UNFINISHED, read_manifest

@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
-from urllib.parse import quote, unquote_to_bytes
+from urllib.parse import quote, unquote, unquote_to_bytes
 
 import msgspec
 
@@ -14,6 +14,9 @@ from simindex.recipe import TOKENIZER, Recipe
 from simindex.results import Skip
 from simindex.sources.entries import ReadSettings
 from simindex.sources.files import SourceFile
+from simindex.sources.locations import Location, printable
+from simindex.sources.pipes import is_spool
+from simindex.sources.storage import Address
 from simindex.sources.walk import walk
 from simindex.store.files import FileInfo, checksum
 
@@ -78,6 +81,7 @@ class TableInfo(msgspec.Struct, frozen=True):
 
 class SourceEntry(msgspec.Struct, frozen=True):
     """`path` is absolute and `relative_path` starts at the index. Both are percent-encoded.
+    A source in object storage has its address as `path`, and no `relative_path`.
 
     `has_links` says whether any of its files has another name, which may lie outside it.
     """
@@ -91,26 +95,43 @@ class SourceEntry(msgspec.Struct, frozen=True):
     unreadable: int = 0
     has_links: bool = False
 
-    def locations(self, folder: Path) -> list[Path]:
-        """Where the source was, and where it is if it moved together with the index."""
-        absolute, relative = (os.fsdecode(unquote_to_bytes(path)) for path in (self.path, self.relative_path))
-        return [Path(absolute), Path(os.path.normpath(folder / relative))]
+    @property
+    def is_piped(self) -> bool:
+        """If so, its file lasted for one run, and the index has the only copy of its text."""
+        return bool(self.relative_path) and is_spool(_decode_path(self.path))
 
-    def location(self, folder: Path) -> Path:
-        recorded, moved = self.locations(folder)
-        return moved if not os.path.exists(recorded) and os.path.exists(moved) else recorded
+    def locations(self, folder: Path) -> list[Location]:
+        """Where the source was, and where it is if it moved together with the index."""
+        if not self.relative_path:
+            scheme, _, rest = unquote(self.path).partition("://")
+            return [Address.parse(scheme, rest).with_credentials_in_use()]
+        return [_decode_path(self.path), Path(os.path.normpath(folder / _decode_path(self.relative_path)))]
+
+    def location(self, folder: Path) -> Location:
+        recorded, *moved = self.locations(folder)
+        return moved[0] if moved and not os.path.exists(str(recorded)) and os.path.exists(str(moved[0])) else recorded
+
+    def shown_location(self, folder: Path) -> str:
+        return "a pipe" if self.is_piped else printable(self.location(folder))
 
     def walk(self, folder: Path) -> Iterator[SourceFile | Skip]:
         """Its files as they are now, under the filters that it was built with."""
         return walk(self.location(folder), self.name, self.settings.include, self.settings.exclude)
 
 
-def encode_path(path: str | Path) -> str:
-    return quote(os.fsencode(path), safe="/\\: ")
+def encode_path(path: str | Location) -> str:
+    return quote(os.fsencode(str(path)), safe="/\\: ")
+
+
+def _decode_path(path: str) -> Path:
+    return Path(os.fsdecode(unquote_to_bytes(path)))
 
 
 class Manifest(msgspec.Struct, frozen=True):
-    """`texts_added` counts all that `add` was ever given, and so numbers them in order."""
+    """`texts_added` counts all that `add` was ever given, and so numbers them in order.
+
+    `feeds` has the latest batches that `--add` was given, by their checksums, and that count before each.
+    """
 
     recipe: Recipe
     segments: tuple[SegmentInfo, ...] = ()
@@ -118,6 +139,7 @@ class Manifest(msgspec.Struct, frozen=True):
     sources: tuple[SourceEntry, ...] = ()
     texts_added: int = 0
     format_version: int = FORMAT_VERSION
+    feeds: tuple[tuple[str, int], ...] = ()
 
     @property
     def is_current(self) -> bool:

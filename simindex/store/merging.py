@@ -7,13 +7,11 @@ from typing import TypeVar
 import numpy as np
 
 from simindex.lookup.hamming import HammingIndex
-from simindex.lookup.samples import sample_postings
-from simindex.sketch.signatures import Signed
 from simindex.store.arrays import write_arrays
 from simindex.store.manifest import SegmentInfo, TableInfo
 from simindex.store.segment import Segment
 from simindex.store.segment_writer import SEGMENT_BYTES
-from simindex.store.snapshot import BAND_ARRAYS, SAMPLE_PREFIX
+from simindex.store.snapshot import BAND_ARRAYS, SAMPLE_PREFIX, postings_of_samples
 
 T = TypeVar("T")
 
@@ -67,9 +65,7 @@ def band_table(folder: Path, infos: Sequence[SegmentInfo]) -> TableInfo:
     table = HammingIndex.build(np.concatenate([Segment(folder, info).sketch.whole("codes") for info in infos]), jobs=1)
     arrays = {name: getattr(table, name) for name in BAND_ARRAYS}
     if len(table) > _MOST_SCANNED_ROWS:
-        sketches = (Segment(folder, info).sketch for info in infos)
-        samples = [Signed(sketch.whole("signatures"), sketch.whole("further")).samples() for sketch in sketches]
-        postings = sample_postings(samples)
+        postings = postings_of_samples(Segment(folder, info) for info in infos)
         arrays |= {SAMPLE_PREFIX + name: getattr(postings, name) for name in ("directory", "entries")}
     return TableInfo(tuple(info.name for info in infos), write_arrays(folder, "bands", arrays))
 

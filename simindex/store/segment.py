@@ -61,12 +61,13 @@ class Segment:
 
     def rows_with(self, name: str, keys: U64) -> I64:
         """The live rows whose id, file or source key is one of these."""
-        if name == "id_keys" and len(keys) < self.info.rows // 256:
+        if name == "id_keys" and len(keys) < self.info.rows:
             # Only the two keys around each place are checked: if they are sound, so was the search.
             places = self.sketch.unchecked["sorted_id_keys"].searchsorted(keys)
             around = np.clip(np.concatenate([places - 1, places]), 0, self.info.rows - 1)
-            if not (self.gather("sorted_id_keys", around)[len(keys) :] == keys).any():
-                return np.empty(0, np.int64)
+            keys = keys[self.gather("sorted_id_keys", around)[len(keys) :] == keys]
+        if not len(keys):
+            return np.empty(0, np.int64)
         return np.flatnonzero(np.isin(self.sketch.whole(name), keys) & self.live)
 
     def gather(self, name: str, rows: I64) -> Array:

@@ -1,16 +1,17 @@
 """One committed state of an index, which stays readable whatever writers do."""
 
 import functools
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from simindex.lookup.hamming import HammingIndex
 from simindex.lookup.postings import Postings
-from simindex.lookup.samples import find_sharing, samples_needed
+from simindex.lookup.samples import find_near_any, find_sharing, sample_postings, samples_needed
 from simindex.native.kernel import I64, U8, U64
-from simindex.sketch.signatures import Signed, scan
+from simindex.native.ragged import distinct
+from simindex.sketch.signatures import Signed, may_reach, scan
 from simindex.store.arrays import Arrays
 from simindex.store.collection import Collection
 from simindex.store.ledger import Ledger, decode_ledger
@@ -20,6 +21,7 @@ from simindex.store.segment import Segment
 
 BAND_ARRAYS = ("codes", "directory", "banded", "rows")
 SAMPLE_PREFIX = "sample_"
+_MOST_SCANNING = 256  # texts; for more, a small table's samples are sorted on the spot
 
 
 class Snapshot(Collection):
@@ -70,6 +72,22 @@ class Snapshot(Collection):
                 live = self.are_live(documents)
                 yield texts[live], documents[live]
 
+    def near_any(self, asked: Signed, jaccard: float, table: int) -> I64:
+        """The live documents of one table that may reach this Jaccard with any of the texts. Two samples must do."""
+        (base, codes, _), postings = self.tables[table], self._sample_postings[table]
+        if postings is None and len(asked.signatures) <= _MOST_SCANNING:
+            found = [documents for _, documents in self._scanned(asked.signatures, jaccard, base, base + len(codes))]
+        else:
+            segments = self.segments[slice(*self.bases.searchsorted([base, base + len(codes)]))]
+            pairs, crowd = find_near_any(postings or postings_of_samples(segments), asked.samples(), jaccard)
+            found = [crowd + base]
+            for texts, rows in pairs:
+                found.append(
+                    rows[may_reach(asked.signatures[texts], self.gather("signatures", rows + base), jaccard)] + base
+                )
+        documents = distinct(np.concatenate([np.empty(0, np.int64), *found]))
+        return documents[self.are_live(documents)]
+
     def nearest(self, code: U64) -> int | None:
         """The least distance to a live document."""
         live, found = np.concatenate([np.empty(0, np.bool_), *(each.live for each in self.segments)]), []
@@ -108,3 +126,8 @@ class Snapshot(Collection):
             tables.append((base, table, arrays))
             base += len(table)
         return tables
+
+
+def postings_of_samples(segments: Iterable[Segment]) -> Postings:
+    sketches = (segment.sketch for segment in segments)
+    return sample_postings([Signed(each.whole("signatures"), each.whole("further")).samples() for each in sketches])

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import msgspec
 import numpy as np
 
+from simindex.errors import InputError
 from simindex.native.kernel import I64, U64
 from simindex.native.ragged import bounds_of, distinct, run_starts
 from simindex.recipe import Recipe
@@ -20,6 +21,7 @@ from simindex.store.manifest import Manifest, SegmentInfo, SourceEntry, write_ma
 from simindex.store.segment import Segment
 
 _IDS_AT_ONCE = 1 << 20
+_FEEDS_REMEMBERED = 1000
 
 
 class Workers(Protocol):
@@ -38,6 +40,11 @@ class Writer:
         self.recipe, self.texts_added = draft.recipe, draft.texts_added
         self.segments, self.tables = list(draft.segments), list(draft.tables)
         self.sources = {source.name: source for source in draft.sources}
+        self.feeds = dict(draft.feeds)
+
+    @property
+    def has_marks(self) -> bool:
+        return all(info.marks for info in self.segments)
 
     def uncommitted_bytes(self) -> int:
         """What an interrupted build has already written."""
@@ -67,20 +74,24 @@ class Writer:
 
     def append_from_files(self, new: list[SegmentInfo]) -> None:
         """A document whose id repeats an earlier one gets its row number appended. It replaces an added text."""
-        while tasks := {at: (self.folder, new[at], rows) for at, rows in enumerate(self._repeats(new)) if len(rows)}:
-            renamed = self.workers.run("Renaming repeated ids", segment_writer.rename, list(tasks.values()))
-            new = list((dict(enumerate(new)) | dict(zip(tasks, renamed, strict=True))).values())
+        new = self._renamed(new, self._repeats)
         if new and self.texts_added:
             added = self._ids_of_added_texts()
             self.delete("id_keys", added[np.isin(added, self._ids_in(new))])
         self.segments += new
 
-    def append_added_texts(self, new: list[SegmentInfo]) -> int:
-        """A text replaces whatever has its id, also among the new ones. Returns how many remain."""
+    def replace_with(self, new: list[SegmentInfo]) -> None:
+        """Each text replaces whatever has its id."""
+        for info, rows in zip(new, self._repeats(new), strict=True):
+            if len(rows):
+                id = Segment(self.folder, info).documents(rows[:1], ["id"])[0][0].as_py()
+                raise InputError(f"the id {id!r} is given twice; nothing was added (after pd.concat, reset the index)")
         self.delete("id_keys", self._ids_in(new))
-        new = [info for info in map(self._less, new, self._repeats(new, keep_last=True)) if info.live_rows]
         self.segments += new
-        return sum(info.live_rows for info in new)
+
+    def append_beside(self, new: list[SegmentInfo]) -> None:
+        """A text whose id is taken gets its number appended."""
+        self.segments += self._renamed(new, self._clashes)
 
     def commit(self, passages: bool = False, compact: bool = False) -> Manifest:
         """Bring the derived files up to date and make the draft the index. `passages` adds missing marks."""
@@ -119,7 +130,8 @@ class Writer:
         """It lists the segments in the tables' order, so that a table's rows are consecutive documents."""
         by_name = {info.name: info for info in self.segments}
         segments = tuple(by_name[name] for table in self.tables for name in table.segments)
-        return Manifest(self.recipe, segments, tuple(self.tables), tuple(self.sources.values()), self.texts_added)
+        feeds = tuple(self.feeds.items())[-_FEEDS_REMEMBERED:]
+        return msgspec.structs.replace(self.draft(), segments=segments, tables=tuple(self.tables), feeds=feeds)
 
     def _publish(self, manifest: Manifest) -> None:
         # Files are synced as they are written. Their names must be durable before the manifest
@@ -129,6 +141,25 @@ class Writer:
                 sync_folder(self.folder / name)
             write_manifest(self.folder, manifest)
         sync_folder(self.folder)
+
+    def _renamed(
+        self, new: list[SegmentInfo], find_rows: Callable[[list[SegmentInfo]], list[I64]]
+    ) -> list[SegmentInfo]:
+        while tasks := {at: (self.folder, new[at], rows) for at, rows in enumerate(find_rows(new)) if len(rows)}:
+            renamed = self.workers.run("Renaming repeated ids", segment_writer.rename, list(tasks.values()))
+            new = list((dict(enumerate(new)) | dict(zip(tasks, renamed, strict=True))).values())
+        return new
+
+    def _clashes(self, new: list[SegmentInfo]) -> list[I64]:
+        """For each segment, the rows whose id the index has, or an earlier one of the new rows."""
+        keys, segments = np.sort(self._ids_in(new)), (Segment(self.folder, info) for info in self.segments)
+        taken = np.concatenate(
+            [keys[:0], *(each.gather("id_keys", each.rows_with("id_keys", keys)) for each in segments)]
+        )
+        return [
+            np.union1d(Segment(self.folder, info).rows_with("id_keys", taken), repeats)
+            for info, repeats in zip(new, self._repeats(new), strict=True)
+        ]
 
     def _less(self, info: SegmentInfo, rows: I64) -> SegmentInfo:
         if not len(rows):
@@ -146,8 +177,8 @@ class Writer:
         ids = (segment.gather("id_keys", segment.rows_with("file_keys", no_file)) for segment in segments)
         return np.concatenate([np.empty(0, np.uint64), *ids])
 
-    def _repeats(self, new: list[SegmentInfo], keep_last: bool = False) -> list[I64]:
-        """For each segment, the live rows that share their id with the first, or the last, that has it."""
+    def _repeats(self, new: list[SegmentInfo]) -> list[I64]:
+        """For each segment, the live rows that share their id with an earlier one."""
         partitions = -(-sum(info.rows for info in new) // _IDS_AT_ONCE)
         tasks = [(self.folder, new, partition, partitions) for partition in range(partitions)]
         repeated = np.concatenate([np.empty(0, np.uint64), *self.workers.run("Comparing ids", repeated_ids, tasks)])
@@ -155,7 +186,7 @@ class Writer:
             return [np.empty(0, np.int64)] * len(new)
         keys, live = self._ids_in(new), np.concatenate([Segment(self.folder, info).live for info in new])
         sharing = np.flatnonzero(np.isin(keys, repeated) & live)
-        by_id = sharing[np.argsort(keys[sharing], kind="stable")][:: -1 if keep_last else 1]
+        by_id = sharing[np.argsort(keys[sharing], kind="stable")]
         repeats, bases = np.sort(by_id[~run_starts(keys[by_id])]), bounds_of(np.array([info.rows for info in new]))
         by_segment = np.split(repeats, repeats.searchsorted(bases[1:-1]))
         return [places - base for places, base in zip(by_segment, bases, strict=False)]

@@ -10,7 +10,7 @@ from simindex.jobs.info import source_paths
 from simindex.jobs.papers import Paper, as_paper, files_among
 from simindex.jobs.runner import Runner, log
 from simindex.options import CheckOptions
-from simindex.output.reports import anonymized, check_reports, write_report
+from simindex.output.reports import anonymized, check_reports, write_each, write_report
 from simindex.results import CheckBatch, Skip
 from simindex.store.snapshot import Snapshot
 
@@ -43,10 +43,10 @@ def check_papers(
     runner: Runner,
 ) -> CheckBatch:
     templates = [
-        as_paper(template, "template", options.read_settings(index.recipe)).text for template in options.ignore
+        as_paper(template, "template", options.read_settings(index.recipe), runner.processes).text
+        for template in options.ignore
     ]
     results = Checker(index, searchable, papers, len(skipped), templates, options).check_all(runner)
     batch = CheckBatch(tuple(map(anonymized, results) if options.anonymize else results), tuple(skipped))
-    for path in options.report:
-        write_report(batch, path, options.lang)
+    write_each(options.report, lambda path: write_report(batch, path, options.lang))
     return batch

@@ -14,7 +14,7 @@ def compare_texts(original: object, copy: object, options: CompareOptions) -> Co
     if options.answer:
         check_answer_file(options.answer, files)
     if options.report:
-        from simindex.output.reports import check_reports, write_report
+        from simindex.output.reports import check_reports, write_each, write_report
 
         check_reports(options.report, files)
     settings = options.read_settings(recipe)
@@ -23,8 +23,8 @@ def compare_texts(original: object, copy: object, options: CompareOptions) -> Co
         for name, text in (("original", original), ("copy", copy))
     ]
     result = compare(papers[0], papers[1], recipe, options)
-    for path in options.report:
-        write_report(result, path, options.lang)
+    if options.report:
+        write_each(options.report, lambda path: write_report(result, path, options.lang))
     if options.answer:
         write_answer(options.answer, result.copied)
     return result

@@ -1,36 +1,91 @@
-"""`dedup`, of an index or of sources."""
+"""`dedup`, of an index, of sources or of data in memory."""
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from simindex.jobs.dedup.criterion import Criterion
+from simindex.jobs.dedup.drops import Drops
 from simindex.jobs.dedup.edits import changes_for, check_mark
-from simindex.jobs.dedup.job import dedup
-from simindex.options import DedupOptions, DedupSourcesOptions
-from simindex.output.reports import write_dedup_report
-from simindex.results import DedupResult
+from simindex.jobs.dedup.job import dedup, require_comparable
+from simindex.jobs.dedup.narrowing import excerpt, near_documents
+from simindex.jobs.dedup.positions import by_position
+from simindex.jobs.feed import Feed
+from simindex.jobs.opening import open_snapshot
+from simindex.jobs.runner import log
+from simindex.options import DedupOptions, DedupSourcesOptions, DedupTableOptions
+from simindex.output.reports import write_dedup_report, write_each
+from simindex.results import DedupResult, RowDuplicates
+from simindex.sources.locations import Location
+from simindex.sources.tables import Table
+from simindex.store.locking import open_writer
+from simindex.store.scratch import scratch_folder
 from simindex.store.snapshot import Snapshot
-from simindex.workflows.corpus import Against, Corpus, corpus_of_index, corpus_of_sources, write_output
+from simindex.workflows.corpus import (
+    Against,
+    Corpus,
+    corpus_of_index,
+    corpus_of_sources,
+    corpus_of_table,
+    write_output,
+)
 
 
 def dedup_index(index: Snapshot, names: Sequence[str] | None, against: Against, options: DedupOptions) -> DedupResult:
-    with corpus_of_index(index, names, against, options, needs_codes=True) as corpus:
-        return _dedup_and_write(corpus, options)
+    with corpus_of_index(index, names, against, options, True) as corpus, _deduplicated(corpus, options) as (result, _):
+        return result
 
 
 def dedup_sources(
-    paths: Sequence[Path], folder: Path | None, against: Against, options: DedupSourcesOptions
+    paths: Sequence[Location], folder: Path | None, against: Against, options: DedupSourcesOptions
 ) -> DedupResult:
-    with corpus_of_sources(paths, folder, against, options, options, options.distance is not None) as corpus:
-        return _dedup_and_write(corpus, options)
+    with (
+        corpus_of_sources(paths, folder, against, options, options, options.distance is not None) as corpus,
+        _deduplicated(corpus, options) as (result, _),
+    ):
+        return result
 
 
-def _dedup_and_write(corpus: Corpus, options: DedupOptions) -> DedupResult:
+def dedup_table(table: Table, against: Against, options: DedupTableOptions, single: bool = False) -> RowDuplicates:
+    with (
+        corpus_of_table(table, against, options, options.distance is not None) as corpus,
+        _deduplicated(corpus, options, single) as (result, drops),
+    ):
+        return by_position(result, drops, len(table))
+
+
+@contextlib.contextmanager
+def _deduplicated(corpus: Corpus, options: DedupOptions, single: bool = False) -> Iterator[tuple[DedupResult, Drops]]:
+    """A feed commits last, so that a run which fails or is killed has added nothing."""
+    with contextlib.ExitStack() as stack:
+        archive, feed = corpus.archive, None
+        if archive is not None:
+            require_comparable(corpus.index.recipe, archive.recipe)
+            batch = corpus.participants(None)
+            if options.add:
+                writer = stack.enter_context(open_writer(archive.folder, corpus.runner))
+                archive = open_snapshot(archive.folder, archive.segments)  # as it is, now that no one can change it
+                feed = Feed(writer, archive, batch, single)
+            near = None if options.contained else near_documents(archive, batch, Criterion.of(options), corpus.runner)
+            if (near := feed.as_before_the_batch(near) if feed else near) is not None:
+                archive = excerpt(
+                    archive, near, stack.enter_context(scratch_folder(corpus.index.storage)), corpus.runner
+                )
+        result, drops = _dedup_and_write(corpus, archive, options)
+        if feed and result.uncleaned:
+            log.warning("Nothing was added to the archive, because the output is not clean.")
+        elif feed:
+            result = replace(result, added=feed.commit(drops, corpus.runner))
+        yield result, drops
+
+
+def _dedup_and_write(corpus: Corpus, archive: Snapshot | None, options: DedupOptions) -> tuple[DedupResult, Drops]:
     if options.mark:
         check_mark(options.mark, corpus.index.manifest.sources_named(corpus.names))
-    result, drops = dedup(corpus.index, corpus.names, corpus.participants(), options, corpus.runner)
+    result, drops = dedup(corpus.index, corpus.names, corpus.participants(archive, options.add), options, corpus.runner)
     saved = 0 if options.mark else result.bytes_saved
     result = replace(result, uncleaned=write_output(corpus, lambda: changes_for(drops, options.mark), saved, options))
-    for path in options.report:
-        write_dedup_report(result, drops, ", ".join(corpus.names or ()), path, options.lang)
-    return result
+    subject = ", ".join(corpus.names or ())
+    write_each(options.report, lambda path: write_dedup_report(result, drops, subject, path, options.lang))
+    return result, drops

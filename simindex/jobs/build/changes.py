@@ -1,7 +1,6 @@
 """What changed in a source since the index last saw it."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import msgspec
 
@@ -13,6 +12,7 @@ from simindex.sources.edits import part_key
 from simindex.sources.entries import ReadSettings
 from simindex.sources.files import SourceFile
 from simindex.sources.filters import is_archive
+from simindex.sources.locations import Location
 from simindex.sources.walk import walk
 from simindex.store.ledger import NOT_LISTED, FileState, Ledger, Removal, Version
 from simindex.store.writer import Writer
@@ -26,7 +26,7 @@ class SourceChanges:
     """
 
     name: str
-    path: Path
+    path: Location
     settings: ReadSettings
     before: Ledger
     ledger: Ledger
@@ -37,7 +37,7 @@ class SourceChanges:
     has_links: bool = False
 
 
-def find_changes(writer: Writer, name: str, path: Path, options: BuildOptions) -> SourceChanges:
+def find_changes(writer: Writer, name: str, path: Location, options: BuildOptions) -> SourceChanges:
     earlier = writer.sources[name].settings if name in writer.sources else ReadSettings()
     settings, before = options.read_settings(writer.recipe, earlier), writer.ledger(name)
     changes = SourceChanges(name, path, settings, before, Ledger(removals=dict(before.removals)))

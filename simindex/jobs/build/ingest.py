@@ -20,7 +20,7 @@ from simindex.sources.documents import Document, Item
 from simindex.sources.edits import FileEdits
 from simindex.sources.formats import CURRENT_READERS, TEXT, format_of
 from simindex.sources.parsing import parsed
-from simindex.sources.places import Place, is_quick_to_read
+from simindex.sources.places import InFiles, Place, is_quick_to_read
 from simindex.sources.reading import FileReading, no_text
 from simindex.store.ledger import Removal
 from simindex.store.pending import Receipt, load_receipt, receipt_key, save_receipt
@@ -45,7 +45,7 @@ def ingest_shard(target: Target, shard: Shard) -> Receipt:
     if target.passing:
         is_quick = all(map(is_quick_to_read, shard.files))
         return _ingest_files(
-            target, shard, Place(tuple(shard.files), shard.settings, shard.stretch) if is_quick else None
+            target, shard, InFiles(tuple(shard.files), shard.settings, shard.stretch) if is_quick else None
         )
     files = [(file.id, file.stamp) for file in shard.files]
     extent = files, shard.stretch, shard.first_item, shard.stop_item, shard.digest

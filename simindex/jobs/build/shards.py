@@ -26,7 +26,7 @@ _LEAST_SHARD_BYTES = 4 << 20  # much less would make segments that are merged, a
 _ROUNDS = 8
 _WORKERS_FOR_FRAMES = 6
 _MEMORY_PER_BYTE = 12  # of a shard
-_FILE_COST = 1 << 10  # what opening a file takes, in bytes of text
+_FILE_COST, _OBJECT_COST = 1 << 10, 1 << 18  # what opening one takes, in bytes of text
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def plan_shards(source: SourceChanges, sharding: Sharding, runner: Runner) -> It
             yield _whole_files(group, source)
             group, cost = [], 0
         group.append(file)
-        cost += file.size + _FILE_COST
+        cost += file.size + (_OBJECT_COST if file.is_remote else _FILE_COST)
     if group:
         yield _whole_files(group, source)
 
@@ -101,6 +101,8 @@ def _split(
     """Shards that let every core work on one large file, if it is worth that and can be split."""
     is_large = file.size > sharding.stretch_size * 5 // 4
     is_outsize = 2 * runner.workers * file.size > sharding.total  # otherwise the other files keep the workers busy
+    if file.is_remote and runner.is_local and not is_outsize:  # finding its lines would download it once more
+        return None
     if not (is_large or is_outsize) or format_of(file.below).role is Role.DOCUMENT:
         return None
     format = format_to_split(file, source.settings)
@@ -128,7 +130,10 @@ def _by_stretches(
     if format.role is Role.COMPRESSION and len(ranges) < 2:
         return
     cut = (cut_lines, file.content) if format is JSON else (cut_frames, file.content, format)
-    tasks: list[tuple[Any, ...]] = [(_digest, file.content, sharding.passing), *((*cut, *each) for each in ranges)]
+    tasks: list[tuple[Any, ...]] = [
+        (_digest, file.content, sharding.passing or file.is_remote),
+        *((*cut, *each) for each in ranges),
+    ]
     digest, *cuts = runner.run("Splitting a large file", operator.call, tasks)
     if None in cuts or sum(each.stop - each.start for each in cuts) > Allowance.for_size(file.size).bytes:
         return
@@ -155,9 +160,9 @@ def _ranges(file: SourceFile, format: Format, size: int) -> list[tuple[int, int]
     return [(int(bounds[start]), int(bounds[stop])) for start, stop in slices(bounds, int(size / format.text_ratio))]
 
 
-def _digest(content: Content, passing: bool) -> str:
-    """Within one run, a file's stamp is enough to tell that it has changed."""
-    return "" if passing else content_digest(content)
+def _digest(content: Content, stamp_will_do: bool) -> str:
+    """Within one run, or with an ETag, a file's stamp is enough to tell that it has changed."""
+    return "" if stamp_will_do else content_digest(content)
 
 
 def _by_items(file: SourceFile, source: SourceChanges, sharding: Sharding, runner: Runner) -> Iterator[WeightedShard]:

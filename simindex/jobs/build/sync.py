@@ -23,6 +23,7 @@ from simindex.results import BuildSummary, Skip
 from simindex.sketch.keys import keys_of
 from simindex.sources.files import SourceFile
 from simindex.sources.formats import layers_of
+from simindex.sources.locations import Location
 from simindex.sources.places import is_quick_to_read
 from simindex.store.files import NO_FILE
 from simindex.store.ledger import FileState, Version, failures_among
@@ -51,7 +52,7 @@ class _Outcome:
 
 def build(
     folder: Path,
-    named: Mapping[str, Path],
+    named: Mapping[str, Location],
     options: BuildOptions,
     runner: Runner,
     passages: bool,
@@ -63,7 +64,7 @@ def build(
 
 
 def read_in_passing(
-    folder: Path, named: Mapping[str, Path], options: BuildOptions, runner: Runner, default_recipe: Recipe | None
+    folder: Path, named: Mapping[str, Location], options: BuildOptions, runner: Runner, default_recipe: Recipe | None
 ) -> tuple[BuildSummary, Snapshot]:
     """A build that is never committed, and holds only what a dedup by Jaccard needs. `folder` must be new."""
     with open_writer(folder, runner, create=True) as writer:
@@ -73,10 +74,10 @@ def read_in_passing(
 
 
 def _update(
-    writer: Writer, target: Target, named: Mapping[str, Path], options: BuildOptions, runner: Runner
+    writer: Writer, target: Target, named: Mapping[str, Location], options: BuildOptions, runner: Runner
 ) -> tuple[BuildSummary, Manifest]:
     began = time.monotonic()
-    runner.require_shared(writer.folder, *named.values())
+    runner.require_shared(writer.folder, *(path for path in named.values() if isinstance(path, Path)))
     refuse_clashes(writer, named)
     sources = [find_changes(writer, name, path, options) for name, path in named.items()]
     receipts = _read(writer, target, sources, runner)
@@ -220,7 +221,7 @@ def _swap_documents(writer: Writer, outcome: _Outcome, receipts: Sequence[Receip
 
 def _record(writer: Writer, source: SourceChanges) -> None:
     try:
-        relative = os.path.relpath(source.path, writer.folder)
+        relative = os.path.relpath(source.path, writer.folder) if isinstance(source.path, Path) else ""
     except ValueError:  # another drive
         relative = str(source.path)
     known = writer.sources.get(source.name)

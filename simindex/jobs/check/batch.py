@@ -22,7 +22,7 @@ from simindex.results import CheckResult, Searched
 from simindex.sketch.keys import keys_of
 from simindex.sketch.marks import GUARANTEED_RUN
 from simindex.sources.filters import glob_matcher
-from simindex.sources.walk import printable
+from simindex.sources.locations import printable
 from simindex.store.snapshot import Snapshot
 from simindex.text.tokens import place_tokens
 

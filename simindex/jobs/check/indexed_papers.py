@@ -8,7 +8,8 @@ from pathlib import Path
 from simindex.jobs.papers import Paper
 from simindex.sketch.keys import keys_of
 from simindex.sources.files import SourceFile
-from simindex.sources.walk import Identity, identity_of, printable
+from simindex.sources.locations import Location, location, printable
+from simindex.sources.walk import Identity, identity_of
 from simindex.store.snapshot import Snapshot
 
 Place = tuple[str, int]  # what a part's id adds to its file's, and a row
@@ -42,21 +43,26 @@ def _file_ids(index: Snapshot, files: Sequence[SourceFile]) -> dict[str, list[st
     roots = defaultdict(list)
     for source in index.manifest.sources:
         for place in dict.fromkeys(source.locations(index.folder)):
-            roots[place].append(source.name)
+            roots[place.parts].append(source.name)
     linked = _files_behind_links(index, {file.size for file in files})
     found = {}
     for file in files:
-        path = os.path.abspath(file.content.path)
-        folder, name = os.path.split(path)
-        spellings = map(Path, (path, os.path.join(os.path.realpath(folder), name), os.path.realpath(path)))
         ids = [
-            "/".join([source, *map(printable, place.relative_to(root).parts)])
-            for place in spellings
-            for root in (place, *place.parents)
-            for source in roots.get(root, ())
+            "/".join([source, *map(printable, place.parts[depth:])])
+            for place in _spellings(file)
+            for depth in range(len(place.parts), 0, -1)
+            for source in roots.get(place.parts[:depth], ())
         ]
-        found[file.id] = list(dict.fromkeys(linked.get(identity_of(path), []) + ids))
+        found[file.id] = list(dict.fromkeys(linked.get(identity_of(file.content.path), []) + ids))
     return found
+
+
+def _spellings(file: SourceFile) -> list[Location]:
+    if file.is_remote:
+        return [location(file.content.path)]
+    path = os.path.abspath(file.content.path)
+    folder, name = os.path.split(path)
+    return list(map(Path, (path, os.path.join(os.path.realpath(folder), name), os.path.realpath(path))))
 
 
 def _files_behind_links(index: Snapshot, sizes: set[int]) -> dict[Identity, list[str]]:
@@ -67,7 +73,7 @@ def _files_behind_links(index: Snapshot, sizes: set[int]) -> dict[Identity, list
             root = source.location(index.folder)
             for id, state in index.ledger(source).files.items():
                 if state.version.stamp.size in sizes:
-                    found[identity_of(str(root.joinpath(*id.split("/")[1:])))].append(id)
+                    found[identity_of(str(root / id.partition("/")[2]))].append(id)
     return dict(found)
 
 

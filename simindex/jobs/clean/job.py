@@ -1,56 +1,44 @@
 """Writing the cleaned corpus, so that an interrupted run can resume."""
 
-import os
-import shutil
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 
-from simindex.drafts import DRAFT_PREFIX, replacing
+from simindex.drafts import DRAFT_PREFIX
 from simindex.errors import InputError, OutputError
-from simindex.jobs.clean.plan import Copy, Plan, has_changed
+from simindex.jobs.clean.copying import write_copy
+from simindex.jobs.clean.output import UNFINISHED, Kind, Output
+from simindex.jobs.clean.plan import Copy, Plan
 from simindex.jobs.runner import Runner, current_task
+from simindex.jobs.staging import print_file, staged
 from simindex.native.ragged import bounds_of, slices
 from simindex.results import Skip
-from simindex.sources.entries import Entry
-from simindex.sources.files import SourceFile, Stamp, content_digest
-from simindex.sources.refusals import skip_for
-from simindex.sources.rewriting import rewrite
-from simindex.sources.walk import is_index, printable
-from simindex.store.scratch import require_space
+from simindex.sources.files import OnDisk, SourceFile, content_digest
+from simindex.sources.locations import Location, printable, size_of
+from simindex.sources.walk import content_at
+from simindex.store.scratch import require_space, temporary_folder
 
-UNFINISHED = ".simindex-unfinished"  # holds a checksum of the plan, and is removed last
 _TASK_BYTES, _TASK_FILES = 32 << 20, 512
 
 
-def check_output_folder(folder: Path, sources: Iterable[Path]) -> None:
-    place = folder.resolve()
-    if any(place.is_relative_to(source.resolve()) for source in sources):
-        raise OutputError(f"{printable(folder)} lies inside a source: choose an --output beside it")
-    if any(map(is_index, (place, *place.parents))):
-        raise OutputError(f"{printable(folder)} lies inside an index: choose another --output")
-    if folder.exists() and not (folder / UNFINISHED).exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise OutputError(f"{printable(folder)} is not empty: choose a new folder for --output")
-
-
-def write_cleaned(plan: Plan, folder: Path, bytes_saved: int, runner: Runner) -> list[Skip]:
+def write_cleaned(plan: Plan, output: Output, bytes_saved: int, runner: Runner) -> list[Skip]:
     """Returns why each file that could not be cleaned was carried over as it is."""
     compared = _in_tasks([file.size for file, _ in plan.compared])
     runner.run("Verifying", _verify, [(plan.compared[start:stop],) for start, stop in compared])
-    _begin_or_resume(folder, plan)
-    copies = [copy for copy in plan.copies if not _is_done(copy, folder)]
-    sizes = [copy.file.size for copy in copies]
-    require_space(folder, sum(sizes) - bytes_saved, "--output")
-    tasks = list(_in_tasks(sizes))
-    has_idle_workers = 2 * len(tasks) <= runner.workers
-    with ThreadPoolExecutor(max(len(tasks), 1)) as spare_threads:
-        spare = spare_threads if has_idle_workers else None
-        uncleaned = runner.run("Writing", _write, [(copies[start:stop], folder, spare) for start, stop in tasks])
+    if output.kind is Kind.STREAM:
+        return _print(plan.copies)
+    folder = output.path.parent if output.kind is Kind.FILE else output.path
+    if output.is_taken():
+        return _confirm_written(plan.copies, folder, output)
+    if output.kind is Kind.FILE:
+        return _write_all(plan.copies, folder, bytes_saved, runner)
+    is_resumed = _begin_or_resume(folder, plan)
+    copies = [copy for copy in plan.copies if not (is_resumed and _is_done(copy, folder))]
+    uncleaned = _write_all(copies, folder, bytes_saved, runner)
     (folder / UNFINISHED).unlink()
-    return [skip for skips in uncleaned for skip in skips]
+    return uncleaned
 
 
 def _in_tasks(sizes: Sequence[int]) -> Iterable[tuple[int, int]]:
@@ -65,60 +53,66 @@ def _verify(compared: Sequence[tuple[SourceFile, str]]) -> None:
             raise InputError(f"{file.id} was replaced, though its size and time are the same: touch it and run again")
 
 
-def _begin_or_resume(folder: Path, plan: Plan) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    unfinished, checksum = folder / UNFINISHED, plan.checksum()
-    if unfinished.exists() and unfinished.read_text() not in (checksum, ""):
+def _print(copies: Sequence[Copy]) -> list[Skip]:
+    """Each file is finished first, so that a failure leaves none of it half printed."""
+    uncleaned = []
+    with temporary_folder() as scratch:
+        for copy in copies:
+            uncleaned.append(write_copy(copy, scratch / "records"))
+            print_file(scratch / "records", len(copies) > 1)
+    return list(filter(None, uncleaned))
+
+
+def _confirm_written(copies: Sequence[Copy], folder: Location, output: Output) -> list[Skip]:
+    """A feed that is run again finds its own output. Any other is refused."""
+    uncleaned = []
+    with temporary_folder() as scratch:
+        for copy in copies:
+            uncleaned.append(write_copy(copy, scratch / "copy"))
+            there, expected = folder / copy.target, content_digest(OnDisk(str(scratch / "copy")))
+            if not there.is_file() or content_digest(content_at(there)) != expected:
+                raise output.refusal()
+    return list(filter(None, uncleaned))
+
+
+def _begin_or_resume(folder: Location, plan: Plan) -> bool:
+    unfinished, checksum = folder / UNFINISHED, plan.checksum().encode()
+    is_resumed = unfinished.exists()
+    if is_resumed and unfinished.read_bytes() not in (checksum, b""):
         raise OutputError(
             f"{printable(folder)} holds an interrupted run with other options or files: choose a new folder"
         )
-    unfinished.write_text(checksum)
-    for draft in folder.rglob(f"{DRAFT_PREFIX}*"):
-        draft.unlink()
+    with staged(unfinished) as path:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(checksum)
+        for draft in path.parent.rglob(f"{DRAFT_PREFIX}*"):
+            draft.unlink()
+    return is_resumed
 
 
-def _is_done(copy: Copy, folder: Path) -> bool:
+def _is_done(copy: Copy, folder: Location) -> bool:
     """A file that had to be carried over is tried again, so that a resumed run counts it too."""
-    target = folder / copy.target
-    return target.exists() and not ((copy.edits or copy.damage) and target.stat().st_size == copy.file.size)
+    size = size_of(folder / copy.target)
+    return size is not None and not ((copy.edits or copy.damage) and size == copy.file.size)
 
 
-def _write(copies: Sequence[Copy], folder: Path, spare_thread: Executor | None) -> list[Skip]:
+def _write_all(copies: Sequence[Copy], folder: Location, bytes_saved: int, runner: Runner) -> list[Skip]:
+    sizes = [copy.file.size for copy in copies]
+    if isinstance(folder, Path):
+        folder.mkdir(parents=True, exist_ok=True)
+        require_space(folder, sum(sizes) - bytes_saved, "--output")
+    tasks = list(_in_tasks(sizes))
+    has_idle_workers = 2 * len(tasks) <= runner.workers
+    with ThreadPoolExecutor(max(len(tasks), 1)) as spare_threads:
+        spare = spare_threads if has_idle_workers else None
+        uncleaned = runner.run("Writing", _write, [(copies[start:stop], folder, spare) for start, stop in tasks])
+    return [skip for skips in uncleaned for skip in skips]
+
+
+def _write(copies: Sequence[Copy], folder: Location, spare_thread: Executor | None) -> list[Skip]:
     uncleaned = []
     for copy in copies:
         current_task().advance()
-        target = folder / copy.target
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(target) as written:
-            failure = copy.damage or (_try_to_rewrite(copy, written, spare_thread) if copy.edits else None)
-            if failure or not copy.edits:
-                _carry_over(copy.file, written)
-            status = os.stat(copy.file.content.path)
-            if Stamp.of(status) != copy.file.stamp:
-                raise has_changed(copy.file.id)
-        target.chmod(status.st_mode & 0o777)
-        if failure or not copy.edits:
-            os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
-        if failure:
-            uncleaned.append(failure)
-    return uncleaned
-
-
-def _try_to_rewrite(copy: Copy, target: IO[bytes], spare_thread: Executor | None) -> Skip | None:
-    """Going on after a failure would lose what cannot be read, so the target is then empty again."""
-    try:
-        with copy.file.content.open() as stream:
-            entry = Entry.of(copy.file, stream, copy.settings)
-            entry.spare_thread = spare_thread
-            rewrite(entry, target, copy.edits)
-    except Exception as error:
-        if isinstance(error, OSError) and error.errno:
-            raise
-        target.truncate(target.seek(0))
-        return skip_for(copy.file.id, error)
-    return None
-
-
-def _carry_over(file: SourceFile, target: IO[bytes]) -> None:
-    with file.content.open() as stream:
-        shutil.copyfileobj(stream, target, 1 << 20)
+        with staged(folder / copy.target) as path:
+            uncleaned.append(write_copy(copy, path, spare_thread))
+    return list(filter(None, uncleaned))

@@ -2,19 +2,22 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from simindex.errors import InputError, OutputError
+from simindex.jobs.clean.output import Kind, Output
 from simindex.jobs.dedup.presence import is_at_hand
 from simindex.jobs.runner import log
 from simindex.results import Skip
 from simindex.sources.edits import WHOLE, FileEdits
 from simindex.sources.entries import ReadSettings
 from simindex.sources.files import SourceFile
+from simindex.sources.formats import SAVED_DATASET, Format, Role, inner_ending, layers_of
+from simindex.sources.locations import Location
 from simindex.sources.own_reports import holds_report
-from simindex.sources.walk import printable
+from simindex.sources.saved_datasets import FINGERPRINT
 from simindex.store.files import checksum
 from simindex.store.ledger import FileState, Ledger
 from simindex.store.manifest import SourceEntry
@@ -26,17 +29,22 @@ class Changes(NamedTuple):
 
     edits: Mapping[str, FileEdits]
     keeping: set[str]
+    new_fields: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Copy:
-    """`target` is below the output folder. A file with `damage` cannot be rewritten without loss."""
+    """`target` is below the output folder. A file with `damage` cannot be rewritten without loss.
+
+    `compressions`, if given, take the place of the file's own.
+    """
 
     file: SourceFile
-    target: Path
+    target: str
     settings: ReadSettings
     edits: FileEdits
     damage: Skip | None
+    compressions: Sequence[Format] | None = None
 
 
 @dataclass(frozen=True)
@@ -50,29 +58,60 @@ class Plan:
         return checksum(b"".join(checksum(_describe(copy)).encode() for copy in self.copies))
 
 
-def plan_cleaning(index: Snapshot, names: Sequence[str] | None, changes: Changes) -> Plan:
+def plan_cleaning(index: Snapshot, names: Sequence[str] | None, changes: Changes, output: Output) -> Plan:
     """One source is mirrored in the output folder itself; several each get a folder of their name."""
-    sources, (edits, keeping) = _sources_at_hand(index, names), changes
-    plan = Plan([], [])
+    sources, plan, descriptions = _sources_at_hand(index, names), Plan([], []), []
     for source in sources:
         root, ledger = source.location(index.folder), index.ledger(source)
-        base = Path(source.name if len(sources) > 1 and (root.is_dir() or source.name != root.name) else "")
+        base = f"{source.name}/" if len(sources) > 1 and (root.is_dir() or source.name != root.name) else ""
         for file, state in _indexed_files(index.folder, source, ledger):
-            if file.id in edits or file.id in keeping:
+            if file.id in changes.edits or file.id in changes.keeping:
                 if state.has_a_better_reader:  # its rows may be numbered otherwise now, or have been read short
                     raise InputError(f"{file.id} was read by an earlier simindex: run `simindex build` on its source")
                 plan.compared.append((file, state.version.digest))
-            file_edits = edits.get(file.id, FileEdits())
+            edits = changes.edits.get(file.id, FileEdits(changes.new_fields))
             if removal := ledger.removal_from(file):
-                removal.apply_to(file_edits)
-            if not ((whole := file_edits.of(file.id)) and whole.drops(WHOLE)):
-                below = root.name if file.id == source.name else os.path.relpath(file.content.path, root)
-                plan.copies.append(Copy(file, base / below, source.settings, file_edits, state.damage))
-    return plan
+                removal.apply_to(edits)
+            if not ((whole := edits.of(file.id)) and whole.drops(WHOLE)):
+                plan.copies.append(Copy(file, base + _path_in(root, file), source.settings, edits, state.damage))
+            if state.readers == SAVED_DATASET.versioned_name:
+                descriptions.append(plan.copies[-1])
+    fingerprint = plan.checksum() if descriptions else ""
+    for copy in descriptions:
+        copy.edits.to_change(copy.file.id, copy.file.id).changed[WHOLE] = {FINGERPRINT: fingerprint}
+    return plan if output.kind is Kind.FOLDER else Plan(_for_one_target(plan.copies, output), plan.compared)
 
 
 def has_changed(id: str) -> InputError:
     return InputError(f"{id} has changed since it was indexed: run `simindex build` on its source")
+
+
+def _path_in(root: Location, file: SourceFile) -> str:
+    """As the system spells it, which an id does not if the name is no UTF-8."""
+    if "/" not in file.id:
+        return root.name
+    return os.path.relpath(file.content.path, root) if isinstance(root, Path) else file.below
+
+
+def _for_one_target(copies: Sequence[Copy], output: Output) -> list[Copy]:
+    if output.kind is Kind.STREAM:
+        _require_printable([copy.file for copy in copies])
+    wanted = layers_of(output.path.name)[:-1]
+    return [
+        replace(
+            copy, target=output.path.name, compressions=None if layers_of(copy.file.below)[:-1] == wanted else wanted
+        )
+        for copy in copies
+    ]
+
+
+def _require_printable(files: Sequence[SourceFile]) -> None:
+    for file in files:
+        is_the_only_one = len(files) == 1 and layers_of(file.below)[-1].role is Role.RECORDS
+        if not (is_the_only_one or inner_ending(file.below) == ".jsonl"):
+            raise OutputError(
+                f"--output - takes one file of records, or several of JSON Lines, and not {file.id}: name a folder"
+            )
 
 
 def _sources_at_hand(index: Snapshot, names: Sequence[str] | None) -> list[SourceEntry]:
@@ -81,7 +120,10 @@ def _sources_at_hand(index: Snapshot, names: Sequence[str] | None) -> list[Sourc
         raise OutputError("documents that were added without files cannot be written to --output: use a --report")
     at_hand = [source for source in sources if is_at_hand(index, source)]
     if sources and not at_hand:
-        raise InputError(f"{printable(sources[0].location(index.folder))} does not exist, and --output needs it")
+        raise InputError(f"{sources[0].shown_location(index.folder)} does not exist, and --output needs it")
+    for source in sources:
+        if source.is_piped and source not in at_hand:
+            log.warning(f"Not carried over: {source.name}, which came through a pipe.")
     return at_hand
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.dedup.spilling import Piece, read_pieces, spill_by_group
 from simindex.jobs.runner import Runner
-from simindex.match.clustering import Contest
+from simindex.match.clustering import Contest, Keepers
 from simindex.match.containment import Containments
 from simindex.match.jaccard import jaccards
 from simindex.native.hashing import bits_apart
@@ -57,7 +57,7 @@ def measure_batch(
     """In `pairs`, a document goes by its position in the batch."""
     allocate = allocator(scratch, memory // 2)
     texts, section_ends = read_pieces(pieces, allocate)
-    contest = Contest.of_texts(texts, recipe.shingle, shingles, np.zeros(len(texts)), None, allocate)
+    contest = Contest.of_texts(texts, recipe.shingle, shingles, np.zeros(len(texts)), Keepers(), allocate)
     sets, codes = Ragged(contest.shingles, np.append(contest.starts, contest.sizes.sum())), fingerprints(texts, recipe)
     spans = [
         _spans(texts, section_ends, pairs.inner, pairs.starts, pairs.stops),

@@ -11,7 +11,7 @@ from simindex.jobs.dedup.criterion import Criterion
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.dedup.spilling import Piece, read_pieces, spill_by_group
 from simindex.jobs.runner import Runner
-from simindex.match.clustering import Contest, cluster_by_distance, cluster_by_jaccard
+from simindex.match.clustering import Contest, Keepers, cluster_by_distance, cluster_by_jaccard
 from simindex.native.hashing import bits_apart
 from simindex.native.kernel import F64, I32, I64, U8, U64, Allocate
 from simindex.native.ragged import Ragged, bounds_of, distinct, number_array, slices
@@ -43,12 +43,12 @@ class Confirmed(NamedTuple):
 
 @dataclass(frozen=True)
 class Batch:
-    """Whole groups, in keep order. The first `keepers` are the archive's, if there is one."""
+    """Whole groups, in keep order. The `keepers` are the archive's."""
 
     pieces: Sequence[Piece]
     groups: I32
     shingles: int
-    keepers: int | None
+    keepers: Keepers
     codes: U64 | None
 
 
@@ -64,7 +64,9 @@ def confirm(
 
     def task(number: int) -> tuple[int, tuple[Any, ...]]:
         members = members_of[number]
-        keepers = int((documents[members] < participants.first_judged).sum()) if participants.has_archive else None
+        keepers = Keepers(
+            int((documents[members] < participants.first_judged).sum()), not participants.among_themselves
+        )
         shingles, its_codes = int(sizes[members].sum(dtype=np.int64)), None if codes is None else codes[members]
         batch = Batch(pieces[number], groups[members], shingles, keepers, its_codes)
         return 1, (batch, criterion, participants.recipe, scratch, runner.task_memory)

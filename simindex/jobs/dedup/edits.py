@@ -18,7 +18,7 @@ from simindex.store.manifest import SourceEntry
 def changes_for(drops: Drops, mark: str | None) -> Changes:
     kept = drops.documents[np.unique(drops.duplicates.dropped.kept)]
     keeping = files_of(drops.participants, kept[kept >= drops.participants.first_judged])
-    return Changes(_marking_edits(drops, mark) if mark else _dropping_edits(drops), keeping)
+    return Changes(_marking_edits(drops, mark) if mark else _dropping_edits(drops), keeping, [mark] if mark else [])
 
 
 def check_mark(mark: str, sources: Sequence[SourceEntry]) -> None:

@@ -4,7 +4,7 @@ import contextlib
 import email.utils
 import re
 from collections import defaultdict
-from collections.abc import Collection, Container
+from collections.abc import Collection, Container, Iterable
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -16,10 +16,11 @@ from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.dedup.presence import is_at_hand
 from simindex.jobs.runner import Runner, current_task
 from simindex.native.kernel import I32, I64
-from simindex.sources.documents import Document
+from simindex.sources.documents import Document, Item
 from simindex.sources.entries import ReadSettings
 from simindex.sources.files import SourceFile
 from simindex.sources.reading import FileReading
+from simindex.store.passing import table_behind
 from simindex.store.snapshot import Snapshot
 
 Place = tuple[str, int]  # a part and a row
@@ -35,11 +36,17 @@ def ranks_by_field(
 ) -> I64:
     """For each of the rising documents, a number to sort by. Those without a value come last."""
     positions = _positions_by_file(participants, documents)
-    tasks = [(file, settings, field, set(positions[file.id])) for file, settings in _files(index, positions)]
+    readings: dict[str, Iterable[Item]] = {
+        file.id: FileReading(file, msgspec.structs.replace(settings, value_field=field))
+        for file, settings in _files(index, positions.keys() - {""})
+    }
+    if (table := table_behind(index)) is not None:
+        readings[""] = table
+    tasks = [(reading, field, set(positions.get(id, ()))) for id, reading in readings.items()]
     values: dict[int, Value] = {}
     results = runner.run(f"Reading {field}", read_values, tasks)
-    for (file, *_), (found, _) in zip(tasks, results, strict=True):
-        values |= {positions[file.id][place]: value for place, value in found.items()}
+    for id, (found, _) in zip(readings, results, strict=True):
+        values |= {positions[id][place]: value for place, value in found.items()}
     if (documents >= participants.first_judged).any() and not any(has_field for _, has_field in results):
         raise InputError(f"the duplicates are not records with a field {field!r}: check --keep")
     rank_of = {value: rank for rank, value in enumerate(sorted(set(values.values()), reverse=greatest_first))}
@@ -48,12 +55,10 @@ def ranks_by_field(
     return ranks
 
 
-def read_values(
-    file: SourceFile, settings: ReadSettings, field: str, wanted: Container[Place]
-) -> tuple[dict[Place, Value], bool]:
+def read_values(reading: Iterable[Item], field: str, wanted: Container[Place]) -> tuple[dict[Place, Value], bool]:
     """The values at these places, and whether any record of the file has one."""
     values, has_field = {}, False
-    for item in FileReading(file, msgspec.structs.replace(settings, value_field=field)):
+    for item in reading:
         current_task().advance()
         if not isinstance(item, Document) or item.value is None:
             continue
@@ -69,7 +74,7 @@ def _positions_by_file(participants: Participants, documents: I32) -> dict[str, 
     for segment, rows, place in participants.by_segment(documents[first:]):
         columns = segment.documents(rows, ["file", "part", "row"]).to_pydict().values()
         for position, (file, part, row) in enumerate(zip(*columns, strict=True), first + place.start):
-            if file and row:
+            if row:
                 positions[file][part, row] = position
     return dict(positions)
 

@@ -11,6 +11,7 @@ from simindex.jobs.dedup.near import find_near_duplicates
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.runner import Runner
 from simindex.options import DedupOptions
+from simindex.recipe import Recipe
 from simindex.results import DedupResult, Leaks
 from simindex.store.snapshot import Snapshot
 
@@ -22,7 +23,6 @@ def dedup(
 ) -> tuple[DedupResult, Drops]:
     """Among the sources of these names, or in the whole index."""
     sources, leaks = index.manifest.sources_named(names), tuple[Leaks, ...]()
-    _require_comparable(participants)
     if options.contained is None:
         drops = find_near_duplicates(index, participants, options, runner)
     else:
@@ -42,14 +42,14 @@ def dedup(
         near_matches=len(duplicates.reasons),
         threshold=criterion.threshold if options.distance is None and options.contained is None else None,
         leaks=leaks,
-        whole_documents_only=participants.has_archive and options.contained is None,
+        whole_documents_only=not participants.among_themselves and options.contained is None,
     )
     return result, drops
 
 
-def _require_comparable(participants: Participants) -> None:
+def require_comparable(recipe: Recipe, archive_recipe: Recipe) -> None:
     for name in _MUST_AGREE:
-        if getattr(participants.archive_recipe or participants.recipe, name) != getattr(participants.recipe, name):
+        if getattr(archive_recipe, name) != getattr(recipe, name):
             raise RecipeError(f"the two indexes differ in --{name}: build one of them again with the other's")
 
 

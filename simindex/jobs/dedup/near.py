@@ -48,15 +48,13 @@ def _require_scratch_space(participants: Participants, criterion: Criterion, scr
 def _contested_documents(
     participants: Participants, criterion: Criterion, scratch: Path, runner: Runner
 ) -> tuple[I32, I32, I32]:
-    """The documents whose group holds another, which with an archive must be of the other side; their twins; groups."""
+    """The documents of the groups in which one may be dropped; their twins; their groups."""
     twins = find_twins(participants, runner)
     groups = find_groups(participants, twins, criterion, scratch, runner)
     documents = np.flatnonzero(twins >= 0).astype(np.int32)
     labels = groups[twins[documents]]  # a label is its group's lowest document
-    if participants.has_archive:
-        contests = (labels < participants.first_judged) & (documents >= participants.first_judged)
-    else:
-        contests = labels != documents
+    has_a_rival = labels != documents if participants.among_themselves else labels < participants.first_judged
+    contests = has_a_rival & (documents >= participants.first_judged)
     is_contested = np.zeros(len(groups), np.bool_)
     is_contested[labels[contests]] = True
     documents = documents[is_contested[labels]]
@@ -88,11 +86,11 @@ def _follow_the_leaders(leader_of: I32, rivals: I32, confirmed: Confirmed) -> tu
 
 
 def _dropped_ranks(participants: Participants, ranking: Ranking, kept_for: I32) -> I32:
-    """Cluster by cluster. With an archive, only what that has is dropped."""
+    """Cluster by cluster. Nothing of an archive is dropped."""
     goes = kept_for != np.arange(len(kept_for), dtype=np.int32)
     if participants.has_archive:
         judged = ranking.in_order() >= participants.first_judged
-        goes &= judged & ~judged[kept_for]
+        goes &= judged if participants.among_themselves else judged & ~judged[kept_for]
     kept_then_dropped = kept_for[goes].astype(np.int64) << 32 | np.flatnonzero(goes)
     return np.asarray(np.sort(kept_then_dropped) & 0xFFFFFFFF, np.int32)
 

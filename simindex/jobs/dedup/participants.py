@@ -7,22 +7,33 @@ import numpy as np
 from simindex.jobs.dedup.presence import Presence
 from simindex.native.kernel import I32, I64
 from simindex.sketch.keys import keys_of
-from simindex.sources.walk import printable
+from simindex.sources.locations import printable
 from simindex.store.collection import Collection
+from simindex.store.passing import table_behind
 from simindex.store.segment import Segment
 from simindex.store.snapshot import Snapshot
 
 
 class Participants(Collection):
-    """The archive's documents, if there is one to compare against, and from `first_judged` on those that may go."""
+    """The archive's documents, if there is one to compare against, and from `first_judged` on those that may go.
+
+    Beside an archive they are not compared with each other, unless they are about to join it.
+    """
 
     def __init__(
-        self, index: Snapshot, sources: Sequence[str] | None, presence: Presence, archive: Snapshot | None
+        self,
+        index: Snapshot,
+        sources: Sequence[str] | None,
+        presence: Presence,
+        archive: Snapshot | None,
+        joining: bool = False,
     ) -> None:
         archived = archive.segments if archive else []
         super().__init__([*archived, *index.segments])
         self.recipe, self.has_archive = index.recipe, archive is not None
-        self.archive_recipe = archive.recipe if archive is not None else None
+        self.among_themselves = archive is None or joining
+        self.presence = presence
+        self.are_in_memory = table_behind(archive) is not None, table_behind(index) is not None
         self.archive_options = () if archive is None else (f"--against {printable(archive.label)}",)
         self.has_codes = not any(segment.info.place for segment in self.segments)
         self.text_bytes = sum(segment.info.text_bytes for segment in self.segments)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from simindex.jobs.runner import log
 from simindex.sources.files import SourceFile
@@ -14,10 +15,14 @@ from simindex.store.snapshot import Snapshot
 
 @dataclass
 class Presence:
-    """The ids of files. `absent` ones take no part, and `damaged` ones are kept only for want of a sound copy."""
+    """The ids of files. `absent` ones take no part, and `damaged` ones are kept only for want of a sound copy.
+
+    `piped` ones came through a pipe in an earlier run, and like added texts have only their stored text.
+    """
 
     absent: list[str] = field(default_factory=list)
     damaged: list[str] = field(default_factory=list)
+    piped: list[str] = field(default_factory=list)
 
 
 def survey_files(index: Snapshot, sources: Sequence[SourceEntry], just_built: bool) -> Presence:
@@ -27,12 +32,14 @@ def survey_files(index: Snapshot, sources: Sequence[SourceEntry], just_built: bo
     looks = (may_share_files or not just_built) and any(is_at_hand(index, source) for source in index.manifest.sources)
     present: list[SourceFile] = []
     for source in sources:
+        if source.is_piped and not is_at_hand(index, source):
+            presence.piped.append(source.name)
         if not (looks or source.unreadable):
             continue
         ledger = index.ledger(source)
         presence.absent += [id for id, state in ledger.files.items() if state.stale and state.documents]
         presence.damaged += [id for id, state in ledger.files.items() if state.damage]
-        if looks:
+        if looks and not source.is_piped:
             unchanged, gone = _compare(index, source, ledger)
             present += unchanged
             presence.absent += gone
@@ -42,7 +49,8 @@ def survey_files(index: Snapshot, sources: Sequence[SourceEntry], just_built: bo
 
 
 def is_at_hand(index: Snapshot, source: SourceEntry) -> bool:
-    return os.path.exists(source.location(index.folder))
+    path = source.location(index.folder)
+    return os.path.exists(path) if isinstance(path, Path) else path.exists()
 
 
 def _compare(index: Snapshot, source: SourceEntry, ledger: Ledger) -> tuple[list[SourceFile], list[str]]:

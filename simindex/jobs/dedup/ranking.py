@@ -55,6 +55,10 @@ def rank(index: Snapshot, participants: Participants, documents: I32, options: D
     for name, values in first_keys.items():
         table = table.append_column(name, number_array(values))
     all_keys = [*((name, "ascending") for name in first_keys), *sort_keys, ("id", "ascending")]
+    if any(participants.are_in_memory):  # there ties go by position
+        positions = documents * np.where(documents < participants.first_judged, *participants.are_in_memory)
+        table = table.append_column("position", number_array(positions))
+        all_keys.insert(-1, ("position", "ascending"))
     return Ranking(documents, ids, sorted_positions(table.append_column("id", ids), all_keys, runner.workers))
 
 
@@ -82,7 +86,7 @@ def _tiers(participants: Participants, documents: I32, options: DedupOptions) ->
         files = participants.gather("file_keys", documents)
         tiers[np.isin(files, participants.damaged_keys)] = _DAMAGED
         if options.output:
-            tiers[files == keys_of([""])] = _UNWRITABLE
+            tiers[np.isin(files, keys_of(["", *participants.presence.piped]))] = _UNWRITABLE
     tiers[documents < participants.first_judged] = _ARCHIVED
     return tiers
 

@@ -17,19 +17,21 @@ from simindex.store.manifest import SourceEntry
 from simindex.store.snapshot import Snapshot
 
 _PARSED = {each.versioned_name for each in FORMATS if each.role is Role.DOCUMENT and each is not TEXT}
-_CRAWLS = {each.versioned_name for each in FORMATS if each.name == "warc"}
+_WRAPPING = {each.versioned_name for each in FORMATS if each.name in ("warc", "xlsx", "xls")}
 
 
 def are_editable(
     index: Snapshot, sources: Sequence[SourceEntry], collection: Collection, rising: I32, runner: Runner
 ) -> Mask:
-    """Only a file that needed a parser, or is a crawl, is looked into. Nothing is parsed for that."""
+    """Only a file that needed a parser, or is a crawl or workbook, is looked into. Nothing is parsed for that."""
     parts = list(by_part(collection, rising))
     tasks = []
     for source in sources:
         states = index.ledger(source).files
         in_doubt = {
-            file for file, *_ in parts if file in states and (_PARSED | _CRAWLS) & set(states[file].readers.split(","))
+            file
+            for file, *_ in parts
+            if file in states and (_PARSED | _WRAPPING) & set(states[file].readers.split(","))
         }
         found = source.walk(index.folder) if in_doubt else ()
         tasks += [(file, source.settings) for file in found if isinstance(file, SourceFile) and file.id in in_doubt]

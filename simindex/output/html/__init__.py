@@ -12,7 +12,7 @@ from simindex.output.html.strip_page import repeats_page
 from simindex.output.html.wording import Wording
 from simindex.output.targets import is_report_file
 from simindex.results import CheckBatch, Comparison, DedupResult, StripResult
-from simindex.sources.walk import printable
+from simindex.sources.locations import printable
 
 
 def write_dedup_page(result: DedupResult, drops: Drops, subject: str, path: Path, language: str | None) -> None:

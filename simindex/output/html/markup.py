@@ -6,8 +6,8 @@ import html
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from simindex.escaping import harmless
 from simindex.output.html.wording import Wording
-from simindex.output.terminal import harmless
 from simindex.results import Skip, Span
 from simindex.sources.own_reports import HTML_TAG
 

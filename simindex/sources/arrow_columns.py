@@ -1,4 +1,4 @@
-"""The wanted values of plain Parquet rows, without a Python object for each.
+"""The wanted values of plain rows of Arrow, without a Python object for each.
 
 A row is plain if each text field leads to at least one string. The general reader takes the others.
 """

@@ -1,0 +1,63 @@
+"""Indexing data in memory: for one run, or for good."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from simindex.errors import InputError
+from simindex.jobs.build.ingest import Target, ingest
+from simindex.jobs.build.shards import Sharding
+from simindex.jobs.runner import Runner, log
+from simindex.native.ragged import Ragged
+from simindex.recipe import Recipe
+from simindex.sources.tables import Table
+from simindex.store.locking import open_writer
+from simindex.store.passing import PassingIndex, make_segment_folders
+from simindex.store.pending import Receipt
+from simindex.store.segment_writer import SEGMENT_BYTES
+from simindex.store.writer import Writer
+
+
+def index_in_passing(folder: Path, table: Table, recipe: Recipe, needs_codes: bool, runner: Runner) -> PassingIndex:
+    table.require_text()
+    target = Target(make_segment_folders(folder), recipe, passages=False, passing=True)
+    size = Sharding.of(table.bytes, runner, passing=True).stretch_size
+    receipts = runner.run("Reading", ingest_table, [(target, each, needs_codes) for each in table.slices(size)])
+    return PassingIndex(folder, recipe, receipts, "data", table)
+
+
+def add(folder: Path, tables: Iterable[Table], passages: bool | None, runner: Runner) -> int:
+    """A text replaces the document that has its id. Those without ids are numbered on, and replace nothing."""
+    with open_writer(folder, runner) as writer:
+        target, have_ids = (
+            Target(folder, writer.recipe, writer.has_marks if passages is None else passages),
+            set[bool](),
+        )
+
+        def tasks() -> Iterator[tuple[int, tuple[Target, Table, bool]]]:
+            for table in tables:
+                have_ids.add(table.ids is not None)
+                yield from (
+                    (len(each), (target, each, True)) for each in _numbered_on(table, writer).slices(SEGMENT_BYTES // 2)
+                )
+
+        with runner.progress("Indexing", None, " texts") as show:
+            receipts = runner.run_weighted(ingest_table, tasks(), show)
+        new = [info for receipt in receipts for info in receipt.segments]
+        (writer.replace_with if all(have_ids) else writer.append_beside)(new)
+        writer.commit()
+    if skipped := sum(len(receipt.skipped) for receipt in receipts):
+        log.warning(f"Skipped for having no text: {skipped:,}.")
+    return sum(info.rows for info in new)
+
+
+def ingest_table(target: Target, table: Table, stores_text: bool) -> Receipt:
+    return ingest(target, table.batches(), None if stores_text else table)
+
+
+def _numbered_on(table: Table, writer: Writer) -> Table:
+    table.require_text()
+    if table.ids is not None and not (lengths := Ragged.of_strings(table.ids).lengths).all():
+        raise InputError(f"the document at position {int(lengths.argmin())} has no id; nothing was added")
+    writer.texts_added += len(table)
+    return replace(table, start=writer.texts_added - len(table))
