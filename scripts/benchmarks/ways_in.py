@@ -110,7 +110,11 @@ def bucket(setting):
 
 def service(setting):
     index = simindex.build(setting.corpora("en_bbc"), setting.fresh("service"))
-    for path in (next(setting.unpacked("office").rglob("*.docx")), next(setting.unpacked("web").rglob("*.html"))):
+    for folder, pattern in (("office", "*.docx"), ("web", "*.html")):
+        readable = simindex.build(setting.unpacked(folder), setting.fresh("readable"), include=pattern)
+        path = setting.work / max(
+            (id for id, _ in readable.minhashes()), key=lambda id: -abs(len(readable.text(id)) - 5000)
+        )
         data = path.read_bytes()
 
         def check(closes, data=data, name=path.name):

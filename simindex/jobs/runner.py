@@ -24,7 +24,7 @@ log = logging.getLogger("simindex")
 _LEAST_DEFAULT_MEMORY, _WORKER_MEMORY = 2_000_000_000, 500_000_000
 _PROCESS_MEMORY = 300_000_000  # Python, numba and Arrow, before any work
 _MOST_THREADS = 8  # a tenth of a task holds the GIL, so more would wait for it
-_WORTH_PROCESSES = 2 << 30  # bytes of input
+_WORTH_THREADS, _WORTH_PROCESSES = 1 << 20, 2 << 30  # bytes of input
 _TASK_SECONDS = 7 * 86_400.0
 
 np.empty(31 << 20, np.uint8)  # once so large a block has been freed, glibc reuses buffers and does not map each anew
@@ -65,6 +65,13 @@ def in_a_process(function: Callable[..., T], *arguments: Any) -> T:
         raise SimindexError(f"a worker {error}: run again, with fewer --jobs") from None
 
 
+class _InPlace(Executor):
+    def submit(self, function: Callable[..., T], /, *arguments: Any, **_: Any) -> Future[T]:
+        future: Future[T] = Future()
+        future.set_result(function(*arguments))
+        return future
+
+
 class Runner:
     def __init__(
         self,
@@ -89,6 +96,11 @@ class Runner:
     @classmethod
     def of(cls, options: WorkOptions) -> "Runner":
         return cls(options.jobs, options.memory, options.scheduler, options.progress)
+
+    def expect(self, total_bytes: int) -> None:
+        """A tiny job is done in the caller's thread, since handing it over would take longer."""
+        if self.is_local and total_bytes < _WORTH_THREADS:
+            self._executor = _InPlace()
 
     def __enter__(self) -> "Runner":
         if self._scheduler is not None:

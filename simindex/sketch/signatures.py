@@ -70,6 +70,7 @@ def least_agreeing(jaccard: float) -> int:
     return PERMUTATIONS
 
 
+@functools.cache
 def choose_bands(threshold: float) -> tuple[int, int]:
     """The longest bands, and then the fewest, that propose 99% of the pairs at the threshold.
 

@@ -47,7 +47,7 @@ def _changed_fields(batch: Any, first_row: int, edits: Edits, settings: ReadSett
         rows = range(first_row, first_row + len(batch)) if edits.changed else ()
         return {row - first_row: edits.changed[row] for row in rows if row in edits.changed}
     texts = batch.select(columns_holding(batch.schema.names, settings.text_fields))
-    records = converted_rows(texts, first_row, settings.encoding)
+    records = converted_rows(texts, range(first_row, first_row + len(batch)), settings.encoding)
     return {
         row - first_row: cut_fields(record, settings.text_fields, cuts[row])
         for row, _, record in records

@@ -6,7 +6,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from simindex.sources.arrow_editing import edited_schema, edited_table
-from simindex.sources.arrow_rows import MOST_ROWS, columns_to_read, rows_of_any_size
+from simindex.sources.arrow_rows import MOST_ROWS, columns_to_read, rows_of
 from simindex.sources.batches import Batch
 from simindex.sources.documents import Item
 from simindex.sources.edits import Edits
@@ -36,7 +36,7 @@ def _rows(entry: Entry) -> Iterator[Row | Batch]:
     source = _Batches(entry)
     columns = columns_to_read(source.schema, entry.settings)
     for first_row, batch in source:
-        yield from rows_of_any_size(entry, batch.select(columns), first_row)
+        yield from rows_of(entry, batch.select(columns), first_row)
 
 
 class _Batches:

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from simindex.native.kernel import I64
+from simindex.native.ragged import number_array
 from simindex.sources import limits
 from simindex.sources.arrow_columns import STRING_TYPES, PlainColumns
 from simindex.sources.batches import Batch, runs_of, wanted_rows
@@ -27,14 +29,17 @@ def columns_to_read(schema: Any, settings: ReadSettings) -> list[str]:
     )
 
 
-def rows_of_any_size(entry: Entry, batch: Any, first_row: int) -> Iterator[Row | Batch]:
+def rows_of(entry: Entry, batch: Any, first_row: int) -> Iterator[Row | Batch]:
     """A batch as its maker cut it may hold gigabytes, so it is read in slices."""
     schema = pa.schema([field.with_type(_sliceable(field.type)) for field in batch.schema])
-    step = rows_within(READ_BYTES, batch.nbytes // max(len(batch), 1))
+    step = rows_within(2 * READ_BYTES, batch.nbytes // max(len(batch), 1))
     for start in range(0, len(batch), step):
         some = batch.slice(start, step)
-        if len(wanted_rows(entry, first_row + start, len(some))):
-            yield from rows_of(entry, some if schema == some.schema else some.cast(schema), first_row + start)
+        if len(rows := wanted_rows(entry, first_row + start, len(some))):
+            some = some if schema == batch.schema else some.cast(schema)
+            yield from _rows_of_slice(
+                entry, some if len(rows) == len(some) else some.take(number_array(rows - first_row - start)), rows
+            )
 
 
 def rows_within(most_bytes: int, row_bytes: int) -> int:
@@ -45,18 +50,19 @@ def columns_holding(names: Sequence[str], paths: Sequence[str]) -> list[str]:
     return [name for name in names if any(name in (path, path.partition(".")[0]) for path in paths)]
 
 
-def rows_of(entry: Entry, batch: Any, first_row: int) -> Iterator[Row | Batch]:
+def _rows_of_slice(entry: Entry, batch: Any, rows: I64) -> Iterator[Row | Batch]:
+    """`rows` has the number of each."""
     plain = PlainColumns.of(batch, entry.settings) if entry.in_batches else None
     for start, stop, are_plain in runs_of(plain.is_plain if plain else np.zeros(len(batch), np.bool_)):
         if plain and are_plain:
-            yield Batch.of_records(entry, np.arange(first_row + start, first_row + stop), plain.fields(start, stop))
+            yield Batch.of_records(entry, rows[start:stop], plain.fields(start, stop))
         else:
-            yield from converted_rows(batch.slice(start, stop - start), first_row + start, entry.settings.encoding)
+            yield from converted_rows(batch[start:stop], rows[start:stop].tolist(), entry.settings.encoding)
 
 
-def converted_rows(batch: Any, first_row: int, encoding: str | None) -> Iterator[Row]:
+def converted_rows(batch: Any, rows: Sequence[int], encoding: str | None) -> Iterator[Row]:
     names = batch.schema.names
-    for row, values in enumerate(zip(*(_values(batch[name], encoding) for name in names), strict=True), first_row):
+    for row, *values in zip(rows, *(_values(batch[name], encoding) for name in names), strict=True):
         refusal = next((value for value in values if type(value) is RefusedError), None)
         yield row, row, refusal or dict(zip(names, values, strict=True))
 

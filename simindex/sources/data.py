@@ -111,7 +111,7 @@ def _column(values: Any) -> Column:
             values = values.tolist()
         else:
             return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
-    if not all(type(value) is str for value in values):
+    if set(map(type, values)) - {str}:
         values = [None if _is_missing(value) else str(value) if isinstance(value, str) else value for value in values]
         if not all(value is None or type(value) is str for value in values):
             return values

@@ -13,7 +13,7 @@ from simindex.errors import OptionError
 from simindex.native.kernel import I64
 from simindex.native.ragged import Ragged, number_array, numbers_of, string_array
 from simindex.results import Skip
-from simindex.sources.arrow_rows import rows_of_any_size
+from simindex.sources.arrow_rows import rows_of
 from simindex.sources.batches import Batch, Read, batched, wanted_rows
 from simindex.sources.documents import Item
 from simindex.sources.entries import Entry, ReadSettings
@@ -91,7 +91,7 @@ class Table:
             yield from ((row, row, self.records[row - first_row]) for row in rows)
             return
         for batch in self.records.to_batches():
-            yield from rows_of_any_size(entry, batch, first_row)
+            yield from rows_of(entry, batch, first_row)
             first_row += len(batch)
 
     def _ids_of(self, batch: Batch) -> Any:

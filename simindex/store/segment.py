@@ -19,6 +19,7 @@ from simindex.store.manifest import SegmentInfo
 from simindex.store.mapped import MappedFile
 
 _GROUPS_AT_ONCE = 32
+_FEW_ROWS = 2048  # without their text, these take less memory than is worth a mapping
 
 
 class Segment:
@@ -33,6 +34,8 @@ class Segment:
 
     def transient(self) -> "Segment":
         """Another mapping, for a pass over much of the segment: dropping it gives the pages back."""
+        if self.info.place and self.info.rows <= _FEW_ROWS:
+            return self
         again = Segment(self.folder, self.info)
         return self if any(file.missing for file in again.files.values()) else again
 

@@ -108,6 +108,8 @@ def corpus_of_sources(
 def corpus_of_table(table: Table, against: Against, options: DedupTableOptions, needs_codes: bool) -> Iterator[Corpus]:
     with temporary_folder() as folder, Runner.of(options) as runner:
         _checked_targets(folder, [], against, options)
+        if against == ():
+            runner.expect(table.bytes)
         recipe = options.recipe(None, against.recipe if isinstance(against, Snapshot) else None)
         reading = BuildOptions(text_field=table.settings.text_fields, id_field=options.id_field)
         with _archive(against, folder, recipe, reading, options, runner, needs_codes) as archive:

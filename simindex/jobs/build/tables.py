@@ -19,10 +19,11 @@ from simindex.store.writer import Writer
 
 
 def index_in_passing(folder: Path, table: Table, recipe: Recipe, needs_codes: bool, runner: Runner) -> PassingIndex:
-    table.require_text()
     target = Target(make_segment_folders(folder), recipe, passages=False, passing=True)
     size = Sharding.of(table.bytes, runner, passing=True).stretch_size
     receipts = runner.run("Reading", ingest_table, [(target, each, needs_codes) for each in table.slices(size)])
+    if not any(receipt.segments for receipt in receipts):
+        table.require_text()
     return PassingIndex(folder, recipe, receipts, "data", table)
 
 

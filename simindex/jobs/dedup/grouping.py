@@ -12,13 +12,14 @@ from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.runner import Runner, current_task
 from simindex.match.groups import Groups, link_buckets
 from simindex.native.kernel import I32, I64, U32, U64, Array, Out, kernel, signed
-from simindex.native.ragged import bounds_of, have_an_equal, run_bounds, run_starts, slices, spread
+from simindex.native.ragged import bounds_of, have_an_equal, run_starts, slices, spread
 from simindex.store.collection import Collection
 from simindex.store.scratch import write_scratch
 from simindex.store.segment import Segment
 
 _BYTES_PER_KEY = 48  # while a partition is sorted and joined
 _BYTES_PER_SKETCH = 512
+_KEYS_WORTH_A_TASK = 1 << 16
 
 T = TypeVar("T")
 KeyFile = tuple[Path, int]  # and how many documents it holds
@@ -71,7 +72,10 @@ def find_groups(participants: Participants, twins: I32, criterion: Criterion, sc
     ]
     files = runner.run("Writing band keys", write_keys, tasks)
     partitions = _partitions(int(standing.sum()), runner)
-    joins = [(band, partition) for band in range(criterion.bands) for partition in range(partitions)]
+    together, bands = max(1, _KEYS_WORTH_A_TASK // max(int(standing.sum()), 1)), range(criterion.bands)
+    joins = [
+        (bands[first : first + together], partition) for first in bands[::together] for partition in range(partitions)
+    ]
     fits = len(participants) * _BYTES_PER_SKETCH <= runner.task_memory * runner.workers
     groups, documents = Groups(len(participants)), participants if fits else participants.transient()
     with runner.progress("Joining bands", len(joins)) as show:
@@ -79,10 +83,10 @@ def find_groups(participants: Participants, twins: I32, criterion: Criterion, sc
         for number, some_joins in enumerate(_rounds(joins, runner.workers)):
             groups.labels().tofile(labels := scratch / f"labels-{number}")
             round_tasks = [
-                (1, (documents, files, labels, criterion, band, partition, partitions, runner.task_memory))
-                for band, partition in some_joins
+                (1, (documents, files, labels, criterion, some_bands, partition, partitions, runner.task_memory))
+                for some_bands, partition in some_joins
             ]
-            for left, right in runner.run_weighted(join_band, round_tasks, show):
+            for left, right in runner.run_weighted(join_bands, round_tasks, show):
                 groups.join(left, right)
             labels.unlink()
     for path, _ in files:
@@ -106,18 +110,18 @@ def write_keys(segment: Segment, base: int, standing: Array, criterion: Criterio
     return path, len(rows)
 
 
-def join_band(
+def join_bands(
     documents: Collection,
     files: Sequence[KeyFile],
     labels: Path,
     criterion: Criterion,
-    band: int,
+    bands: range,
     partition: int,
     partitions: int,
     memory: int,
 ) -> tuple[I32, I32]:
-    """Pairs of documents to join, from one partition of one band's keys."""
-    members, bounds = _buckets(files, band, partition, partitions)
+    """Pairs of documents to join, from one partition of some bands' keys."""
+    members, bounds = _buckets(files, bands, partition, partitions)
     if not len(members):
         return members, members
     known = np.memmap(labels, np.int32, "r")[members]
@@ -142,15 +146,21 @@ def join_band(
     return np.concatenate(left), np.concatenate(right)
 
 
-def _buckets(files: Sequence[KeyFile], band: int, partition: int, partitions: int) -> tuple[I32, I64]:
+def _buckets(files: Sequence[KeyFile], bands: range, partition: int, partitions: int) -> tuple[I32, I64]:
     """The members and bounds of the buckets that have more than one."""
-    packed, size = np.empty(sum(count for _, count in files) + 1, np.uint64), 0  # only a partition is touched
+    packed = np.empty((len(bands), sum(count for _, count in files) + 1), np.uint64)  # only a partition is touched
+    sizes = [0] * len(bands)
     for path, count in files:
-        documents, keys = (np.fromfile(path, np.uint32, count, offset=4 * count * row) for row in (0, band + 1))
-        size += _pack_partition(keys, documents, partition, partitions, packed[size:])
-    packed[:size].sort()
-    shared = packed[: _keep_shared_keys(packed[:size])]
-    return shared.astype(np.int32), run_bounds(shared >> np.uint64(32))
+        documents = np.fromfile(path, np.uint32, count)
+        keys = np.fromfile(path, np.uint32, count * len(bands), offset=4 * count * (bands.start + 1))
+        for at, its_keys in enumerate(keys.reshape(len(bands), count)):
+            sizes[at] += _pack_partition(its_keys, documents, partition, partitions, packed[at, sizes[at] :])
+    shared = []
+    for band, size in zip(packed, sizes, strict=True):
+        band[:size].sort()
+        shared.append(band[: _keep_shared_keys(band[:size])])
+    begins = np.concatenate([run_starts(each >> np.uint64(32)) for each in shared])
+    return np.concatenate(shared).astype(np.int32), np.append(np.flatnonzero(begins), len(begins))
 
 
 @kernel
