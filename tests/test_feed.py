@@ -131,9 +131,11 @@ def test_narrowing_the_archive_changes_no_answer(index_of, monkeypatch, options,
 
 def test_one_text_at_a_time():
     index = simindex.create("archive")
+    index.add(map(prose, range(10)))
+    assert not simindex.duplicated([BREAD]).any()  # a tiny job works in this thread, and must leave nothing in it
     assert index.add_if_new("a", BREAD) and index.text("a") == BREAD
     assert index.add_if_new("a", BREAD) == simindex.Addition(False, "a", 1)
     assert not index.add_if_new("b", f"{BREAD} (Reuters)".lower()) and not index.add_if_new("c", " ")
     with ThreadPoolExecutor(4) as threads:
         assert sum(map(bool, threads.map(index.add_if_new, "wxyz", [TEA] * 4))) == 1
-    assert len(index) == 2
+    assert len(index) == 12

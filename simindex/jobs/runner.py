@@ -182,8 +182,11 @@ class Runner:
 
     def _run_here(self, show: Callable[[int], object], weight: int, function: Callable[..., T], *args: Any) -> T:
         task = _this_thread.task = Task(self.processes, self._stopping, show)
-        task.advance()
-        result = function(*args)
+        try:
+            task.advance()
+            result = function(*args)
+        finally:
+            vars(_this_thread).pop("task")  # the thread may be the caller's
         show(max(0, weight - task.done))
         return result
 
