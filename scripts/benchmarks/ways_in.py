@@ -33,10 +33,11 @@ def in_memory(setting):
         pq.write_table(table, path, row_group_size=50_000)
         ours, of_file = best(lambda: simindex.duplicated(table), 2), best(lambda: simindex.dedup(path), 2)  # noqa: B023
         versus(f"duplicated, {language}, 1M rows", ours, "dedup of its Parquet file", of_file, 1)
-        few = random.Random(0).sample(texts[:100_000], 950)
-        few += [text.upper() for text in few[:25]] + few[25:50]
-        seconds = best(lambda: simindex.duplicated(few), 20)  # noqa: B023
-        report(f"duplicated, {language}, a list of 1,000", 1000 * seconds, most=20, unit=" ms")
+        for size in (90, 300):
+            few = random.Random(0).sample(list(itertools.islice(_short_texts(setting, language, size), 100_000)), 950)
+            few += [text.upper() for text in few[:25]] + few[25:50]
+            seconds = best(lambda: simindex.duplicated(few), 20)  # noqa: B023
+            report(f"duplicated, {language}, a list of 1,000 of {size} bytes", 1000 * seconds, most=20, unit=" ms")
 
 
 def feed(setting):
@@ -118,9 +119,9 @@ def service(setting):
         data = path.read_bytes()
 
         def check(closes, data=data, name=path.name):
-            index.check(data, name=name)
             if closes:
                 index.close()
+            index.check(data, name=name)
 
         versus(
             f"check of a {path.suffix} file's bytes",

@@ -58,7 +58,10 @@ class Feed:
         receipts = transfer(participants, documents, target, runner, writer.texts_added + 1)
         writer.texts_added += len(documents)
         new = [info for receipt in receipts for info in receipt.segments]
-        (writer.replace_with if self._single else writer.append_beside)(new)
+        if self._single:
+            writer.replace_with(new)
+        else:
+            writer.append_beside(new, self._archive.segments)
         writer.commit()
         return len(documents)
 

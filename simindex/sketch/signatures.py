@@ -53,19 +53,19 @@ def scan(asked: U8, stored: U8, jaccard: float) -> Iterator[tuple[I64, I64]]:
             yield pairs[:count] >> 32, (pairs[:count] & 0xFFFFFFFF) + first
 
 
-def may_reach(left: Array, right: Array, jaccard: float) -> Mask:
+def may_reach(left: Array, right: Array, jaccard: float, loss: float = _SCREEN_LOSS) -> Mask:
     """Whether each pair of signatures agrees enough that its Jaccard could be `jaccard` or more."""
     agreeing: Array = np.bitwise_count((left == right).view(np.uint64)).sum(axis=1)
-    return agreeing >= least_agreeing(jaccard)
+    return agreeing >= least_agreeing(jaccard, loss)
 
 
 @functools.cache
-def least_agreeing(jaccard: float) -> int:
+def least_agreeing(jaccard: float, loss: float = _SCREEN_LOSS) -> int:
     """How many of their bytes the signatures of all but a tiny share of such pairs have in common."""
     missed = 0.0
     for count in range(PERMUTATIONS):
         missed += math.comb(PERMUTATIONS, count) * jaccard**count * (1 - jaccard) ** (PERMUTATIONS - count)
-        if missed > _SCREEN_LOSS:
+        if missed > loss:
             return count
     return PERMUTATIONS
 

@@ -21,6 +21,7 @@ from simindex.store.segment import Segment
 
 BAND_ARRAYS = ("codes", "directory", "banded", "rows")
 SAMPLE_PREFIX = "sample_"
+_NARROWING_LOSS = 1e-3  # of the pairs right at the threshold, where bands lose ten times as many
 _MOST_SCANNING = 256  # texts; for more, a small table's samples are sorted on the spot
 
 
@@ -82,9 +83,8 @@ class Snapshot(Collection):
             pairs, crowd = find_near_any(postings or postings_of_samples(segments), asked.samples(), jaccard)
             found = [crowd + base]
             for texts, rows in pairs:
-                found.append(
-                    rows[may_reach(asked.signatures[texts], self.gather("signatures", rows + base), jaccard)] + base
-                )
+                theirs = self.gather("signatures", rows + base)
+                found.append(rows[may_reach(asked.signatures[texts], theirs, jaccard, _NARROWING_LOSS)] + base)
         documents = distinct(np.concatenate([np.empty(0, np.int64), *found]))
         return documents[self.are_live(documents)]
 

@@ -89,9 +89,11 @@ class Writer:
         self.delete("id_keys", self._ids_in(new))
         self.segments += new
 
-    def append_beside(self, new: list[SegmentInfo]) -> None:
-        """A text whose id is taken gets its number appended."""
-        self.segments += self._renamed(new, self._clashes)
+    def append_beside(self, new: list[SegmentInfo], opened: Sequence[Segment] = ()) -> None:
+        """A text whose id is taken gets its number appended. The index's segments may be `opened` already."""
+        known = {segment.info: segment for segment in opened}
+        old = [known.get(info) or Segment(self.folder, info) for info in self.segments]
+        self.segments += self._renamed(new, lambda infos: self._clashes(infos, old))
 
     def commit(self, passages: bool = False, compact: bool = False) -> Manifest:
         """Bring the derived files up to date and make the draft the index. `passages` adds missing marks."""
@@ -150,12 +152,10 @@ class Writer:
             new = list((dict(enumerate(new)) | dict(zip(tasks, renamed, strict=True))).values())
         return new
 
-    def _clashes(self, new: list[SegmentInfo]) -> list[I64]:
+    def _clashes(self, new: list[SegmentInfo], old: Sequence[Segment]) -> list[I64]:
         """For each segment, the rows whose id the index has, or an earlier one of the new rows."""
-        keys, segments = np.sort(self._ids_in(new)), (Segment(self.folder, info) for info in self.segments)
-        taken = np.concatenate(
-            [keys[:0], *(each.gather("id_keys", each.rows_with("id_keys", keys)) for each in segments)]
-        )
+        keys = np.sort(self._ids_in(new))
+        taken = np.concatenate([keys[:0], *(each.gather("id_keys", each.rows_with("id_keys", keys)) for each in old)])
         return [
             np.union1d(Segment(self.folder, info).rows_with("id_keys", taken), repeats)
             for info, repeats in zip(new, self._repeats(new), strict=True)

@@ -35,7 +35,7 @@ def ingest_passes(target: Target, passes: Sequence[Pass], first_number: int | No
 
 
 def _batches(a_pass: Pass) -> Iterator[Batch]:
-    collection = Collection(a_pass.segments, is_transient=True)
+    collection = Collection(a_pass.segments)
     wanted = [(segment, rows) for segment, rows, _ in collection.by_segment(a_pass.documents - a_pass.base)]
     origins, done = pa.concat_tables(segment.documents(rows, ORIGIN_COLUMNS) for segment, rows in wanted), 0
     for texts in text_batches_of(wanted):
