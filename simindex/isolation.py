@@ -29,6 +29,10 @@ class WorkerLostError(Exception):
     """The process crashed or ran out of time."""
 
 
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class ProcessPool:
     """Up to `size` processes, each started when it is first needed."""
 

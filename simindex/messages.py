@@ -48,22 +48,36 @@ MESSAGES = {
     "password": Message(
         PASSWORD, "is protected by a password: save a copy without it", "有密码保护，请另存为无密码的文件"
     ),
-    "scan": Message(
-        SCANNED, "is a scan without text: run OCR on it first", "是没有文字的扫描件，请先进行文字识别（OCR）"
+    "known_binary": Message(BINARY, "is a {0} file, not text", "是 {0} 文件，不是文本"),
+    "picture": Message(BINARY, "is a picture: --ocr reads the text in it", "是图片，加 --ocr 可识别其中的文字"),
+    "scan": Message(SCANNED, "is a scan without text: --ocr reads it", "是没有文字的扫描件，加 --ocr 可识别"),
+    "only_pictures": Message(SCANNED, "holds only pictures: --ocr reads them", "只含图片，加 --ocr 可识别"),
+    "garbled_font": Message(
+        SCANNED,
+        "has a font that does not say which characters it draws: --ocr reads it",
+        "字体缺少字符映射，提取出的是乱码，加 --ocr 可识别",
     ),
-    "only_pictures": Message(SCANNED, "holds only pictures: run OCR on it first", "只含图片，请先进行文字识别（OCR）"),
+    "outlined_text": Message(
+        SCANNED,
+        "has only drawings, or text drawn as outlines: --ocr reads it",
+        "只有图形或已转为轮廓的文字，加 --ocr 可识别",
+    ),
+    "no_words_found": Message(SCANNED, "holds only pictures, in which OCR found no text", "只含图片，其中未识别出文字"),
+    "only_hidden": Message(UNSUPPORTED, "has only hidden text, of {0} characters", "只有隐藏文字，共 {0} 个字符"),
     "only_frame": Message(
         UNSUPPORTED,
         "has only a site's frame around links or scripts: save the article's page",
         "只有网站框架、链接或脚本，请保存文章所在的页面",
     ),
     # Formats that are not read
-    "old_office": Message(
+    "other_office": Message(
         UNSUPPORTED,
-        "is a legacy Word, WPS or other Office file: save it as .docx",
-        "是旧版 Word、WPS 或其他 Office 文件，请另存为 .docx",
+        "is an Office file other than Word's, PowerPoint's or one named .xls: save it as PDF, or a workbook as .xlsx",
+        "是 Word、PowerPoint 和 .xls 以外的 Office 文件，请另存为 PDF；工作簿请另存为 .xlsx",
     ),
-    "rtf": Message(UNSUPPORTED, "is an RTF file: save it as .docx", "是 RTF 文件，请另存为 .docx"),
+    "caj": Message(
+        UNSUPPORTED, "is a CAJ file: print it to PDF in CAJViewer", "是 CAJ 文件，请在 CAJViewer 中打印为 PDF"
+    ),
     "rar": Message(UNSUPPORTED, "is a RAR archive: unpack it, or pack it as ZIP", "是 RAR 压缩包，请解压或改为 ZIP"),
     "7z": Message(UNSUPPORTED, "is a 7-Zip archive: unpack it, or pack it as ZIP", "是 7-Zip 压缩包，请解压或改为 ZIP"),
     "not_word": Message(
@@ -85,6 +99,7 @@ MESSAGES = {
     ),
     # Limits
     "too_large": Message(TOO_LARGE, "is larger than {0} MiB: split it", "大于 {0} MiB，请拆分"),
+    "many_frames": Message(TOO_LARGE, "has more than {0} pages: split it", "超过 {0} 页，请拆分"),
     "long_line": Message(
         TOO_LARGE, "has a line of over {0} MiB: put one record on each line", "有一行超过 {0} MiB，请每行放一条记录"
     ),
@@ -174,12 +189,41 @@ MESSAGES = {
     ),
     # Read in part
     "scanned_pages": Message(
+        PARTIAL, "scanned pages were not read ({0}): --ocr reads them", "第 {0} 页是扫描图片，未能读取，加 --ocr 可识别"
+    ),
+    "garbled_pages": Message(
         PARTIAL,
-        "scanned pages were not read ({0}): run OCR on them",
-        "第 {0} 页是扫描图片，未能读取，请先进行文字识别（OCR）",
+        "pages in a garbled font were not read ({0}): --ocr reads them",
+        "第 {0} 页的字体是乱码，未能读取，加 --ocr 可识别",
+    ),
+    "outlined_pages": Message(
+        PARTIAL,
+        "pages of drawings or outlined text were not read ({0}): --ocr reads them",
+        "第 {0} 页是图形或已转为轮廓的文字，未能读取，加 --ocr 可识别",
+    ),
+    "much_in_pictures": Message(
+        PARTIAL,
+        "much of it is pictures, which were not read (near page {0}): --ocr reads them",
+        "大量内容是图片（约第 {0} 页），未能读取，加 --ocr 可识别",
+    ),
+    "wordless_pictures": Message(
+        PARTIAL,
+        "much of it is pictures with hardly any text (near page {0})",
+        "大量内容是几乎没有文字的图片（约第 {0} 页）",
+    ),
+    "attachments": Message(
+        PARTIAL, "its attachments were not read ({0}): save them as files", "附件未读取（{0}），请另存为文件"
     ),
     "truncated_page": Message(PARTIAL, "the crawler saved only its beginning ({0})", "爬虫只保存了它的开头（{0}）"),
     # Notes
+    "some_pictures": Message(
+        NOTE,
+        "large pictures were not read (near page {0}): --ocr reads text in them",
+        "较大的图片未读取（约第 {0} 页），加 --ocr 可识别其中的文字",
+    ),
+    "hidden_text": Message(
+        NOTE, "{0} characters that a reader cannot see were left out", "有 {0} 个读者看不见的字符（隐藏文字），未计入"
+    ),
     "earlier_text_stays": Message(NOTE, "its last good text stays in the index", "索引中保留其上次读到的文字"),
     "many_holders": Message(
         NOTE,

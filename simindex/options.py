@@ -17,6 +17,7 @@ from simindex.recipe import Recipe
 from simindex.sources.decoding import check_encoding, decode
 from simindex.sources.entries import ReadSettings
 from simindex.sources.locations import Location, local_path, location, printable
+from simindex.sources.parsers.ocr import require_ocr
 from simindex.sources.refusals import RefusedError
 
 KEEP_RULES = ("longest", "first", "newest")
@@ -135,11 +136,12 @@ class RecipeOptions(Options):
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ReadingOptions(Options):
-    """The fields of records, which may be dotted paths, and an encoding to use instead of detection."""
+    """The fields of records, which may be dotted paths, an encoding to use instead of detection, and OCR."""
 
     text_field: Strings | None = None
     id_field: str | None = None
     encoding: str | None = None
+    ocr: bool | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -148,8 +150,11 @@ class ReadingOptions(Options):
 
     def read_settings(self, recipe: Recipe, earlier: ReadSettings | None = None) -> ReadSettings:
         earlier = earlier or ReadSettings()
+        if ocr := earlier.ocr if self.ocr is None else self.ocr:
+            require_ocr()
         return msgspec.structs.replace(
             earlier,
+            ocr=ocr,
             text_fields=tuple(dict.fromkeys(self.text_field or earlier.text_fields)),
             id_field=self.id_field or earlier.id_field,
             encoding=self.encoding or earlier.encoding,

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from simindex.api.arguments import PathLike, Paths, Text, explained
 from simindex.errors import InputError, require
-from simindex.isolation import ProcessPool
+from simindex.isolation import ProcessPool, available_cores
 from simindex.jobs.info import describe, index_folder, source_paths
 from simindex.jobs.opening import open_snapshot
 from simindex.jobs.papers import Paper, as_paper, read_papers
 from simindex.jobs.query import query, query_files
 from simindex.jobs.runner import Runner, log
-from simindex.lookup.hamming import available_cores
 from simindex.options import (
     CheckOptions,
     CleaningOptions,

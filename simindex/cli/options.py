@@ -110,6 +110,7 @@ reading = together(
     ),
     click.option("--id-field", metavar="F", help="The records' id.  [default: id, else the row number]"),
     click.option("--encoding", metavar="E", help="Read text in this encoding instead of detecting it."),
+    click.option("--ocr/--no-ocr", default=None, help="Read scans and pictures of text; needs the extra `ocr`."),
 )
 building = together(
     recipe,

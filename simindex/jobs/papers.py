@@ -72,7 +72,7 @@ def read_papers(
     files: dict[str, SourceFile] = {}
     for item in parsed(_items(paths, settings, files), processes):
         if isinstance(item, Document):
-            papers.append(Paper(item.id, item.text, files.get(item.file), item))
+            papers.append(Paper(item.id, item.text, files.get(item.file), item, _notes_on(item)))
         elif item.kind == PARTIAL and papers and papers[-1].id == item.file:
             papers[-1].notes.append(Note.of(item.code, item.details))
         else:
@@ -82,6 +82,10 @@ def read_papers(
         raise InputError(str(skipped[0]) if skipped else f"{_shown(paths[0])} holds no papers: check the path")
     _tell_repeated_ids_apart(papers)
     return papers, skipped
+
+
+def _notes_on(document: Document) -> list[Note]:
+    return [*([Note.of("hidden_text", (f"{document.hidden:,}",))] if document.hidden else []), *document.notes]
 
 
 def log_notes(papers: Sequence[Paper]) -> None:

@@ -14,8 +14,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from simindex.errors import SimindexError
-from simindex.isolation import ProcessPool, WorkerLostError
-from simindex.lookup.hamming import available_cores
+from simindex.isolation import ProcessPool, WorkerLostError, available_cores
 from simindex.options import WorkOptions
 
 T = TypeVar("T")

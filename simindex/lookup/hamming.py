@@ -7,7 +7,6 @@ bucket order, so a probe reads one run of memory.
 
 import functools
 import math
-import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from simindex.errors import SimindexError, require
+from simindex.isolation import available_cores
 from simindex.lookup import probing
 from simindex.lookup.probing import BAND_BITS, DISTANCE_SHIFT, QUERY_SHIFT
 from simindex.native.hashing import bits_apart
@@ -175,10 +175,6 @@ class HammingIndex:
         plan = _probe_plan(self._shape[2], self._bands, distance)
         tables = (self.directory, self.banded, self.rows)
         return _collect(lambda out: probing.join(*self._shape, *tables, *plan, band, distance, out), len(self))
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _as_codes(codes: Any) -> U64:

@@ -26,6 +26,8 @@ class Document(msgspec.Struct, gc=False):
         partial: If only some of it could be read, a checksum of all its bytes; otherwise 0.
         value: What its record has in the `value_field` of the settings.
         is_wrapped: Whether its text lies in a recorded HTTP response or a workbook, and so cannot be cut.
+        hidden: How many characters were left out because a reader cannot see them.
+        notes: Those that do not make it one that was read in part.
     """
 
     id: str
@@ -39,14 +41,8 @@ class Document(msgspec.Struct, gc=False):
     partial: int = 0
     value: object = None
     is_wrapped: bool = False
-
-
-@dataclass(frozen=True)
-class Parsed:
-    """What a parser returns: the text, and what it had to leave out."""
-
-    text: str
-    left_out: Note | None = None
+    hidden: int = 0
+    notes: tuple[Note, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ class ReadSettings(msgspec.Struct, frozen=True):
     id_field: str = "id"
     encoding: str | None = None
     html: str = "quality"
+    ocr: bool = False
     value_field: str | None = None  # one more field to read, for a job that needs it; an index has none
 
     def as_options(self) -> tuple[str, ...]:
@@ -32,6 +33,7 @@ class ReadSettings(msgspec.Struct, frozen=True):
             *(f"--text-field {field}" for field in self.text_fields),
             *([f"--id-field {self.id_field}"] if self.id_field != "id" else []),
             *([f"--encoding {self.encoding}"] if self.encoding else []),
+            *(["--ocr"] if self.ocr else []),
             *(f"--include {pattern}" for pattern in self.include),
             *(f"--exclude {pattern}" for pattern in self.exclude),
         )

@@ -15,7 +15,7 @@ class Role(enum.Enum):
     COMPRESSION = enum.auto()  # a `Container` of one file
     ARCHIVE = enum.auto()  # a `Container` of many
     RECORDS = enum.auto()  # a `RecordFormat`
-    DOCUMENT = enum.auto()  # a function from bytes to `Parsed`
+    DOCUMENT = enum.auto()  # a parser, as `parsers.contract` has it
     REFUSED = enum.auto()
 
 
@@ -31,6 +31,8 @@ class Format:
         most_bytes: The limit for one document.
         text_ratio: The text that such a file usually holds for its size, to estimate the disk that a build needs.
         is_quick: Whether reading it a second time costs less than storing its text.
+        takes_text: Whether its parser gets the file decoded.
+        has_pictures: Whether `--ocr` can change what is read.
     """
 
     name: str
@@ -43,6 +45,8 @@ class Format:
     most_bytes: int = limits.FILE_BYTES
     text_ratio: float = 1.0
     is_quick: bool = False
+    takes_text: bool = False
+    has_pictures: bool = False
 
     @property
     def versioned_name(self) -> str:
@@ -55,13 +59,14 @@ class Format:
 
 _ZIP, _COMPOUND_FILE = rb"PK\x03\x04", rb"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
-TEXT = Format("text", Role.DOCUMENT, (), None, "whole_files:plain_text", most_bytes=limits.TEXT_BYTES, is_quick=True)
+TEXT = Format("text", Role.DOCUMENT, (), None, "whole_files:plain_text", 2, most_bytes=limits.TEXT_BYTES, is_quick=True)
 HTML = Format(
     "html",
     Role.DOCUMENT,
     (".html", ".htm", ".xhtml", ".shtml"),
     None,
-    "html:parse",
+    "parsers.html:parse",
+    version=2,
     most_bytes=limits.PAGE_BYTES,
     text_ratio=0.05,
 )
@@ -70,7 +75,24 @@ PARQUET = Format("parquet", Role.RECORDS, (".parquet",), rb"PAR1\x15", "parquet_
 CSV = Format("csv", Role.RECORDS, (".csv", ".tsv"), None, "csv_records", version=2, is_quick=True)
 EXCEL = Format("xlsx", Role.RECORDS, (".xlsx", ".xlsm"), _ZIP, "workbooks", text_ratio=2.5)
 SAVED_DATASET = Format("saved data set", Role.RECORDS, (), None, "saved_datasets")
-OLD_OFFICE = Format("old office", Role.REFUSED, (), _COMPOUND_FILE, "old_office")
+OLD_OFFICE = Format(
+    "office",
+    Role.DOCUMENT,
+    (".doc", ".dot", ".wps", ".ppt", ".pps", ".dps"),
+    _COMPOUND_FILE,
+    "parsers.office:parse",
+    text_ratio=0.1,
+    has_pictures=True,
+)
+PICTURE = Format(
+    "picture",
+    Role.DOCUMENT,
+    (),
+    rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*|RIFF.{4}WEBP|BM.{4}\0{4}.{4}[\x0c\x28\x38\x40\x6c\x7c]\0{3}",
+    "parsers.ocr:parse",
+    text_ratio=0.001,
+    has_pictures=True,
+)
 
 FORMATS = (
     Format(
@@ -87,7 +109,16 @@ FORMATS = (
     ),
     Format("bzip2", Role.COMPRESSION, (".bz2", ".tbz2"), rb"BZh[1-9]1AY&SY", "compression:BZIP2", text_ratio=3),
     Format("xz", Role.COMPRESSION, (".xz", ".txz"), rb"\xfd7zXZ\x00", "compression:XZ", text_ratio=3),
-    Format("docx", Role.DOCUMENT, (".docx",), _ZIP, "docx:parse", text_ratio=0.05),
+    Format(
+        "docx",
+        Role.DOCUMENT,
+        (".docx", ".docm", ".dotx"),
+        _ZIP,
+        "parsers.docx:parse",
+        2,
+        has_pictures=True,
+        text_ratio=0.05,
+    ),
     Format("zip", Role.ARCHIVE, (".zip",), _ZIP, "zip_archive", text_ratio=0.05),
     Format("tar", Role.ARCHIVE, (".tar",), None, "tar_archive", text_ratio=0.05),
     JSON,
@@ -99,23 +130,43 @@ FORMATS = (
     SAVED_DATASET,
     Format("warc", Role.RECORDS, (".warc",), None, "warc", text_ratio=0.08),
     Format("wet", Role.RECORDS, (".wet",), None, "warc"),
-    Format("pdf", Role.DOCUMENT, (".pdf",), rb"%PDF-", "pdf:parse", text_ratio=0.05),
+    Format("pdf", Role.DOCUMENT, (".pdf",), rb"%PDF-", "parsers.pdf:parse", 2, has_pictures=True, text_ratio=0.05),
     HTML,
     TEXT,
     OLD_OFFICE,
     EXCEL,
     Format("xls", Role.RECORDS, (".xls",), _COMPOUND_FILE, "workbooks"),
-    Format("rtf", Role.REFUSED, (), rb"\{\\rtf", "rtf"),
+    Format("pptx", Role.DOCUMENT, (".pptx", ".ppsx"), _ZIP, "parsers.office:parse", text_ratio=0.01, has_pictures=True),
+    Format("odt", Role.DOCUMENT, (".odt",), _ZIP, "parsers.odt:parse", text_ratio=0.1, has_pictures=True),
+    Format("epub", Role.DOCUMENT, (".epub",), _ZIP, "parsers.epub:parse"),
+    Format("rtf", Role.DOCUMENT, (), rb"\s*\{\\rtf", "parsers.rtf:parse", text_ratio=0.1, has_pictures=True),
+    Format("mail", Role.DOCUMENT, (".eml", ".mht", ".mhtml"), None, "parsers.mail:parse", text_ratio=0.2),
+    Format("notebook", Role.DOCUMENT, (".ipynb",), None, "parsers.notebook:parse", text_ratio=0.1, takes_text=True),
+    Format(
+        "latex", Role.DOCUMENT, (".tex",), None, "parsers.latex:parse", most_bytes=limits.PAGE_BYTES, takes_text=True
+    ),
+    Format(
+        "subtitles",
+        Role.DOCUMENT,
+        (".srt", ".vtt"),
+        None,
+        "parsers.subtitles:parse",
+        most_bytes=limits.PAGE_BYTES,
+        takes_text=True,
+    ),
+    PICTURE,
+    Format("caj", Role.REFUSED, (".caj", ".kdh"), rb"CAJ\0|KDH 2\.00", "caj"),
     Format("rar", Role.REFUSED, (), rb"Rar!\x1a\x07", "rar"),
     Format("7z", Role.REFUSED, (), rb"7z\xbc\xaf\x27\x1c", "7z"),
 )
 CURRENT_READERS = frozenset(format.versioned_name for format in FORMATS)
+READERS_OF_PICTURES = frozenset(format.versioned_name for format in FORMATS if format.has_pictures)
 HEAD_BYTES = 4096
 
 _BY_ENDING = {ending: format for format in FORMATS for ending in format.endings}
 _DESCRIPTIONS = {"state.json": b'"_data_files"', "dataset_info.json": b'"citation"', "dataset_dict.json": b'"splits"'}
 _SIGNED = [format for format in FORMATS if format.signature]
-_SIGNATURES = re.compile(b"|".join(b"(%s)" % format.signature for format in _SIGNED))
+_SIGNATURES = re.compile(b"|".join(b"(%s)" % format.signature for format in _SIGNED), re.DOTALL)
 
 
 def format_of(name: str, head: bytes = b"") -> Format:
@@ -126,6 +177,8 @@ def format_of(name: str, head: bytes = b"") -> Format:
     if signature := _SIGNATURES.match(head):
         by_signature = _SIGNED[(signature.lastindex or 1) - 1]
         return by_ending if by_ending.signature == by_signature.signature else by_signature
+    if head and by_ending.signature == _COMPOUND_FILE:  # sites export a page or a mail under such an ending
+        return _BY_ENDING[".eml"] if head.lstrip().lower().startswith(b"mime-version:") else TEXT
     return by_ending
 
 

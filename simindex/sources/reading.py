@@ -15,7 +15,7 @@ from simindex.sources.formats import HEAD_BYTES, JSON, PARQUET, Format, Role, fo
 from simindex.sources.own_reports import is_report
 from simindex.sources.refusals import NOT_THE_FILES_FAULT, RefusedError, check_size, skip_for
 from simindex.sources.streams import drain, peek, read_whole
-from simindex.sources.whole_files import read_document
+from simindex.sources.whole_files import read_document, refuse_unread
 
 
 @dataclass
@@ -109,6 +109,7 @@ def _read(entry: Entry) -> Iterator[Item]:
     elif format.role is Role.RECORDS:
         yield from format.code.read(entry)
     else:
+        refuse_unread(format, entry.settings)
         check_size(entry.file.size if entry.depth == 0 else 0, format.most_bytes)
         yield read_document(entry, entry.document(), format, read_whole(entry.stream, format.most_bytes))
 

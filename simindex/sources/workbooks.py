@@ -3,7 +3,6 @@
 import contextlib
 import csv
 import io
-import zipfile
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -13,7 +12,7 @@ from simindex.isolation import ProcessPool, WorkerLostError
 from simindex.sources import limits
 from simindex.sources.documents import Document, Item
 from simindex.sources.edits import Edits
-from simindex.sources.entries import Allowance, Entry
+from simindex.sources.entries import Entry
 from simindex.sources.files import InMemory
 from simindex.sources.formats import CSV, EXCEL
 from simindex.sources.refusals import RefusedError, as_refusal, check_size
@@ -61,11 +60,11 @@ def _parsed_sheets(data: bytes) -> dict[str, bytes]:
 def sheets_as_csv(data: bytes) -> dict[str, bytes]:
     import python_calamine as calamine
 
+    from simindex.sources.parsers.packages import Package
+
     try:
         if data.startswith(b"PK"):
-            Allowance.for_size(len(data)).spend(
-                sum(each.file_size for each in zipfile.ZipFile(io.BytesIO(data)).infolist())
-            )
+            Package(data).check_size()
         workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [sheet.name for sheet in workbook.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
         return {name: _as_csv(workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in names}

@@ -10,7 +10,7 @@ from simindex.messages import EMPTY, PARTIAL
 from simindex.results import Skip
 from simindex.sources.edits import FileEdits, part_key
 from simindex.sources.files import SourceFile, Stamp, content_digest
-from simindex.sources.formats import CURRENT_READERS
+from simindex.sources.formats import CURRENT_READERS, READERS_OF_PICTURES
 from simindex.store.files import FileInfo, checksum, damaged, write_file
 
 # A file for which one of these was noted has more in it than was read.
@@ -62,6 +62,10 @@ class FileState(msgspec.Struct, array_like=True, gc=False):
     @property
     def has_a_better_reader(self) -> bool:
         return not _are_current(self.readers, CURRENT_READERS)
+
+    @property
+    def may_have_pictures(self) -> bool:
+        return not READERS_OF_PICTURES.isdisjoint(self.readers.split(","))
 
     @property
     def met_a_system_error(self) -> bool:

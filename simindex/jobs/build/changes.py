@@ -42,11 +42,16 @@ def find_changes(writer: Writer, name: str, path: Location, options: BuildOption
     settings, before = options.read_settings(writer.recipe, earlier), writer.ledger(name)
     changes = SourceChanges(name, path, settings, before, Ledger(removals=dict(before.removals)))
     filters_changed = (settings.include, settings.exclude) != (earlier.include, earlier.exclude)
-    reading_changed = msgspec.structs.replace(settings, include=earlier.include, exclude=earlier.exclude) != earlier
+    reading_changed = (
+        msgspec.structs.replace(settings, include=earlier.include, exclude=earlier.exclude, ocr=earlier.ocr) != earlier
+    )
     unlisted_folders = []
     for found in walk(path, name, settings.include, settings.exclude):
         if isinstance(found, SourceFile):
-            _sort_file(changes, found, reading_changed or (filters_changed and is_archive(found.below)))
+            ocr_matters = (
+                settings.ocr != earlier.ocr and found.id in before.files and before.files[found.id].may_have_pictures
+            )
+            _sort_file(changes, found, reading_changed or ocr_matters or (filters_changed and is_archive(found.below)))
             continue
         _note_unlisted(changes, found)
         if found.kind == UNREADABLE:

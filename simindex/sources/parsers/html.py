@@ -7,7 +7,14 @@ So the frame goes first, and a result that has nothing to do with the page's hea
 import re
 from typing import Any
 
-from simindex.sources.documents import Parsed
+from lxml import html
+from resiliparse.extract.html2text import extract_plain_text
+from resiliparse.parse.html import HTMLTree
+
+from simindex.sources.entries import ReadSettings
+from simindex.sources.parsers.contract import Parsed
+from simindex.sources.parsers.html_looks import remove_unseen
+from simindex.sources.parsers.visibility import close_gaps
 from simindex.sources.refusals import RefusedError
 
 _FRAME = (
@@ -26,11 +33,26 @@ _MARKDOWN = re.compile(r"\\?\||^[|\- ]+$|^- ", re.MULTILINE)  # trafilatura's ta
 _TERM = re.compile(r"(?=([\u3040-\u9fff]{2}|\b[^\W\u3040-\u9fff]{4,}))")
 
 
-def parse(page: str, extractor: str) -> Parsed:
-    from lxml import html
-    from resiliparse.parse.html import HTMLTree
+def parse(page: str, settings: ReadSettings) -> Parsed:
+    page, hidden = _as_seen(page)
+    main = _main_text(page, settings.html)
+    return Parsed(close_gaps(main) if hidden else main, hidden=hidden)
 
-    page = str(HTMLTree.parse(page))  # mended as a browser would; lxml alone loses text around stray tags
+
+def whole_text(page: str) -> Parsed:
+    """For a chapter or a mail, which has no frame."""
+    page, hidden = _as_seen(page)
+    text = _plain_text_of(page)
+    return Parsed(close_gaps(text) if hidden else text, hidden=hidden)
+
+
+def _as_seen(page: str) -> tuple[str, int]:
+    tree = HTMLTree.parse(page)  # mended as a browser would; lxml alone loses text around stray tags
+    hidden = remove_unseen(tree)
+    return str(tree), hidden
+
+
+def _main_text(page: str, extractor: str) -> str:
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = html.document_fromstring(page.encode("utf-8", "replace"), parser)
     unread = sum(len(each.text or "") for each in root.xpath(_UNREAD))
@@ -50,12 +72,12 @@ def parse(page: str, extractor: str) -> Parsed:
     title = (root.findtext(".//title") or "") if headline is None else headline.text_content()
     # Only the page's own markup is reason to drop what was extracted; a guess may add to it, no more.
     if in_article and _share_in(main, in_article) < 1 / 3:
-        return Parsed(in_article)
+        return in_article
     main = _both(main, around_headline) if _misses_the_page(main, around_headline, title) else main
     doubtful = lacks_markup and 0 < len(main.encode()) < _SHORT and not _speaks_of(main, title)
     if doubtful and (unread > len(main) or root.xpath(_EMPTY_MOUNT)):
         raise RefusedError("only_frame")
-    return Parsed(main)
+    return main
 
 
 def _remove_frame(root: Any) -> int:
@@ -118,10 +140,10 @@ def _both(main: str, around_headline: str) -> str:
 
 
 def _plain(element: Any, main_content: bool = False) -> str:
-    from lxml import html
-    from resiliparse.extract.html2text import extract_plain_text
+    return _plain_text_of(html.tostring(element, encoding="unicode", with_tail=False), main_content)
 
-    markup = html.tostring(element, encoding="unicode", with_tail=False)
+
+def _plain_text_of(markup: str, main_content: bool = False) -> str:
     return str(extract_plain_text(markup, main_content=main_content, list_bullets=False, alt_texts=False)).strip()
 
 

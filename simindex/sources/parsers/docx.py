@@ -1,0 +1,129 @@
+"""Word documents: the body with its tables and text boxes, then footnotes and endnotes."""
+
+import re
+from typing import Any, NamedTuple
+
+from lxml import etree
+
+from simindex.sources import limits
+from simindex.sources.entries import ReadSettings
+from simindex.sources.parsers.contract import NeedsOcr, Parsed
+from simindex.sources.parsers.docx_looks import Looks
+from simindex.sources.parsers.flow import Flow
+from simindex.sources.parsers.packages import Package, attributes_of, local_name, part_at
+from simindex.sources.refusals import RefusedError
+
+# A text box is stored twice, the second time as a Fallback. `tabs` are tab stops, and `rt` a ruby's reading.
+_LEFT_OUT = {"del", "moveFrom", "Fallback", "tabs", "rt"}
+_WRITTEN_AS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "txbxContent": "\n"}
+_OTHERS = ("t", "p", "sym", "symEx", "blip", "imagedata", "altChunk", "lastRenderedPageBreak")
+_TAGS = [f"{{*}}{tag}" for tag in (*_OTHERS, *_LEFT_OUT, *_WRITTEN_AS)]
+_LATIN = "abcdefghijklmnopqrstuvwxyz"
+_GREEK = "αβχδεφγηιϕκλμνοπθρστυϖωξψζ"
+_SYMBOL_FONT = dict(zip(_LATIN + _LATIN.upper(), _GREEK + _GREEK.upper(), strict=True)) | dict(
+    zip("£³¹»±´¸¥®°", "≤≥≠≈±×÷∞→°", strict=True)
+)
+_EMU = 12_700  # in a point
+
+
+class _Relation(NamedTuple):
+    kind: str
+    part: str
+
+
+def parse(data: bytes, settings: ReadSettings) -> Parsed | NeedsOcr:
+    flow = Flow(settings.ocr)
+    _Document(data, flow, depth=0).gather()
+    return flow.finish()
+
+
+class _Document:
+    def __init__(self, data: bytes, flow: Flow, depth: int) -> None:
+        self._package, self._flow, self._depth = Package(data), flow, depth
+        self._rendered_breaks = self._own_breaks = 0
+        self._relations: dict[str, _Relation] = {}
+
+    def gather(self) -> None:
+        body = self._part_of_kind(self._relations_of(""), "officeDocument")
+        if body is None or local_name(root := self._package.xml(body)) != "document":
+            raise RefusedError("not_word")
+        relations = self._relations_of(body)
+        looks = Looks(self._package, self._part_of_kind(relations, "styles"), root)
+        for part in filter(None, [body, *(self._part_of_kind(relations, kind) for kind in ("footnotes", "endnotes"))]):
+            self._relations, its_root = (
+                (relations, root) if part == body else (self._relations_of(part), self._package.xml(part))
+            )
+            self._gather(its_root, looks.unseen_runs(its_root))
+
+    def _gather(self, root: Any, unseen: dict[Any, bool]) -> None:
+        pieces, walk = self._flow.pieces, etree.iterwalk(root, ("start", "end"), _TAGS)
+        for event, element in walk:
+            tag = element.tag.rpartition("}")[2]
+            if event == "end":
+                pieces.append("\n" if tag == "p" else "")
+            elif tag == "t" and unseen and element.getparent() in unseen:
+                self._flow.hide(element.text or "", unseen[element.getparent()])
+            elif tag == "t":
+                pieces.append(element.text or "")
+            elif tag in _LEFT_OUT:
+                walk.skip_subtree()
+            elif tag != "p":
+                self._add_other(tag, element)
+
+    def _add_other(self, tag: str, element: Any) -> None:
+        flow, attributes = self._flow, attributes_of(element)
+        flow.pieces.append(_WRITTEN_AS.get(tag, ""))
+        relation = self._relations.get(attributes.get("embed") or attributes.get("id") or "")
+        if tag in ("sym", "symEx"):
+            flow.pieces.append(_symbol(attributes.get("font"), attributes.get("char", "")))
+        elif tag in ("blip", "imagedata") and relation:
+            flow.add_picture(_area_of_picture(element), lambda: self._package.read_if_there(relation.part))
+        elif tag == "altChunk" and relation:
+            self._embed(self._package.read(relation.part), relation.part)
+        self._rendered_breaks += tag == "lastRenderedPageBreak"
+        self._own_breaks += tag == "br" and attributes.get("type") == "page"
+        flow.page = max(flow.page, 1 + self._rendered_breaks, 1 + self._own_breaks)
+
+    def _embed(self, data: bytes, name: str) -> None:
+        """A page, a mail, RTF, plain text or another Word document, which Word shows in this place."""
+        from simindex.sources.parsers.embedded import parse_embedded
+
+        if self._depth >= limits.NESTING:
+            raise RefusedError("too_deep", limits.NESTING)
+        if data.startswith(b"PK"):
+            _Document(data, self._flow, self._depth + 1).gather()
+        else:
+            parsed = parse_embedded(data, name)
+            self._flow.pieces.append(f"{parsed.text}\n")
+            self._flow.hidden += parsed.hidden
+
+    def _relations_of(self, part: str) -> dict[str, _Relation]:
+        folder, _, name = part.rpartition("/")
+        if (listing := f"{folder}/_rels/{name}.rels".lstrip("/")) not in self._package:
+            return {}
+        return {
+            each.get("Id", str(at)): _Relation(
+                each.get("Type", "").rpartition("/")[2], part_at(each.get("Target", ""), part)
+            )
+            for at, each in enumerate(self._package.xml(listing))
+        }
+
+    def _part_of_kind(self, relations: dict[str, _Relation], kind: str) -> str | None:
+        return next((each.part for each in relations.values() if each.kind == kind), None)
+
+
+def _symbol(font: str | None, code: str) -> str:
+    """A dingbat, which has no character of its own, is left out."""
+    number = int(code, 16) if re.fullmatch("[0-9A-Fa-f]{1,5}", code) else 0x20
+    if font == "Symbol":
+        return _SYMBOL_FONT.get(chr(number & 0xFF), chr(number & 0xFF) if number & 0xFF < 0x40 else " ")
+    return " " if 0xD800 <= number <= 0xF8FF or "dings" in (font or "") else chr(number)
+
+
+def _area_of_picture(element: Any) -> float:
+    for outer in element.iterancestors("{*}inline", "{*}anchor", "{*}shape"):
+        if (extent := outer.find("{*}extent")) is not None:
+            return int(extent.get("cx", 0)) * int(extent.get("cy", 0)) / _EMU**2
+        sides = re.findall(r"(?:^|;)\s*(?:width|height):([\d.]+)pt", outer.get("style", ""))
+        return float(sides[0]) * float(sides[1]) if len(sides) == 2 else 0
+    return 0

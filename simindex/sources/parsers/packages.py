@@ -1,0 +1,53 @@
+"""The parts of a document that is a ZIP file."""
+
+import io
+import posixpath
+import zipfile
+from typing import Any
+from urllib.parse import unquote
+
+from lxml import etree
+
+from simindex.sources import limits
+from simindex.sources.entries import Allowance
+from simindex.sources.refusals import check_size
+
+
+class Package:
+    def __init__(self, data: bytes) -> None:
+        self._archive, self._allowance = zipfile.ZipFile(io.BytesIO(data)), Allowance.for_size(len(data))
+
+    def __contains__(self, part: str) -> bool:
+        return part in self._archive.NameToInfo
+
+    def read(self, part: str) -> bytes:
+        check_size(size := self._archive.getinfo(part).file_size, limits.TEXT_BYTES)
+        self._allowance.spend(size)
+        return self._archive.read(part)
+
+    def read_if_there(self, part: str | None) -> bytes:
+        return self.read(part) if part and part in self else b""
+
+    def xml(self, part: str) -> Any:
+        return xml_of(self.read(part))
+
+    def check_size(self) -> None:
+        """For a library that will unpack it."""
+        self._allowance.spend(sum(each.file_size for each in self._archive.infolist()))
+
+
+def xml_of(data: bytes) -> Any:
+    return etree.fromstring(data, etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True))
+
+
+def part_at(reference: str, origin: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(origin), unquote(reference))).lstrip("/")
+
+
+def local_name(element: Any) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def attributes_of(element: Any) -> dict[str, str]:
+    """Without their namespaces."""
+    return {name.rpartition("}")[2]: value for name, value in element.items()}

@@ -1,0 +1,174 @@
+"""What stands around the body of printed pages: running headers and footers, page numbers and line numbers."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from simindex.sources.parsers.contract import Line
+
+_TEXT_MARGIN, _NUMBER_MARGIN, _SIDE_MARGIN = 0.14, 0.19, 0.07  # of the page
+_MOST_ROWS = 4
+_SAME_PLACE = 5  # points
+_SET_APART = 1.2  # times the distance between the next two rows
+_FIGURE = re.compile(r"\d{1,6}")
+_PAGE_NUMBER = re.compile(
+    r"(?:page|p\.|第)?[\W_]*(?:\d{1,4}|[ivxⅠ-Ⅻⅰ-ⅻ]{1,6})(?:[\W页]*(?:of|/|共)\s*\d+)?[\W_页]*", re.I
+)
+_LEADING_NUMBER, _TRAILING_NUMBER = re.compile(r"(\d{1,5})(?:\s+|$)"), re.compile(r"(?<!\S)(\d{1,5})$")
+_FEWEST_NUMBERED = 8  # lines
+
+
+@dataclass
+class Sheet:
+    lines: list[Line]
+    width: float
+    height: float
+
+
+@dataclass(eq=False)
+class _Row:
+    """The lines at one distance from the top or the bottom edge."""
+
+    page: int
+    distance: float
+    lines: list[Line]
+    is_apart: bool = False
+    repeats: bool = False
+    place_repeats: bool = False
+    place_is_apart: bool = False
+
+    @property
+    def is_page_number(self) -> bool:
+        return len(self.lines) == 1 and bool(_PAGE_NUMBER.fullmatch(self.lines[0].text))
+
+
+def remove_frames(sheets: Sequence[Sheet]) -> None:
+    frames: list[set[Line]] = [set() for _ in sheets]
+    for from_top in (True, False):
+        edges = [_outer_rows(number, sheet, from_top) for number, sheet in enumerate(sheets)]
+        for place in _places([row for rows in edges for row in rows]):
+            _judge_place(place, len(sheets))
+        for frame, rows in zip(frames, edges, strict=True):
+            frame.update(line for row in _frame_among(rows) for line in row.lines)
+    stamps = Counter(
+        text for sheet in sheets for text in {line.text for line in sheet.lines if _is_at_a_side(line, sheet)}
+    )
+    for sheet, frame in zip(sheets, frames, strict=True):
+        lines = [line for line in sheet.lines if line not in frame]
+        sheet.lines = [
+            line for line in lines if not (line.text in stamps and _is_stamp(line, sheet, stamps, len(sheets)))
+        ]
+        _remove_line_numbers(sheet)
+
+
+def _outer_rows(page: int, sheet: Sheet, from_top: bool) -> list[_Row]:
+    middles = [(line.top + line.bottom) / 2 for line in sheet.lines]
+    rows: list[_Row] = []
+    for distance, line in sorted(
+        zip(middles if from_top else [sheet.height - each for each in middles], sheet.lines, strict=True)
+    ):
+        if rows and distance - rows[-1].distance < _SAME_PLACE:
+            rows[-1].lines.append(line)
+        elif len(rows) == _MOST_ROWS + 2:
+            break
+        else:
+            rows.append(_Row(page, distance, [line]))
+    gaps = [inner.distance - outer.distance for outer, inner in pairwise(rows)]
+    for at, row in enumerate(rows):
+        row.is_apart = at + 1 >= len(gaps) or gaps[at] > _SET_APART * min(gaps[at + 1 : at + 3])
+    return [
+        row
+        for row in rows[:_MOST_ROWS]
+        if row.distance < sheet.height * (_NUMBER_MARGIN if row.is_page_number else _TEXT_MARGIN)
+    ]
+
+
+def _places(rows: list[_Row]) -> list[list[_Row]]:
+    """The rows of all pages, gathered around the most frequent distances."""
+    counts = Counter(round(row.distance) for row in rows)
+    centres: dict[int, int] = {}
+    for centre, _ in counts.most_common():
+        if centre not in centres:
+            centres = dict.fromkeys(range(centre - _SAME_PLACE, centre + _SAME_PLACE + 1), centre) | centres
+    places = defaultdict(list)
+    for row in rows:
+        places[centres[round(row.distance)]].append(row)
+    return list(places.values())
+
+
+def _judge_place(rows: list[_Row], pages: int) -> None:
+    """A table's heading or a refrain repeats too, but close to the next row, or where other pages have body."""
+    keys = [[set(_keys(line.text, row.page)) for line in row.lines] for row in rows]
+    counts = Counter(key for of_row in keys for key in set().union(*of_row))
+    for row, of_row in zip(rows, keys, strict=True):
+        row.repeats = all(max(counts[key] for key in of_line) > 1 for of_line in of_row)
+    repeating = sum(row.repeats for row in rows)
+    repeats = repeating >= (2 if pages < 6 else 3) and 2 * repeating >= len(rows)
+    is_apart = 3 * sum(row.is_apart for row in rows) >= 2 * len(rows) or all(row.is_page_number for row in rows)
+    for row in rows:
+        row.place_repeats, row.place_is_apart = repeats, is_apart
+
+
+def _keys(text: str, page: int) -> Iterator[tuple[str, int]]:
+    """Two lines share one if they are the same but for a figure that counts the pages."""
+    text = "".join(text.split())
+    yield text, 0
+    for figure in list(_FIGURE.finditer(text))[:8]:
+        yield f"{text[: figure.start()]}\n{text[figure.end() :]}", int(figure[0]) - page
+    if not text.isdecimal() and _PAGE_NUMBER.fullmatch(text):
+        yield "", 0
+
+
+def _frame_among(rows: list[_Row]) -> list[_Row]:
+    """Of one edge of a page. A short chapter's header stands once, but where the others do."""
+    depth = int(bool(rows) and rows[0].is_page_number and rows[0].is_apart)
+    for at, row in enumerate(rows):
+        if at >= depth and not (row.place_repeats and (row.repeats or (row.is_apart and row.page > 0))):
+            break
+        depth = at + 1 if row.place_is_apart else depth
+    return rows[:depth]
+
+
+def _is_at_a_side(line: Line, sheet: Sheet) -> bool:
+    return line.right < _SIDE_MARGIN * sheet.width or line.left > (1 - _SIDE_MARGIN) * sheet.width
+
+
+def _is_stamp(line: Line, sheet: Sheet, stamps: Counter[str], pages: int) -> bool:
+    """Such as a library prints up the margin of each page."""
+    return _is_at_a_side(line, sheet) and len(line.text) > 10 and stamps[line.text] > max(pages / 2, 1)
+
+
+def _remove_line_numbers(sheet: Sheet) -> None:
+    for find in (_LEADING_NUMBER.match, lambda text: _TRAILING_NUMBER.search(text, max(len(text) - 6, 0))):
+        numbers = {at: found for at, line in enumerate(sheet.lines) if (found := find(line.text))}
+        if len(numbers) >= 3 and (counting := _counting_the_lines(numbers, sheet.lines)):
+            for at in counting:
+                text, (start, stop) = sheet.lines[at].text, numbers[at].span()
+                sheet.lines[at] = sheet.lines[at]._replace(text=(text[:start] + text[stop:]).strip())
+            sheet.lines = [line for line in sheet.lines if line.text]
+
+
+def _counting_the_lines(numbers: dict[int, re.Match[str]], lines: Sequence[Line]) -> set[int]:
+    """Every line's or every fifth's number, beside prose that runs on. The rows of a list or table begin anew."""
+    values = {at: int(found[1]) for at, found in numbers.items()}
+    for step in (1, 5):
+        pairs = [
+            (one, other)
+            for one, other in pairwise(values)
+            if values[other] - values[one] == step and other - one <= 2 * step + 2
+        ]
+        counting = {at for pair in pairs for at in pair}
+        body = [line for at, line in enumerate(lines) if at not in counting or len(line.text) > len(numbers[at][0])]
+        if len(counting) * step < max(_FEWEST_NUMBERED, 0.7 * len(body)):
+            continue
+        texts = [line.text.strip("0123456789 ") for line in body]
+        if 3 * sum(len(one.encode()) > 30 and _runs_on(one, other) for one, other in pairwise(texts)) >= len(body):
+            return counting
+    return set()
+
+
+def _runs_on(line: str, following: str) -> bool:
+    is_han = "\u3400" <= following[:1] <= "\u9fff" and " " not in line[-12:]
+    return line[-1] not in ".。!！?？" and (following[:1].islower() or is_han)
