@@ -8,6 +8,7 @@ from pathlib import Path
 from benchmarks import (
     copies,
     cores,
+    documents,
     formats,
     growth,
     lookup,
@@ -31,6 +32,7 @@ SUITES = {
         pipelines,
         passages,
         formats,
+        documents,
         updates,
         startup,
         quality,

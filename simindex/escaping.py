@@ -6,6 +6,12 @@ import re
 _STEERING = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff"
 _IN_A_LINE = re.compile(f"[\t\n{_STEERING}]")
 _IN_A_TEXT = re.compile(f"(?!\r\n|\f)[{_STEERING}]")
+_LOGIN = re.compile(r"://[^/\s:@]+:[^/\s@]+@")
+
+
+def without_passwords(message: str) -> str:
+    """For one that quotes an argument, which may be an address."""
+    return _LOGIN.sub("://", message)
 
 
 def harmless(text: str, lines: bool = False) -> str:

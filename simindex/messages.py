@@ -75,6 +75,9 @@ MESSAGES = {
         "is an Office file other than Word's, PowerPoint's or one named .xls: save it as PDF, or a workbook as .xlsx",
         "是 Word、PowerPoint 和 .xls 以外的 Office 文件，请另存为 PDF；工作簿请另存为 .xlsx",
     ),
+    "old_feather": Message(
+        UNSUPPORTED, "is Feather of version 1: save it again, as version 2", "是第 1 版 Feather 文件，请另存为第 2 版"
+    ),
     "caj": Message(
         UNSUPPORTED, "is a CAJ file: print it to PDF in CAJViewer", "是 CAJ 文件，请在 CAJViewer 中打印为 PDF"
     ),
@@ -125,6 +128,11 @@ MESSAGES = {
     "not_a_record": Message(BAD_RECORD, "bad record: not an object with fields", "记录有误：不是带字段的对象"),
     "bad_json": Message(
         BAD_RECORD, "bad record: not valid JSON ({0}, column {1})", "记录有误：不是有效的 JSON（{0}，第 {1} 列）"
+    ),
+    "cut_json": Message(
+        BAD_RECORD,
+        "bad record: not valid JSON ({0}, column {1}), so the file may be cut short",
+        "记录有误：不是有效的 JSON（{0}，第 {1} 列），文件可能不完整",
     ),
     "json_too_deep": Message(
         BAD_RECORD, "bad record: nested too deeply, or a number is too long", "记录有误：嵌套过深或数字过长"

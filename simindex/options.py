@@ -299,7 +299,7 @@ class DedupTableOptions(RecipeOptions, DedupOptions):
     """For data in memory, whose `columns` are the text fields of files."""
 
     columns: Annotated[tuple[Any, ...], several] | None = None
-    id_field: str = "id"
+    id_field: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()

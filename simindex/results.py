@@ -510,9 +510,10 @@ class RowDuplicates:
 
 @dataclass(frozen=True)
 class Addition(Record):
-    """Whether a text was new and so was `added`, which is also its truth value; if not, what the index has for it."""
+    """Whether a text was new and so was `added`, which is its truth value: under which `id`, or what is `kept`."""
 
     added: bool
+    id: str | None = None
     kept: str | None = None
     jaccard: float | None = None
 

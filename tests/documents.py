@@ -51,11 +51,16 @@ def paragraph(text):
     return f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p>"
 
 
-def docx_of(body, **notes):
+def docx_of(body, parts=None, **notes):
+    """`parts` go by the kind of their relation, which is also its id."""
+    parts = parts or {}
     return zip_of(
         {
             "_rels/.rels": _RELATIONS.format(_RELATION.format("officeDocument", "word/document.xml")),
-            "word/_rels/document.xml.rels": _RELATIONS.format("".join(_RELATION.format(k, f"{k}.xml") for k in notes)),
+            "word/_rels/document.xml.rels": _RELATIONS.format(
+                "".join(_RELATION.format(k, f"{k}.xml") for k in (*notes, *parts))
+            ),
+            **{f"word/{kind}.xml": content for kind, content in parts.items()},
             "word/document.xml": f"<w:document {_SPACES}><w:body>{body}</w:body></w:document>",
             **{f"word/{kind}.xml": f"<w:{kind} {_SPACES}>{paragraph(text)}</w:{kind}>" for kind, text in notes.items()},
         }
@@ -69,8 +74,13 @@ def pdf_lines(lines, left=40):
 PDF_SCAN = "q 600 0 0 780 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q"
 
 
-def pdf_of(*pages, password=False):
-    font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+_UNMAPPED = "/Encoding<</Differences[33 " + "".join(f"/g{code}" for code in range(33, 127)) + "]>>"
+
+
+def pdf_of(*pages, password=False, rotate=0):
+    """The font G does not say which characters it draws, and the state T is translucent."""
+    helvetica = "/Type/Font/Subtype/Type1/BaseFont/Helvetica"
+    font = f"<</Font<</F<<{helvetica}>>/G<<{helvetica}{_UNMAPPED}>>>>/ExtGState<</T<</ca 0.2>>>>>>/Rotate {rotate}"
     kids = " ".join(f"{3 + 2 * at} 0 R" for at in range(len(pages)))
     objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>"]
     for content in pages:

@@ -83,18 +83,21 @@ def test_tomorrows_file_of_the_same_name_replaces_nothing(run):
     assert archive.check(BREAD).copied == 1 and Path("monday.jsonl").read_text("utf-8") == jsonl([{"text": TEA}])
 
 
-def test_a_batch_that_comes_again_under_looser_rules_adds_only_what_is_missing():
-    texts = [BREAD, BREAD.replace("the", "a", 1)]
-    assert simindex.duplicated(texts, against="archive", add=True).sum() == 1
-    assert simindex.duplicated(texts, against="archive", add=True, threshold=1).sum() == 0
-    assert texts_in("archive") == sorted(texts)
+def test_a_batch_that_comes_again_under_other_rules_adds_nothing():
+    texts = [BREAD, f"{BREAD} !"]
+    assert simindex.duplicated(texts, against="archive", add=True).tolist() == [True, False]
+    assert simindex.duplicated(texts, against="archive", add=True, keep="first").tolist() == [False, True]
+    assert texts_in("archive") == texts[1:]
 
 
 def test_a_damaged_batch_adds_nothing(run):
     simindex.create("archive")
     Path("cut.jsonl.gz").write_bytes(gzip.compress(jsonl({"text": prose(at)} for at in range(200)).encode())[:-900])
     assert "nothing was added" in run("dedup cut.jsonl.gz --against archive --add", 1).stderr
+    assert "cut short" in run("dedup - --against archive --add", 1, input=jsonl([{"text": TEA}] * 2)[:-9]).stderr
+    assert "JSON Lines" in run("dedup - --against archive --add", 1, input="text\nnot a record\n").stderr
     assert texts_in("archive") == []
+    assert "does not exist" in run("dedup missing.jsonl --against other --add", 1).stderr and not Path("other").exists()
 
 
 @pytest.mark.parametrize(
@@ -134,8 +137,9 @@ def test_one_text_at_a_time():
     index.add(map(prose, range(10)))
     assert not simindex.duplicated([BREAD]).any()  # a tiny job works in this thread, and must leave nothing in it
     assert index.add_if_new("a", BREAD) and index.text("a") == BREAD
-    assert index.add_if_new("a", BREAD) == simindex.Addition(False, "a", 1)
+    assert index.add_if_new("a", BREAD) == simindex.Addition(False, None, "a", 1)
     assert not index.add_if_new("b", f"{BREAD} (Reuters)".lower()) and not index.add_if_new("c", " ")
     with ThreadPoolExecutor(4) as threads:
         assert sum(map(bool, threads.map(index.add_if_new, "wxyz", [TEA] * 4))) == 1
-    assert len(index) == 12
+    assert index.text(index.add_if_new("a", LIGHTHOUSE).id) == LIGHTHOUSE and index.text("a") == BREAD
+    assert len(index) == 13

@@ -41,6 +41,11 @@ def test_missing_and_empty_texts_are_never_duplicates(data):
 
 
 def test_a_value_that_is_no_text_costs_only_itself():
+    assert simindex.duplicated([None] * 200 + [TEA, {"text": BREAD}, {"text": TEA}])[-3:].tolist() == [
+        False,
+        False,
+        True,
+    ]
     assert simindex.duplicated(pd.Series([TEA, 7, 7, TEA, "\ud800 a"])).tolist() == [False, False, False, True, False]
 
 
@@ -82,7 +87,9 @@ def test_against_takes_data_an_index_or_files(index_of):
         ("one text", {}, "several texts"),
         (pd.DataFrame({"a": ["x"], "b": ["y"]}), {}, r"no column 'text'.*\['a', 'b'\]"),
         ([1, 2], {}, "no strings"),
-        ([{"body": "x"}], {}, "no strings in 'text'"),
+        ([{"body": "x", "n": 1}], {}, "no column 'text'"),
+        ({"text": ["x"], "key": [1]}, {"id_field": "kee"}, "no column 'kee'"),
+        (["x"], {"against": {"a": ["x"], "b": ["y"]}}, "against_field"),
         (datasets.DatasetDict(train=datasets.Dataset.from_list([{"text": "x"}])), {}, "one split"),
         (["x"], {"output": "clean"}, "no files to write"),
         (["x"], {"against": ["y"], "add": True}, "needs an index"),

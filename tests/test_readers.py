@@ -8,7 +8,6 @@ import os
 import re
 import struct
 import textwrap
-import time
 import zipfile
 import zlib
 from pathlib import Path
@@ -37,7 +36,7 @@ from simindex.isolation import ProcessPool
 from simindex.messages import MESSAGES
 from simindex.sources import limits
 from simindex.sources.compression import zstd
-from simindex.sources.documents import Deferred, Document, Parsed
+from simindex.sources.documents import Deferred, Document
 from simindex.sources.parsing import parsed
 
 PACKAGE = Path(simindex.__file__).parent
@@ -219,16 +218,21 @@ def test_one_text_in_four_formats_is_one_cluster(corpus):
 
 OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)
 REFUSED = {
-    "scan.pdf": (pdf_of(PDF_SCAN), "OCR"),
+    "scan.pdf": (pdf_of(PDF_SCAN), "--ocr"),
     "locked.pdf": (pdf_of(pdf_lines(["secret"]), password=True), "password"),
     "locked.docx": (OLD_OFFICE + "EncryptedPackage".encode("utf-16-le"), "password"),
-    "old.doc": (OLD_OFFICE, "save it as .docx"),
-    "old.wps": (OLD_OFFICE, "save it as .docx"),
+    "other.wps": (OLD_OFFICE, "other than Word's"),
+    "logo.dat": (b"\x89PNG\r\n\x1a\n" + b"abc " * 2000, "is a picture"),
+    "logo.bmp": (b"BM" + bytes(12) + b"\x28\0\0\0" + b"abc " * 2000, "is a picture"),
+    "thesis.caj": (b"CAJ\0" + bytes(99), "CAJViewer"),
+    "data.db": (b"SQLite format 3\0" + b"abc " * 2000, "file, not text"),
+    "cut.rtf": (b"{\\rtf1 text", "broken"),
+    "list.ipynb": (b"[1]", "no cells"),
     "class.rar": (b"Rar!\x1a\x07\x01\x00", "RAR"),
     "cut.docx": (docx_of(paragraph("text"))[:200], "broken"),
     "cut.pdf": (b"%PDF-1.4 and no more", "broken"),
     "cut.txt.gz": (gzip.compress(prose(1, 3000).encode())[:-500], "damaged"),
-    "slides.pptx": (zip_of({"ppt/presentation.xml": "<a/>"}), "not a Word document"),
+    "slides.key": (zip_of({"ppt/presentation.xml": "<a/>"}), "not a Word document"),
     "deep.zip": (
         zip_of({"a.zip": zip_of({"b.zip": zip_of({"c.zip": zip_of({"d.zip": zip_of({"e.txt": "x"})})})})}),
         "levels deep",
@@ -292,9 +296,14 @@ def test_links_loops_and_special_files_cause_no_trouble(corpus):
 
 
 def test_a_parser_that_crashes_or_hangs_costs_one_file():
-    parsers = [(os._exit, (3,)), (Parsed, ("first",)), (time.sleep, (60,)), (Parsed, ("second",))]
+    parsers = [
+        ("walk:os._exit", (3,)),
+        ("parsers.contract:Parsed", ("first",)),
+        ("parsing:time.sleep", (60,)),
+        ("parsers.contract:Parsed", ("second",)),
+    ]
     processes = ProcessPool(1)
-    formats = [(SimpleNamespace(code=parser, seconds=1.0), b"", arguments) for parser, arguments in parsers]
+    formats = [(SimpleNamespace(reader=parser, seconds=1.0), b"", arguments) for parser, arguments in parsers]
     items = list(parsed((Deferred(Document("f", "", "f", "f"), *each) for each in formats), processes))
     processes.close()
     assert [items[1].text, items[3].text] == ["first", "second"]

@@ -124,6 +124,8 @@ def test_credentials_in_an_address_are_used_and_never_shown(run, bucket):
         run(f"dedup {address}/in?token=hush", 1),
         run(f"dedup s3://other-key:hush/hush@{bucket.name}/in", 2),
         run(f"build clean --index {address}/index", 2),
+        run(f"info {address}/in", 2),
+        run(f"remove {address}/in --index index", 1),
         run("info --index index"),
     ]
     assert bucket.signers == {"other-key"} and f"{bucket.url}/in" in results[-1].stdout

@@ -131,7 +131,6 @@ def test_a_feed(run, way):
 
 def test_query(run, way, index_of):
     index = index_of(TEXTS)
-    way = way[0], way[1] and LINES  # a paper's pipe is not unpacked
     rows = run(f"query {way[0]} --index {index.path} --min-jaccard 1 --format jsonl", input=way[1]).rows
     found = {key(row["query"]): {match["id"] for match in row["matches"]} for row in rows}
     assert found == {id: {other for other in TEXTS if TEXTS[other] == TEXTS[id]} for id in TEXTS}
@@ -156,7 +155,9 @@ DATA = {
     "pandas series": lambda: pd.Series([text or None for text in COLUMN], name="body"),
     "pandas objects": lambda: pd.Series([text or float("nan") for text in COLUMN], dtype=object),
     "pandas categories": lambda: pd.Series(COLUMN, dtype="category"),
-    "polars frame": lambda: pl.from_arrow(TABLE),
+    "polars frame": lambda: pl.from_arrow(TABLE).with_columns(other=pl.lit(1, pl.Int128)),
+    "polars categories": lambda: pl.Series(COLUMN, dtype=pl.Categorical),
+    "dict of arrays": lambda: {"text": np.array(COLUMN)},
     "polars series": lambda: pl.Series("body", [text or None for text in COLUMN]),
     "dataset": _shuffled_dataset,
     "dataset column": lambda: _shuffled_dataset()["text"],

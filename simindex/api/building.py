@@ -56,10 +56,13 @@ def dedup(sources: Paths, index: PathLike | None = None, **options: Any) -> Dedu
     No index is read or left, unless `index` or `$SIMINDEX_INDEX` names one, which is then built or refreshed first.
     Takes the options of `build` and of `Index.dedup`.
     """
+    from simindex.jobs.build.naming import require_sources
     from simindex.workflows.deduplicating import dedup_sources
 
     chosen = DedupSourcesOptions(**options)
     paths, folder = _sources(sources), named_index(index)
+    if chosen.add:
+        require_sources(paths)  # before an archive is made for them
     with comparing_against(chosen) as against:
         return dedup_sources(paths, folder, against, chosen)
 

@@ -6,11 +6,12 @@ from typing import Any
 
 from simindex.api.arguments import explained
 from simindex.api.index import Index, comparing_against
-from simindex.errors import require
+from simindex.errors import OptionError, require
 from simindex.native.kernel import Mask
 from simindex.options import DedupTableOptions
 from simindex.results import RowDuplicates
 from simindex.sources.data import table_of
+from simindex.sources.tables import Table
 from simindex.workflows.deduplicating import dedup_table
 
 
@@ -38,8 +39,7 @@ def duplicates(
     table = table_of(data, chosen.columns, chosen.id_field, chosen.keep_field)
     if is_data:
         require(not chosen.add, "add=True needs an index as `against`")
-        archive = table_of(against, chosen.against_field or chosen.columns, chosen.id_field)
-        return dedup_table(table, archive, chosen)
+        return dedup_table(table, _table_against(against, chosen), chosen)
     with comparing_against(chosen) as named:
         return dedup_table(table, named, chosen)
 
@@ -49,3 +49,10 @@ def _are_paths(against: Any) -> bool:
     if isinstance(against, list | tuple):
         return bool(against) and all(isinstance(each, os.PathLike | Index) for each in against)
     return isinstance(against, str | os.PathLike | Index)
+
+
+def _table_against(data: Any, options: DedupTableOptions) -> Table:
+    try:
+        return table_of(data, options.against_field or options.columns, None)
+    except OptionError as error:
+        raise OptionError(f"against: {error}".replace("`columns`", "`against_field`")) from None

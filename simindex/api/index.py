@@ -42,6 +42,7 @@ from simindex.results import (
     Skip,
 )
 from simindex.sources.entries import ReadSettings
+from simindex.sources.formats import TEXT, format_of
 from simindex.sources.locations import local_path, location, printable
 from simindex.sources.walk import is_index
 from simindex.store.snapshot import Snapshot
@@ -202,7 +203,7 @@ class Index:
         documents: Any,
         *,
         columns: str | Sequence[str] | None = None,
-        id_field: str = "id",
+        id_field: str | None = None,
         passages: bool | None = None,
         **work: Any,
     ) -> int:
@@ -219,16 +220,23 @@ class Index:
 
     @explained
     def add_if_new(self, id: object, text: str, **options: Any) -> Addition:
-        """Add a text unless the index has one that `dedup` would keep for it. Takes `rule` and `threshold`."""
+        """Add a text unless the index has one that `dedup` would keep for it. Takes `rule` and `threshold`.
+
+        As in a feed, nothing is replaced: an id that is taken gets `~` and a number.
+        """
         from simindex.sources.data import table_of
         from simindex.workflows.deduplicating import dedup_table
 
         require(isinstance(text, str) and id not in (None, ""), "add_if_new takes an id and a string")
         chosen = DedupTableOptions(against=(self,), add=True, **options)
-        with comparing_against(chosen) as against:
-            result = dedup_table(table_of({id: text}, None, "id"), against, chosen, single=True).result
+        with self._writing:
+            with comparing_against(chosen) as against:
+                result = dedup_table(table_of({id: text}, None, None), against, chosen, single=True).result
+            if result.added:
+                numbered = f"{id}~{self._snapshot.manifest.texts_added}"
+                return Addition(True, numbered if self._snapshot.find(numbered) else str(id))
         duplicate = next(iter(result), None)
-        return Addition(False, duplicate.kept, duplicate.jaccard) if duplicate else Addition(bool(result.added))
+        return Addition(False, None, duplicate.kept, duplicate.jaccard) if duplicate else Addition(False)
 
     def remove(self, ids: str | Iterable[str] = (), *, sources: str | Iterable[str] = ()) -> int:
         """Remove documents by id, all those of a file by its id, and whole sources by name. Returns how many."""
@@ -305,7 +313,7 @@ def comparing_against(options: CleaningOptions) -> Iterator["Against"]:
     """One index, or else sources. An `Index` that is added to follows that."""
     adds = isinstance(options, DedupOptions) and options.add
     named = [value if isinstance(value, Index) else location(value) for value in options.against]
-    if adds and isinstance(folder := named[0], Path) and not folder.exists() and folder.absolute().parent.is_dir():
+    if adds and isinstance(folder := named[0], Path) and _may_become_an_archive(folder):
         _create_archive(folder.resolve(), options)
     indexes = [each for each in named if isinstance(each, Index) or (isinstance(each, Path) and is_index(each))]
     if not indexes:
@@ -318,6 +326,12 @@ def comparing_against(options: CleaningOptions) -> Iterator["Against"]:
         yield index._snapshot
         if adds:
             index.refresh()
+
+
+def _may_become_an_archive(folder: Path) -> bool:
+    if folder.is_dir():
+        return not any(folder.iterdir())
+    return not folder.exists() and folder.absolute().parent.is_dir() and format_of(folder.name) is TEXT
 
 
 def _create_archive(folder: Path, options: CleaningOptions) -> None:

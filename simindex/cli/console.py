@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from simindex.errors import OptionError, SimindexError
-from simindex.escaping import harmless
+from simindex.escaping import harmless, without_passwords
 
 
 class Commands(click.Group):
@@ -29,8 +29,10 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except SimindexError as error:
-            note([f"Error: {harmless(str(error))}"])
+            note([f"Error: {harmless(without_passwords(str(error)))}"])
             ctx.exit(2 if isinstance(error, OptionError) else 1)
+        except click.UsageError as error:
+            raise click.UsageError(without_passwords(error.format_message()), error.ctx) from None
         except MemoryError:
             note(["Error: out of memory: try a lower --memory or --jobs"])
             ctx.exit(1)

@@ -19,12 +19,13 @@ from simindex.native.ragged import string_array
 from simindex.results import Skip
 from simindex.sources import limits
 from simindex.sources.documents import Deferred, Document, split_sections
-from simindex.sources.entries import ReadSettings
+from simindex.sources.entries import Entry, ReadSettings
 from simindex.sources.files import InMemory, SourceFile, Stamp
+from simindex.sources.formats import Role
 from simindex.sources.locations import Location, location, name_of, printable
 from simindex.sources.parsing import parsed
 from simindex.sources.pipes import is_pipe, open_pipe
-from simindex.sources.reading import FileReading, no_text
+from simindex.sources.reading import FileReading, format_of_entry, no_text, unpacked_entry
 from simindex.sources.refusals import RefusedError, skip_for
 from simindex.sources.storage import Address
 from simindex.sources.streams import read_whole
@@ -126,11 +127,20 @@ def _piped(path: Path, id: str, settings: ReadSettings) -> Iterator[Document | D
     except (RefusedError, OSError) as error:
         yield skip_for(id, error)
         return
-    name = path.name
-    with contextlib.suppress(ValueError, RecursionError):
-        msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")[0], type=dict)
-        name = "records.jsonl"
-    yield from FileReading(_in_memory(id, name, data), settings)
+    file = _in_memory(id, path.name, data)
+    yield from FileReading(_in_memory(id, "records.jsonl", data) if _begins_with_a_record(file) else file, settings)
+
+
+def _begins_with_a_record(file: SourceFile) -> bool:
+    try:
+        entry = Entry.of(file, file.open(), ReadSettings())
+        while (format := format_of_entry(entry)).role is Role.COMPRESSION:
+            entry = unpacked_entry(entry, format)
+        lines = (line.removeprefix(codecs.BOM_UTF8).strip() for line in entry.stream)
+        msgspec.json.decode(next(filter(None, lines), b""), type=dict)
+    except (ValueError, RecursionError, RefusedError):
+        return False
+    return True
 
 
 def _in_memory(id: str, name: str, data: bytes) -> SourceFile:

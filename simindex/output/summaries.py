@@ -182,7 +182,7 @@ def strip_totals(result: StripResult) -> Iterator[str]:
 def strip_notes(result: StripResult) -> Iterator[str]:
     if result.uneditable:
         yield (
-            f"PDF, Word, Excel and HTML cannot be edited, so {counted(len(result.uneditable), 'document')} with "
+            f"PDF, Word, HTML and the like cannot be edited, so {counted(len(result.uneditable), 'document')} with "
             f"repeats can only be carried over unchanged: {harmless(_some(result.uneditable))}."
         )
     yield settings_line(result.settings)

@@ -12,6 +12,7 @@ from simindex.sources.documents import Item
 from simindex.sources.edits import Edits
 from simindex.sources.entries import Entry
 from simindex.sources.records import Row, documents_of
+from simindex.sources.refusals import RefusedError
 from simindex.sources.streams import peek, seekable
 
 _FILE_START = b"ARROW1"
@@ -44,6 +45,8 @@ class _Batches:
 
     def __init__(self, entry: Entry) -> None:
         self.is_file, self._allowance = peek(entry.stream, len(_FILE_START)) == _FILE_START, entry.allowance
+        if peek(entry.stream, 4) == b"FEA1":
+            raise RefusedError("old_feather")
         if self.is_file:
             reader = pa.ipc.open_file(seekable(entry.stream))
             self._batches = map(reader.get_batch, range(reader.num_record_batches))

@@ -36,7 +36,11 @@ def rows_of(entry: Entry, batch: Any, first_row: int) -> Iterator[Row | Batch]:
     for start in range(0, len(batch), step):
         some = batch.slice(start, step)
         if len(rows := wanted_rows(entry, first_row + start, len(some))):
-            some = some if schema == batch.schema else some.cast(schema)
+            some = (
+                some
+                if schema == batch.schema
+                else pa.record_batch(list(map(_cast, some.columns, schema.types)), schema)
+            )
             yield from _rows_of_slice(
                 entry, some if len(rows) == len(some) else some.take(number_array(rows - first_row - start)), rows
             )
@@ -111,3 +115,10 @@ def _sliceable(kind: Any) -> Any:
     if pa.types.is_string_view(kind):
         return pa.large_string()
     return pa.large_binary() if pa.types.is_binary_view(kind) else kind
+
+
+def _cast(column: Any, kind: Any) -> Any:
+    """Arrow cannot look a dictionary's codes up in views."""
+    if pa.types.is_dictionary(column.type) and pa.types.is_string_view(column.type.value_type):
+        return column.dictionary.cast(kind).take(column.indices)
+    return column.cast(kind)

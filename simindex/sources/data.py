@@ -1,7 +1,6 @@
 """What a program holds in memory, as a `Table`. No library of data frames is imported for that."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -9,6 +8,7 @@ import pyarrow.compute as pc
 
 from simindex.errors import require
 from simindex.native.ragged import string_array
+from simindex.sources.arrow_columns import STRING_TYPES
 from simindex.sources.arrow_rows import columns_holding
 from simindex.sources.entries import ReadSettings
 from simindex.sources.tables import Table
@@ -21,31 +21,33 @@ def is_frame_or_array(data: object) -> bool:
     return any(hasattr(data, name) for name in ("__arrow_c_stream__", "__arrow_c_array__", "column_names"))
 
 
-def table_of(data: Any, columns: Sequence[object] | None, id_field: str, value_field: str | None = None) -> Table:
-    """Without `columns`, the text is in the only column, or else in `text`."""
-    is_several = is_frame_or_array(data) or (isinstance(data, Iterable) and not isinstance(data, str | bytes))
-    require(is_several, f"give several texts, such as a list or a data frame, and not a {type(data).__name__}")
-    found, labels = _columns_or_records(data, str(columns[0]).partition(".")[0] if columns else "text")
-    names = list(found.keys()) if isinstance(found, _Columns) else ["text"]
-    fields = tuple(map(str, columns or (names if len(names) == 1 else ["text"])))
-    if isinstance(found, _Columns) and found.is_one_array:  # it stands for all the columns of the other side
-        fields = tuple(field for field in fields if columns_holding(names, [field]))
-    settings = ReadSettings(text_fields=tuple(dict.fromkeys(fields)), id_field=id_field, value_field=value_field)
-    if isinstance(found, list):
-        has_ids = any(id_field in record for record in found)
-        return Table(found, _ids([record.get(id_field) for record in found]) if has_ids else None, settings)
+def table_of(
+    data: Any, columns: Sequence[object] | None, id_field: str | None, value_field: str | None = None
+) -> Table:
+    """Without `columns`, the text is in the only column, or else in `text`. Ids are by default in `id`, if anywhere."""
+    _require_several(data)
+    found = _columns_of(data, str(columns[0]).partition(".")[0] if columns else "text")
+    fields = tuple(dict.fromkeys(map(str, columns or (found.names if len(found.names) == 1 else ["text"]))))
+    if found.is_one_array:  # it stands for all the columns of the other side
+        fields = tuple(field for field in fields if columns_holding(found.names, [field]))
     for field in fields:
         require(
-            bool(columns_holding(names, [field])), f"the data has no column {field!r}: choose `columns` from {names}"
+            bool(columns_holding(found.names, [field])),
+            f"the data has no column {field!r}: choose `columns` from {found.names}",
         )
-    wanted = {name: found[name] for name in columns_holding(names, [*fields, "url", value_field or "url"])}
-    ids = found[id_field] if id_field in names and id_field not in fields else labels
-    return Table(_records(wanted), None if ids is None else _ids(ids), settings)
+    has_ids = (id_field or "id") in found.names and (id_field or "id") not in fields
+    require(has_ids or not id_field or found.labels is not None, f"the data has no column {id_field!r} for `id_field`")
+    ids = found[id_field or "id"] if has_ids else found.labels
+    wanted = {name: found[name] for name in columns_holding(found.names, [*fields, "url", value_field or "url"])}
+    return Table(
+        _records(wanted), None if ids is None else _ids(ids), ReadSettings(text_fields=fields, value_field=value_field)
+    )
 
 
-def tables_of(data: Any, columns: Sequence[object] | None, id_field: str) -> Iterator[Table]:
+def tables_of(data: Any, columns: Sequence[object] | None, id_field: str | None) -> Iterator[Table]:
     """The same, and also for (id, text) pairs. What is only iterable is taken a portion at a time."""
-    if is_frame_or_array(data) or hasattr(data, "items") or isinstance(data, str | bytes | os.PathLike):
+    _require_several(data)
+    if is_frame_or_array(data) or hasattr(data, "items"):
         yield table_of(data, columns, id_field)
         return
     for items in _portions(data):
@@ -54,50 +56,76 @@ def tables_of(data: Any, columns: Sequence[object] | None, id_field: str) -> Ite
             continue
         are_pairs = all(isinstance(item, tuple | list) and len(item) == 2 for item in items)
         require(are_pairs, "documents must be (id, text) pairs")
-        yield table_of(dict(zip((id_field, "text"), map(list, zip(*items, strict=True)), strict=True)), None, id_field)
+        yield table_of({"id": [id for id, _ in items], "text": [text for _, text in items]}, None, None)
+
+
+def _require_several(data: object) -> None:
+    is_several = is_frame_or_array(data) or (isinstance(data, Iterable) and not isinstance(data, str | bytes))
+    require(is_several, f"give several texts, such as a list or a data frame, and not a {type(data).__name__}")
 
 
 class _Columns:
-    """Only those that are asked for are converted, since another may hold anything."""
+    """Only those that are asked for are converted, since another may hold anything. `labels` can serve as ids."""
 
-    def __init__(self, names: Iterable[object], get: Callable[[Any], Any], is_one_array: bool = False) -> None:
-        self._names, self._get = {str(name): name for name in names}, get
-        self.is_one_array = is_one_array
+    def __init__(self, keys: Iterable[object], get: Callable[[Any], Any], labels: list[Any] | None = None) -> None:
+        self._keys, self._get = {str(key): key for key in keys}, get
+        self.names, self.labels, self.is_one_array = list(self._keys), labels, False
 
-    def keys(self) -> Iterable[str]:
-        return self._names
+    @classmethod
+    def of_array(cls, values: Any, name: str, labels: list[Any] | None = None) -> "_Columns":
+        columns = cls([name], lambda _: values, labels)
+        columns.is_one_array = True
+        return columns
 
     def __getitem__(self, name: str) -> Column:
-        return _column(self._get(self._names[name]))
+        return _column(self._get(self._keys[name]))
 
 
-def _columns_or_records(data: Any, name: str) -> tuple[_Columns | list[dict[str, Any]], Column | None]:
-    """And the labels, where the data maps those to texts. A single array becomes the column `name`."""
-    if hasattr(data, "with_format") and hasattr(data, "__len__"):  # Hugging Face: its own table ignores a shuffle
-        require(not isinstance(data, Mapping), "choose one split of the data set, such as data['train']")
-        return _Columns(data.column_names, lambda key: data.select_columns(key).with_format("arrow")[:][key]), None
-    if hasattr(data, "iloc"):  # pandas
-        if hasattr(data, "columns"):
-            return _Columns(data.columns, data.__getitem__), None if data.index.name is None else data.index.tolist()
-        return _only_column(data, name), data.index.tolist()
-    if hasattr(data, "__arrow_c_stream__") or hasattr(data, "__arrow_c_array__"):
-        values = pa.chunked_array(data if hasattr(data, "__arrow_c_stream__") else [pa.array(data)])
-        if pa.types.is_struct(values.type):
-            table = pa.Table.from_arrays(values.flatten(), [field.name for field in values.type])
-            return _Columns(table.column_names, table.column), None
-        return _only_column(values, name), None
-    if isinstance(data, Mapping):
-        if data and all(isinstance(values, list) for values in data.values()):
-            return _Columns(data, data.__getitem__), None
-        return _only_column(list(data.values()), name), list(data)
-    items = list(data)
-    if any(isinstance(item, Mapping) for item in items[:100]):
-        return [dict(item) if isinstance(item, Mapping) else {} for item in items], None
-    return _only_column(items, name), None
+def _columns_of(data: Any, name: str) -> _Columns:
+    """Each library is known by what its objects can do. A single array becomes the column `name`."""
+    if hasattr(data, "with_format") and hasattr(data, "__len__"):
+        return _of_dataset(data)
+    if hasattr(data, "iloc"):
+        return _of_pandas(data, name)
+    if hasattr(data, "get_column"):  # Polars
+        return _Columns(data.columns, lambda key: pa.chunked_array(data.get_column(key)))
+    if is_frame_or_array(data):
+        return _of_arrow(pa.chunked_array(data if hasattr(data, "__arrow_c_stream__") else [pa.array(data)]), name)
+    if not isinstance(data, Mapping):
+        return _of_items(list(data), name)
+    if data and all(
+        isinstance(values, Collection) and not isinstance(values, str | bytes | Mapping) for values in data.values()
+    ):
+        return _Columns(data, data.__getitem__)
+    return _of_items(list(data.values()), name, list(data))
 
 
-def _only_column(values: Any, name: str) -> _Columns:
-    return _Columns([name], lambda _: values, is_one_array=True)
+def _of_dataset(data: Any) -> _Columns:
+    """Hugging Face's own table knows nothing of a shuffle or a filter."""
+    require(not isinstance(data, Mapping), "choose one split of the data set, such as data['train']")
+    return _Columns(data.column_names, lambda key: data.select_columns(key).with_format("arrow")[:][key])
+
+
+def _of_pandas(data: Any, name: str) -> _Columns:
+    if data.ndim == 1:
+        return _Columns.of_array(data, name, data.index.tolist())
+    return _Columns(data.columns, data.__getitem__, data.index.tolist() if any(data.index.names) else None)
+
+
+def _of_arrow(values: Any, name: str) -> _Columns:
+    if not pa.types.is_struct(values.type):
+        return _Columns.of_array(values, name)
+    columns = dict(zip((field.name for field in values.type), values.flatten(), strict=True))
+    return _Columns(columns, columns.__getitem__)
+
+
+def _of_items(items: list[Any], name: str, labels: list[Any] | None = None) -> _Columns:
+    """Texts, or dicts that are records."""
+    if not any(issubclass(kind, Mapping) for kind in set(map(type, items))):
+        return _Columns.of_array(items, name, labels)
+    records = [item if isinstance(item, Mapping) else {name: item} for item in items]
+    keys = dict.fromkeys(key for record in records for key in record)
+    return _Columns(keys, lambda key: [record.get(key) for record in records], labels)
 
 
 def _column(values: Any) -> Column:
@@ -111,7 +139,7 @@ def _column(values: Any) -> Column:
             values = values.tolist()
         else:
             return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
-    if set(map(type, values)) - {str}:
+    if set(map(type, values := list(values))) - {str}:
         values = [None if _is_missing(value) else str(value) if isinstance(value, str) else value for value in values]
         if not all(value is None or type(value) is str for value in values):
             return values
@@ -134,7 +162,7 @@ def _records(columns: Mapping[str, Column]) -> Any:
 
 def _ids(column: Column) -> Any:
     """Empty where there is none."""
-    if not isinstance(column, list) and (pa.types.is_integer(column.type) or "string" in str(column.type)[:12]):
+    if not isinstance(column, list) and (pa.types.is_integer(column.type) or column.type in STRING_TYPES):
         return pc.coalesce(column.cast(pa.large_string()).combine_chunks(), string_array([""])[0])
     return string_array(["" if _is_missing(value) else str(value) for value in _listed(column)])
 

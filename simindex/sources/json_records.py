@@ -120,7 +120,7 @@ def _lenient(block: Block, line: bytes) -> Any:
     except RefusedError as error:
         return error
     except json.JSONDecodeError as error:
-        return RefusedError("bad_json", error.msg, error.pos + 1)
+        return RefusedError("bad_json" if line.endswith((b"\n", b"\r")) else "cut_json", error.msg, error.pos + 1)
     except (ValueError, RecursionError):
         return RefusedError("json_too_deep")
 

@@ -14,7 +14,7 @@ from simindex.sources.formats import HEAD_BYTES, TEXT, Role, format_of
 from simindex.sources.locations import STANDARD_STREAM, Location
 
 _SPOOL_FOLDER = "simindex-pipe"
-_DESCRIPTOR = re.compile(r"/dev/stdin|/dev/fd/\d+|/proc/self/fd/\d+")
+_DESCRIPTOR = re.compile(r"/dev/std(in|out)|/dev/fd/\d+|/proc/self/fd/\d+")
 
 
 def is_pipe(path: Location) -> bool:

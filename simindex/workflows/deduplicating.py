@@ -11,15 +11,13 @@ from simindex.jobs.dedup.edits import changes_for, check_mark
 from simindex.jobs.dedup.job import dedup, require_comparable
 from simindex.jobs.dedup.narrowing import excerpt, near_documents
 from simindex.jobs.dedup.positions import by_position
-from simindex.jobs.feed import Feed
-from simindex.jobs.opening import open_snapshot
+from simindex.jobs.feed import Feed, open_feed
 from simindex.jobs.runner import log
 from simindex.options import DedupOptions, DedupSourcesOptions, DedupTableOptions
 from simindex.output.reports import write_dedup_report, write_each
 from simindex.results import DedupResult, RowDuplicates
 from simindex.sources.locations import Location
 from simindex.sources.tables import Table
-from simindex.store.locking import open_writer
 from simindex.store.scratch import scratch_folder
 from simindex.store.snapshot import Snapshot
 from simindex.workflows.corpus import (
@@ -62,22 +60,30 @@ def _deduplicated(corpus: Corpus, options: DedupOptions, single: bool = False) -
         archive, feed = corpus.archive, None
         if archive is not None:
             require_comparable(corpus.index.recipe, archive.recipe)
-            batch = corpus.participants(None)
             if options.add:
-                writer = stack.enter_context(open_writer(archive.folder, corpus.runner))
-                archive = open_snapshot(archive.folder, archive.segments)  # as it is, now that no one can change it
-                feed = Feed(writer, archive, batch, single)
-            near = None if options.contained else near_documents(archive, batch, Criterion.of(options), corpus.runner)
-            if (near := feed.as_before_the_batch(near) if feed else near) is not None:
-                archive = excerpt(
-                    archive, near, stack.enter_context(scratch_folder(corpus.index.storage)), corpus.runner
-                )
+                feed = stack.enter_context(open_feed(archive, corpus.participants(None), single, corpus.runner))
+            archive = stack.enter_context(_narrowed(corpus, feed.archive if feed else archive, feed, options))
         result, drops = _dedup_and_write(corpus, archive, options)
         if feed and result.uncleaned:
             log.warning("Nothing was added to the archive, because the output is not clean.")
         elif feed:
             result = replace(result, added=feed.commit(drops, corpus.runner))
         yield result, drops
+
+
+@contextlib.contextmanager
+def _narrowed(corpus: Corpus, archive: Snapshot, feed: Feed | None, options: DedupOptions) -> Iterator[Snapshot]:
+    """The archive, or an excerpt of all of it that matters to the corpus."""
+    near = None
+    if options.contained is None:
+        near = near_documents(archive, corpus.participants(None), Criterion.of(options), corpus.runner)
+    if feed:
+        near = feed.as_before_the_batch(near)
+    if near is None:
+        yield archive
+        return
+    with scratch_folder(corpus.index.storage) as scratch:
+        yield excerpt(archive, near, scratch, corpus.runner)
 
 
 def _dedup_and_write(corpus: Corpus, archive: Snapshot | None, options: DedupOptions) -> tuple[DedupResult, Drops]:

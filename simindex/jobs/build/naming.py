@@ -22,14 +22,19 @@ def named_sources(paths: Sequence[Location], name: str | None, for_an_index: boo
         yield _by_name([spools.get(path, path) for path in paths], name)
 
 
-def _by_name(paths: Sequence[Location], name: str | None) -> dict[str, Location]:
+def require_sources(paths: Sequence[Location]) -> None:
     require(bool(paths), "name at least one source")
+    for path in paths:
+        if not (is_pipe(path) or path.is_dir() or path.is_file()):
+            problem = "is not a file or folder" if path.exists() else "does not exist"
+            raise InputError(f"{printable(path)} {problem}: check the path")
+
+
+def _by_name(paths: Sequence[Location], name: str | None) -> dict[str, Location]:
+    require_sources(paths)
     require(name is None or len(paths) == 1, "--name names one source: build the others in separate runs")
     named: dict[str, Location] = {}
     for path in paths:
-        if not (path.is_dir() or path.is_file()):
-            problem = "is not a file or folder" if path.exists() else "does not exist"
-            raise InputError(f"{printable(path)} {problem}: check the path")
         source, resolved = name or name_of(path), path.resolve()
         if named.setdefault(source, resolved) != resolved:
             raise InputError(f"two sources are named {source!r}: build them one at a time, one with --name")

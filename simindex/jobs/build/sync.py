@@ -16,7 +16,7 @@ from simindex.jobs.build.ingest import Target, ingest_shard
 from simindex.jobs.build.naming import refuse_clashes
 from simindex.jobs.build.shards import Sharding, plan_shards
 from simindex.jobs.runner import Runner, in_a_process, log
-from simindex.messages import NO_FIELD, UNREADABLE
+from simindex.messages import BAD_RECORD, NO_FIELD, UNREADABLE
 from simindex.options import BuildOptions
 from simindex.recipe import Recipe
 from simindex.results import BuildSummary, Skip
@@ -24,6 +24,7 @@ from simindex.sketch.keys import keys_of
 from simindex.sources.files import SourceFile
 from simindex.sources.formats import layers_of
 from simindex.sources.locations import Location
+from simindex.sources.pipes import is_spool
 from simindex.sources.places import is_quick_to_read
 from simindex.store.files import NO_FILE
 from simindex.store.ledger import FileState, Version, failures_among
@@ -208,6 +209,8 @@ def _refuse_if_unusable(sources: Sequence[SourceChanges], skipped: Sequence[Skip
             continue
         for skip in source.ledger.skips():
             is_the_source = skip.file == source.name and bool(source.before.files)
+            if skip.kind == BAD_RECORD and isinstance(source.path, Path) and is_spool(source.path):
+                raise InputError(f"{skip}; a pipe must hold JSON Lines")
             if skip.kind == NO_FIELD or (skip.kind == UNREADABLE and is_the_source):
                 raise InputError(str(skip))
 

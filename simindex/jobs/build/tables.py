@@ -1,6 +1,7 @@
 """Indexing data in memory: for one run, or for good."""
 
-from collections.abc import Iterable, Iterator
+import itertools
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,22 +31,21 @@ def index_in_passing(folder: Path, table: Table, recipe: Recipe, needs_codes: bo
 def add(folder: Path, tables: Iterable[Table], passages: bool | None, runner: Runner) -> int:
     """A text replaces the document that has its id. Those without ids are numbered on, and replace nothing."""
     with open_writer(folder, runner) as writer:
-        target, have_ids = (
-            Target(folder, writer.recipe, writer.has_marks if passages is None else passages),
-            set[bool](),
+        target = Target(folder, writer.recipe, writer.has_marks if passages is None else passages)
+        tables = iter(tables)
+        first = list(itertools.islice(tables, 1))
+        slices = (
+            each
+            for table in itertools.chain(first, tables)
+            for each in _numbered_on(table, writer).slices(SEGMENT_BYTES // 2)
         )
-
-        def tasks() -> Iterator[tuple[int, tuple[Target, Table, bool]]]:
-            for table in tables:
-                have_ids.add(table.ids is not None)
-                yield from (
-                    (len(each), (target, each, True)) for each in _numbered_on(table, writer).slices(SEGMENT_BYTES // 2)
-                )
-
         with runner.progress("Indexing", None, " texts") as show:
-            receipts = runner.run_weighted(ingest_table, tasks(), show)
+            receipts = runner.run_weighted(ingest_table, ((len(each), (target, each, True)) for each in slices), show)
         new = [info for receipt in receipts for info in receipt.segments]
-        (writer.replace_with if all(have_ids) else writer.append_beside)(new)
+        if first and first[0].ids is not None:
+            writer.replace_with(new)
+        else:
+            writer.append_beside(new)
         writer.commit()
     if skipped := sum(len(receipt.skipped) for receipt in receipts):
         log.warning(f"Skipped for having no text: {skipped:,}.")

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from simindex.errors import OutputError
+from simindex.errors import OutputError, require
 from simindex.sources.formats import inner_ending
 from simindex.sources.locations import STANDARD_STREAM, Location, path_below, printable, size_of
+from simindex.sources.pipes import is_pipe
 from simindex.sources.walk import is_index
 
 UNFINISHED = ".simindex-unfinished"  # in a folder: it holds a checksum of the plan, and is removed last
@@ -29,6 +30,7 @@ class Output:
         """It is a file if the only source is one, and they have the same ending apart from any compression."""
         if path == STANDARD_STREAM:
             return cls(path, Kind.STREAM)
+        require(not is_pipe(path), f"{printable(path)} is a pipe: give --output - and redirect that")
         ending = inner_ending(path.name)
         is_like_the_source = bool(ending) and [inner_ending(source.name) for source in sources] == [ending]
         return cls(

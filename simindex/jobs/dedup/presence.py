@@ -23,6 +23,7 @@ class Presence:
     absent: list[str] = field(default_factory=list)
     damaged: list[str] = field(default_factory=list)
     piped: list[str] = field(default_factory=list)
+    cut_short: list[str] = field(default_factory=list)  # in the middle of their last line
 
 
 def survey_files(index: Snapshot, sources: Sequence[SourceEntry], just_built: bool) -> Presence:
@@ -39,6 +40,7 @@ def survey_files(index: Snapshot, sources: Sequence[SourceEntry], just_built: bo
         ledger = index.ledger(source)
         presence.absent += [id for id, state in ledger.files.items() if state.stale and state.documents]
         presence.damaged += [id for id, state in ledger.files.items() if state.damage]
+        presence.cut_short += [skip.file for skip in ledger.skips() if skip.code == "cut_json"]
         if looks and not source.is_piped:
             unchanged, gone = _compare(index, source, ledger)
             present += unchanged

@@ -7,7 +7,7 @@ So the frame goes first, and a result that has nothing to do with the page's hea
 import re
 from typing import Any
 
-from lxml import html
+from lxml import etree, html
 from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import HTMLTree
 
@@ -55,6 +55,7 @@ def _as_seen(page: str) -> tuple[str, int]:
 def _main_text(page: str, extractor: str) -> str:
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = html.document_fromstring(page.encode("utf-8", "replace"), parser)
+    etree.strip_tags(root, "ruby", "rb", "rt", "rp")
     unread = sum(len(each.text or "") for each in root.xpath(_UNREAD))
     unread += _remove_frame(root)
     headlines = [each for each in root.iter("h1") if each.text_content().strip()]

@@ -3,6 +3,7 @@
 import functools
 import importlib.util
 import io
+import statistics
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,6 +18,7 @@ PICTURE_SECONDS = 120.0
 
 _MOST_PIXELS = 2400  # on the longer side: A4 at 200 dpi
 _MOST_FRAMES = 2000
+_LEGIBLE, _SURE = 0.5, 0.85  # of a line, and of a picture that is the right way up
 
 
 def require_ocr() -> None:
@@ -83,6 +85,11 @@ def _engine(threads: int) -> Any:
     settings = {
         "Global.log_level": "critical",
         "Global.max_side_len": _MOST_PIXELS,
+        "Global.use_cls": False,  # it turns sound lines upside down
+        "Global.text_score": 0.0,
+        "Det.limit_type": "max",
+        "Det.limit_side_len": _MOST_PIXELS * 2 // 3,
+        "Rec.rec_batch_num": 1,
         "EngineConfig.onnxruntime.intra_op_num_threads": threads,
     }
     return RapidOCR(params=settings)
@@ -90,14 +97,21 @@ def _engine(threads: int) -> Any:
 
 def _recognized(image: Any, scale: float, threads: int) -> list[Line]:
     found = _engine(threads)(image.convert("RGB"))
-    if not getattr(found, "txts", None):
+    if 0 < _certainty(found) < _SURE:
+        found = max(found, _engine(threads)(image.convert("RGB").rotate(180)), key=_certainty)
+    if not _certainty(found):
         return []
     boxes = found.boxes / scale
     lines = [
         Line(text, *box.min(axis=0).tolist(), *box.max(axis=0).tolist())
-        for text, box in zip(found.txts, boxes, strict=True)
+        for text, box, score in zip(found.txts, boxes, found.scores, strict=True)
+        if score >= _LEGIBLE and text.strip()
     ]
-    return _in_reading_order(lines)
+    return _in_reading_order(lines) if lines else []
+
+
+def _certainty(found: Any) -> float:
+    return statistics.fmean(found.scores) if getattr(found, "scores", None) else 0
 
 
 def _in_reading_order(lines: list[Line]) -> list[Line]:

@@ -52,6 +52,8 @@ def _gather(node: dict[str, Any], flow: Flow, is_on_paper: bool) -> None:
     """A shaded cell or paragraph is not told, so white text counts as hidden only in the running text."""
     kind = node.get("type")
     text = node.get("content" if kind == "code_block" else "text")
+    if node.get("marker") == "comment":
+        return
     if kind == "image" and node.get("data"):
         flow.add_picture(_area_of_picture(node), functools.partial(base64.b64decode, node["data"]))
     elif isinstance(text, str):

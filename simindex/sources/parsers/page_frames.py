@@ -16,7 +16,7 @@ _FIGURE = re.compile(r"\d{1,6}")
 _PAGE_NUMBER = re.compile(
     r"(?:page|p\.|第)?[\W_]*(?:\d{1,4}|[ivxⅠ-Ⅻⅰ-ⅻ]{1,6})(?:[\W页]*(?:of|/|共)\s*\d+)?[\W_页]*", re.I
 )
-_LEADING_NUMBER, _TRAILING_NUMBER = re.compile(r"(\d{1,5})(?:\s+|$)"), re.compile(r"(?<!\S)(\d{1,5})$")
+_LEADING_NUMBER, _TRAILING_NUMBER = re.compile(r"\A(\d{1,5})(?:\s+|$)"), re.compile(r"(?<!\S)(\d{1,5})$")
 _FEWEST_NUMBERED = 8  # lines
 
 
@@ -52,14 +52,11 @@ def remove_frames(sheets: Sequence[Sheet]) -> None:
             _judge_place(place, len(sheets))
         for frame, rows in zip(frames, edges, strict=True):
             frame.update(line for row in _frame_among(rows) for line in row.lines)
-    stamps = Counter(
-        text for sheet in sheets for text in {line.text for line in sheet.lines if _is_at_a_side(line, sheet)}
-    )
-    for sheet, frame in zip(sheets, frames, strict=True):
-        lines = [line for line in sheet.lines if line not in frame]
-        sheet.lines = [
-            line for line in lines if not (line.text in stamps and _is_stamp(line, sheet, stamps, len(sheets)))
-        ]
+    at_the_sides = [_at_the_sides(sheet) for sheet in sheets]
+    stamps = Counter(text for lines in at_the_sides for text in {line.text for line in lines})
+    for sheet, frame, at_a_side in zip(sheets, frames, at_the_sides, strict=True):
+        frame.update(line for line in at_a_side if stamps[line.text] > max(len(sheets) / 2, 1))
+        sheet.lines = [line for line in sheet.lines if line.text and line not in frame]
         _remove_line_numbers(sheet)
 
 
@@ -131,18 +128,18 @@ def _frame_among(rows: list[_Row]) -> list[_Row]:
     return rows[:depth]
 
 
-def _is_at_a_side(line: Line, sheet: Sheet) -> bool:
-    return line.right < _SIDE_MARGIN * sheet.width or line.left > (1 - _SIDE_MARGIN) * sheet.width
-
-
-def _is_stamp(line: Line, sheet: Sheet, stamps: Counter[str], pages: int) -> bool:
+def _at_the_sides(sheet: Sheet) -> list[Line]:
     """Such as a library prints up the margin of each page."""
-    return _is_at_a_side(line, sheet) and len(line.text) > 10 and stamps[line.text] > max(pages / 2, 1)
+    left, right = _SIDE_MARGIN * sheet.width, (1 - _SIDE_MARGIN) * sheet.width
+    return [line for line in sheet.lines if (line.right < left or line.left > right) and len(line.text) > 10]
 
 
 def _remove_line_numbers(sheet: Sheet) -> None:
-    for find in (_LEADING_NUMBER.match, lambda text: _TRAILING_NUMBER.search(text, max(len(text) - 6, 0))):
-        numbers = {at: found for at, line in enumerate(sheet.lines) if (found := find(line.text))}
+    for end, pattern in ((0, _LEADING_NUMBER), (-1, _TRAILING_NUMBER)):
+        with_digits = [(at, line.text) for at, line in enumerate(sheet.lines) if line.text[end].isdecimal()]
+        numbers = {
+            at: found for at, text in with_digits if (found := pattern.search(text, end and max(len(text) - 6, 0)))
+        }
         if len(numbers) >= 3 and (counting := _counting_the_lines(numbers, sheet.lines)):
             for at in counting:
                 text, (start, stop) = sheet.lines[at].text, numbers[at].span()

@@ -19,6 +19,7 @@ from simindex.sources.parsers.flow import picture_notes
 from simindex.sources.parsers.page_frames import remove_frames
 from simindex.sources.parsers.pdf_characters import HYPHEN
 from simindex.sources.parsers.pdf_drawing import Box, area_of
+from simindex.sources.parsers.pdf_footnotes import lines_that_end_a_note
 from simindex.sources.parsers.pdf_pages import Page, read_page
 from simindex.sources.parsers.visibility import LARGE_PICTURE
 from simindex.sources.refusals import RefusedError
@@ -46,6 +47,9 @@ def parse(data: bytes, settings: ReadSettings) -> Parsed | NeedsOcr:
             page.close()
         _remove_watermarks(pages)
         remove_frames(pages)
+        for before, page in pairwise(pages):
+            if count := lines_that_end_a_note(before.footnotes, page.lines):
+                page.lines, page.footnotes = page.lines[:-count], page.lines[-count:] + page.footnotes
         unread = _find_unread(pages)
     if not (settings.ocr and unread):
         return _assembled(pages, unread, has_tried_ocr=False)

@@ -1,5 +1,7 @@
 """A page's characters as PDFium orders them, and their lines."""
 
+import ctypes
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -22,15 +24,15 @@ _ACCENTS = dict(
 )
 _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 _PRIVATE = re.compile("[\ue000-\uf8ff\ufffd]")
-_SAMPLE_STEP = 37
+_SAMPLES = 32
 _GARBLED_SHARE = 0.15  # symbols and formulas stay below it
 
 
 class Characters:
     """`text` has one character for each of PDFium's, so its positions can be asked about."""
 
-    def __init__(self, page: Any, quarter_turns: int) -> None:
-        self._textpage, self._page_box, self._turns = page.get_textpage(), page.get_bbox(), quarter_turns
+    def __init__(self, page: Any, page_box: Box, quarter_turns: int) -> None:
+        self._textpage, self._page_box, self._turns = page.get_textpage(), page_box, quarter_turns
         self._handle, count = handle_of(self._textpage), self._textpage.count_chars()
         text = self._textpage.get_text_range()
         if len(text) != count:
@@ -43,11 +45,7 @@ class Characters:
 
     def leave_out_garbled(self) -> bool:
         """Whether much of the text is in a font that does not say which characters it draws."""
-        sample = [
-            at
-            for at in range(0, len(self.text), _SAMPLE_STEP if len(self.text) > 400 else 1)
-            if not self.text[at].isspace()
-        ]
+        sample = [at for at in range(0, len(self.text), len(self.text) // _SAMPLES | 1) if not self.text[at].isspace()]
         if len(self._unmapped(sample)) <= _GARBLED_SHARE * len(sample):
             return False
         visible = [at for at, each in enumerate(self.text) if not each.isspace()]
@@ -85,6 +83,11 @@ class Characters:
         if self._turns == 2:
             return [(right - c, d - bottom, right - a, b - bottom) for a, b, c, d in boxes]
         return [(top - b, right - c, top - d, right - a) for a, b, c, d in boxes]
+
+    def sizes(self, positions: Sequence[int]) -> list[float]:
+        sizes = map(function("FPDFText_GetFontSize", 2, ctypes.c_double), repeat(self._handle), positions)
+        matrices = structs("FPDFText_GetMatrix", 6, len(positions), repeat(self._handle), positions)
+        return [abs(size) * math.hypot(matrix[2], matrix[3]) for size, matrix in zip(sizes, matrices, strict=True)]
 
     def lines(self, spans: Sequence[tuple[int, int]]) -> list[Line]:
         """A line is as high as its last character, since the first may be a footnote's number."""

@@ -1,44 +1,41 @@
 """What is drawn on a PDF's page, in order and in the page's own coordinates."""
 
-import ctypes
+import functools
 import math
-from collections import Counter
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import compress
+from itertools import compress, filterfalse
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as raw
 
-from simindex.sources.parsers.pdfium_calls import Handle, children, four_each, function, handle_of, single, structs
+from simindex.sources.parsers.pdfium_calls import Handle, children, four_columns, function, handle_of, structs
 
 Box = tuple[float, float, float, float]  # left, bottom, right, top
 Matrix = tuple[float, float, float, float, float, float]
 
-TEXT, PATH, IMAGE, FORM = raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM
+PATH, IMAGE, FORM = raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM
 _IDENTITY: Matrix = (1, 0, 0, 1, 0, 0)
-_DEEPEST_FORM, _SAMPLED_TEXTS = 32, 9
+_DEEPEST_FORM, _SAMPLED_TEXTS = 32, 7
 
 
 class Drawn(NamedTuple):
-    """`order` is its place among all objects, and `frame` what the forms around it do to its coordinates."""
+    """`order` is its place among all objects."""
 
     order: int
     handle: Handle
     box: Box
-    frame: Matrix
-
-    def turn_and_size(self) -> tuple[float, float]:
-        """Of a text: degrees against the clock, and points."""
-        a, b, c, d, _, _ = _product(structs("FPDFPageObj_GetMatrix", 6, 1, [self.handle])[0], self.frame)
-        size = single("FPDFTextObj_GetFontSize", ctypes.c_float, self.handle)
-        return math.degrees(math.atan2(b * size, a * size)), abs(size) * math.hypot(c, d)
 
 
 @dataclass
 class Drawing:
+    """Its objects, with those of forms in their places. `modes` says how each text is painted, and is -1 for others."""
+
     handles: list[Handle] = field(default_factory=list)
-    kinds: list[int] = field(default_factory=list)
+    modes: list[int] = field(default_factory=list)
     frames: list[Matrix] = field(default_factory=list)
+    others: dict[int, int] = field(default_factory=dict)  # the kind of each that is no text
 
     @classmethod
     def of(cls, page: Any) -> "Drawing":
@@ -46,43 +43,69 @@ class Drawing:
         drawing._add(children("FPDFPage_GetObject", handle, function("FPDFPage_CountObjects")(handle)), _IDENTITY, 0)
         return drawing
 
-    def orders_of(self, *kinds: int) -> list[int]:
-        return list(compress(range(len(self.kinds)), map(kinds.__contains__, self.kinds)))
+    @functools.cached_property
+    def texts(self) -> list[int]:
+        return list(filterfalse(self.others.__contains__, range(len(self.handles))))
 
-    def boxes(self, orders: list[int]) -> list[Box]:
-        boxes = four_each("FPDFPageObj_GetBounds", "f", len(orders), map(self.handles.__getitem__, orders))
-        if self.frames.count(_IDENTITY) == len(self.frames):
-            return boxes
-        return [_moved(box, self.frames[order]) for order, box in zip(orders, boxes, strict=True)]
+    def orders_of(self, *kinds: int) -> list[int]:
+        return list(compress(self.others, map(kinds.__contains__, self.others.values())))
+
+    def edges(self, orders: list[int]) -> list[Any]:
+        """The four columns of their boxes."""
+        edges = four_columns("FPDFPageObj_GetBounds", "f", len(orders), map(self.handles.__getitem__, orders))
+        if self.frames.count(_IDENTITY) < len(self.frames):
+            for at, order in enumerate(orders):
+                if (frame := self.frames[order]) is not _IDENTITY:
+                    edges[0][at], edges[1][at], edges[2][at], edges[3][at] = _moved([each[at] for each in edges], frame)
+        return edges
 
     def drawn(self, orders: list[int]) -> list[Drawn]:
         return [
-            Drawn(at, self.handles[at], box, self.frames[at])
-            for at, box in zip(orders, self.boxes(orders), strict=True)
+            Drawn(at, self.handles[at], box)
+            for at, box in zip(orders, zip(*self.edges(orders), strict=True), strict=True)
         ]
 
-    def quarter_turns(self, texts: list[int]) -> int | None:
-        """Which way most of these texts run, unless all are slanted."""
-        turns = (each.turn_and_size()[0] for each in self.drawn(texts[:: len(texts) // _SAMPLED_TEXTS + 1]))
-        counts = Counter(round(turn / 90) % 4 for turn in turns if not is_slanted(turn))
-        return counts.most_common(1)[0][0] if counts else None
+    def turns_and_sizes(self, texts: list[int]) -> list[tuple[float, float]]:
+        """Degrees against the clock, and points."""
+        handles = [self.handles[order] for order in texts]
+        matrices = map(
+            _product, structs("FPDFPageObj_GetMatrix", 6, len(texts), handles), map(self.frames.__getitem__, texts)
+        )
+        return [
+            (math.degrees(math.atan2(b * size, a * size)), abs(size) * math.hypot(c, d))
+            for (a, b, c, d, _, _), (size,) in zip(
+                matrices, structs("FPDFTextObj_GetFontSize", 1, len(texts), handles), strict=True
+            )
+        ]
+
+    def quarter_turns(self) -> int | None:
+        """Which way most of its texts run, unless all are slanted."""
+        sample = self.turns_and_sizes(self.texts[:: len(self.texts) // _SAMPLED_TEXTS + 1])
+        turns = [round(turn / 90) % 4 for turn, _ in sample if not is_slanted(turn)]
+        return max(turns, key=turns.count, default=None)
 
     def _add(self, handles: list[Handle], frame: Matrix, depth: int) -> None:
-        kinds, done = list(map(function("FPDFPageObj_GetType"), handles)), 0
-        forms = [at for at, kind in enumerate(kinds) if kind == FORM] if FORM in kinds and depth < _DEEPEST_FORM else []
-        for stop in [*forms, len(handles)]:
+        modes, done = list(map(function("FPDFTextObj_GetTextRenderMode"), handles)), 0
+        others = list(compress(range(len(modes)), map((-1).__eq__, modes))) if -1 in modes else []
+        kinds = list(map(function("FPDFPageObj_GetType"), map(handles.__getitem__, others)))
+        forms = list(compress(others, map(FORM.__eq__, kinds))) if depth < _DEEPEST_FORM else []
+        for stop in [*(form + 1 for form in forms), len(handles)]:
+            these = slice(bisect_left(others, done), bisect_left(others, stop))
+            self.others.update(zip(map((len(self.handles) - done).__add__, others[these]), kinds[these], strict=True))
             self.handles += handles[done:stop]
-            self.kinds += kinds[done:stop]
+            self.modes += modes[done:stop]
             self.frames += [frame] * (stop - done)
-            done = stop + 1
-            if stop < len(handles):
-                form = handles[stop]
-                inner = _product(structs("FPDFPageObj_GetMatrix", 6, 1, [form])[0], frame)
-                self._add(
-                    children("FPDFFormObj_GetObject", form, function("FPDFFormObj_CountObjects")(form)),
-                    inner,
-                    depth + 1,
-                )
+            if stop > done and depth < _DEEPEST_FORM and self.others.get(len(self.handles) - 1) == FORM:
+                self._add_form(handles[stop - 1], frame, depth + 1)
+            done = stop
+
+    def _add_form(self, form: Handle, outer: Matrix, depth: int) -> None:
+        frame = _product(structs("FPDFPageObj_GetMatrix", 6, 1, [form])[0], outer)
+        self._add(
+            children("FPDFFormObj_GetObject", form, function("FPDFFormObj_CountObjects")(form)),
+            _IDENTITY if frame == _IDENTITY else frame,
+            depth,
+        )
 
 
 def is_slanted(degrees: float) -> bool:
@@ -103,7 +126,7 @@ def _product(first: Matrix, then: Matrix) -> Matrix:
     return a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + m
 
 
-def _moved(box: Box, frame: Matrix) -> Box:
+def _moved(box: Sequence[float], frame: Matrix) -> Box:
     a, b, c, d, e, f = frame
     left, bottom, right, top = box
     xs = a * left + c * bottom, a * left + c * top, a * right + c * bottom, a * right + c * top

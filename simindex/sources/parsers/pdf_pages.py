@@ -8,7 +8,7 @@ from simindex.sources.parsers.contract import Line
 from simindex.sources.parsers.page_frames import Sheet
 from simindex.sources.parsers.pdf_characters import Characters
 from simindex.sources.parsers.pdf_display import Unseen, switch_off_unseen
-from simindex.sources.parsers.pdf_drawing import IMAGE, PATH, TEXT, Box, Drawing, area_of, overlap
+from simindex.sources.parsers.pdf_drawing import IMAGE, PATH, Box, Drawing, area_of, overlap
 from simindex.sources.parsers.pdf_footnotes import split_footnotes
 from simindex.sources.parsers.pdfium_calls import function
 
@@ -47,21 +47,20 @@ class Page(Sheet):
         covered = sum(abs((line.right - line.left) * (line.bottom - line.top)) for line in self.lines)
         if area > self.width * self.height / 2 and (characters < _STAMP_CHARACTERS or covered < _STAMP_SHARE * area):
             return "scanned"
-        if self.segments >= _FEWEST_SEGMENTS:
+        if self.segments >= _FEWEST_SEGMENTS and characters < _STAMP_CHARACTERS:
             return "outlined"
         return "scanned" if self.pictures and not characters else None
 
 
 def read_page(page: Any) -> Page:
-    drawing = Drawing.of(page)
-    texts = drawing.orders_of(TEXT)
-    turns = drawing.quarter_turns(texts)
+    drawing, box = Drawing.of(page), page.get_bbox()
+    turns = drawing.quarter_turns()
     if turns is None:
         turns = page.get_rotation() // 90
     elif turns * 90 != page.get_rotation():  # PDFium orders words and lines as if they were upright
         page.set_rotation(turns * 90)
-    unseen = switch_off_unseen(page, drawing, texts)
-    characters, box = Characters(page, turns), page.get_bbox()
+    unseen = switch_off_unseen(page, drawing, box)
+    characters = Characters(page, box, turns)
     width, height = (box[3] - box[1], box[2] - box[0]) if turns % 2 else (box[2] - box[0], box[3] - box[1])
     is_garbled = characters.leave_out_garbled()
     characters.join_accents()
@@ -72,7 +71,7 @@ def read_page(page: Any) -> Page:
 
 def _pictures(drawing: Drawing, page: Box) -> list[Picture]:
     data_size = function("FPDFImageObj_GetImageDataRaw", 3, ctypes.c_ulong)
-    images = drawing.drawn(drawing.orders_of(IMAGE)) if IMAGE in drawing.kinds else []
+    images = drawing.drawn(drawing.orders_of(IMAGE)) if IMAGE in drawing.others.values() else []
     return [Picture(overlap(each.box, page), data_size(each.handle, 0, 0)) for each in images]
 
 

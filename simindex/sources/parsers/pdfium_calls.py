@@ -28,27 +28,28 @@ def children(name: str, parent: Handle, count: int) -> list[Handle]:
     return list(map(function(name, 2, ctypes.c_void_p), repeat(parent), range(count)))
 
 
-def four_each(
-    name: str, code: str, count: int, *arguments: Iterable[int], unset: Sequence[float] = (0, 0, 0, 0)
+def four_columns(
+    name: str, code: str, count: int, *arguments: Iterable[int], unset: Sequence[Any] = (0, 0, 0, 0)
 ) -> list[Any]:
     """For a function that writes four numbers of an `array` type code. Where it fails, they are `unset`."""
-    numbers = array(code, unset) * count
-    start, size = numbers.buffer_info()[0], numbers.itemsize
-    addresses = (range(start + at * size, start + 4 * size * count, 4 * size) for at in range(4))
-    deque(map(function(name, len(arguments) + 4), *arguments, *addresses), 0)
-    return list(zip(*[iter(numbers)] * 4, strict=True))
+    columns = [array(code, [value]) * count for value in unset]
+    deque(map(function(name, len(arguments) + 4), *arguments, *map(_addresses, columns)), 0)
+    return columns
+
+
+def four_each(
+    name: str, code: str, count: int, *arguments: Iterable[int], unset: Sequence[Any] = (0, 0, 0, 0)
+) -> list[Any]:
+    return list(zip(*four_columns(name, code, count, *arguments, unset=unset), strict=True))
 
 
 def structs(name: str, fields: int, count: int, *arguments: Iterable[int]) -> list[Any]:
     """For one that fills a structure of floats."""
     numbers = array("f", bytes(4 * fields * count))
-    start = numbers.buffer_info()[0]
-    deque(map(function(name, len(arguments) + 1), *arguments, range(start, start + 4 * fields * count, 4 * fields)), 0)
+    deque(map(function(name, len(arguments) + 1), *arguments, _addresses(numbers)[::fields]), 0)
     return list(zip(*[iter(numbers)] * fields, strict=True))
 
 
-def single(name: str, kind: Any, handle: Handle, count: int = 1) -> Any:
-    """The first of the values that a function writes for one object."""
-    values = [kind() for _ in range(count)]
-    function(name, 1 + count)(handle, *map(ctypes.addressof, values))
-    return values[0].value
+def _addresses(numbers: "array[Any]") -> range:
+    start, count = numbers.buffer_info()
+    return range(start, start + count * numbers.itemsize, numbers.itemsize)

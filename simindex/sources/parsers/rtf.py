@@ -180,4 +180,4 @@ def _as_rtf(mark: str) -> str:
 def _colours_of(source: str) -> dict[int, Colour]:
     table = _COLOUR_TABLE.search(source)
     entries = (re.findall(r"\\(?:red|green|blue)(\d{1,3})", each) for each in (table[1] if table else "").split(";"))
-    return {number: tuple(map(int, parts)) for number, parts in enumerate(entries) if len(parts) == 3}
+    return {number: tuple(map(int, parts)) for number, parts in enumerate(entries) if number and len(parts) == 3}
