@@ -92,7 +92,7 @@ HIDDEN = {
         for at, how in enumerate([r"\v", r"\cf1", r"\fs2"])
     },
     **{
-        f"{at}.html": f'<html><style>p .x, #y {{ {how} }}</style><p>{SEEN}<span class="x"> <b>secret</b> words</span></p>'
+        f"{at}.html": f'<html><style>p .x, #y {{ {how} }}</style><p>{SEEN}<i class="x"> <b>secret</b> words</i></p>'
         for at, how in enumerate(
             [
                 "display: none",
@@ -138,7 +138,7 @@ def test_what_only_seems_hidden_stays(name):
 
 
 def test_the_ocr_layer_of_a_scan_is_its_text():
-    lines = textwrap.wrap(f"{BREAD} {LIGHTHOUSE}", break_on_hyphens=False)
+    lines = textwrap.wrap(prose(1, 400))
     assert read("a.pdf", pdf_of(f"{PDF_SCAN} 3 Tr {pdf_lines(lines)}")) == (" ".join(" ".join(lines).split()), "")
 
 

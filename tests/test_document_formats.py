@@ -19,7 +19,7 @@ TEXT = "Café 茶山 first. Second line."
 
 def mail(body, encoding, kind="plain", charset="utf-8"):
     return (
-        f"Subject: Notes\nContent-Type: text/{kind}; charset={charset}\nContent-Transfer-Encoding: {encoding}\n\n".encode()
+        f"Subject: A\nContent-Type: text/{kind}; charset={charset}\nContent-Transfer-Encoding: {encoding}\n\n".encode()
         + body
     )
 
@@ -32,10 +32,8 @@ def slides():
 
 
 def book():
-    items = (
-        '<item id="b" href="b%20c.xhtml"/><item id="a" href="a.xhtml"/>'
+    items = '<item id="b" href="b%20c.xhtml"/><item id="a" href="a.xhtml"/>'
     items += '<item id="n" href="n.xhtml" properties="nav"/>'
-    )
     return zip_of(
         {
             "META-INF/container.xml": '<container><rootfile full-path="o/book.opf"/></container>',
@@ -49,17 +47,19 @@ def book():
 FILES = {
     "a.odt": odt_of(
         "<t:p>Café<t:s/>茶山<t:note><t:note-citation>1</t:note-citation>"
-"<t:note-body><t:p>Second line.</t:p></t:note-body></t:note>"
+        "<t:note-body><t:p>Second line.</t:p></t:note-body></t:note>"
         " first.<o:annotation><t:p>a comment</t:p></o:annotation></t:p>"
     ),
     "a.rtf": r"{\rtf1\ansi{\fonttbl{\f0\fcharset0 A;}{\f1\fcharset134 B;}}{\header Frame\par}"
-r"\f0 Caf\'e9 {\f1\'b2\'e8}\u23665?"
+    r"\f0 Caf\'e9 {\f1\'b2\'e8}\u23665?"
     r'{\*\footnote Second line.} {\field{\*\fldinst{HYPERLINK "x"}}{\fldrslt{first}}}.{\pict\bin3 }{}}\par}',
     "a.pptx": slides(),
     "a.epub": book(),
-    "a.ipynb": json.dumps({"cells": [{"source": ["Café 茶山", " first."], "outputs": [{"text": "out"}]}, {"source": "Second line."}]}),
+    "a.ipynb": json.dumps(
+        {"cells": [{"source": ["Café 茶山", " first."], "outputs": [{"text": "out"}]}, {"source": "Second line."}]}
+    ),
     "a.tex": "\\documentclass{article}\n% \\begin{document}\n\\title{T}"
-"\\begin{document}\\maketitle\\section*{Caf\\'e 茶山}\\label{s}\n"
+    "\\begin{document}\\maketitle\\section*{Caf\\'e 茶山}\\label{s}\n"
     "\\emph{first}\\cite[p. 3]{key}. % a comment\nSecond \\href{http://x}{line.}\n\\end{document} rest",
     "chapter.tex": "Café 茶山 \\textbf{first}.\n\nSecond line.",
     "plain.eml": mail(quopri.encodestring(TEXT.encode()), "quoted-printable"),
@@ -68,14 +68,16 @@ r"\f0 Caf\'e9 {\f1\'b2\'e8}\u23665?"
     "exported.doc": b"MIME-Version: 1.0\n" + mail(f"<p>{TEXT}</p>".encode(), "8bit", "html"),
     "page.doc": f"<html><body><p>{TEXT}</p></body></html>",
     "a.srt": "1\r\n00:00:01,000 --> 00:00:02,000\r\nCafé 茶山 <i>first</i>.\r\n\r\n"
-"2\r\n00:00:03,000 --> 00:00:04,000\r\nSecond line.\r\n",
+    "2\r\n00:00:03,000 --> 00:00:04,000\r\nSecond line.\r\n",
     "a.vtt": "WEBVTT\n\nNOTE an aside\n\nopening\n00:01.000 --> 00:02.000 align:start\n"
-"<v Ann>Café<00:00:01.500><c> 茶山</c> first.\n\n"
+    "<v Ann>Café<00:00:01.500><c> 茶山</c> first.\n\n"
     "NOTE another\n\nclosing\n00:02.000 --> 00:03.000\nCafé 茶山 first.\nSecond line.\n",
-    "chunk.docx": docx_of(f'{paragraph("Café 茶山 first.")}<w:altChunk w:id="chunk"/>', {"chunk": "<html><p>Second line.</p>"}),
+    "chunk.docx": docx_of(
+        f'{paragraph("Café 茶山 first.")}<w:altChunk w:id="chunk"/>', {"chunk": "<html><p>Second line.</p>"}
+    ),
     "nested.docx": docx_of('<w:altChunk w:id="chunk"/>', {"chunk": docx_of(paragraph(TEXT))}),
     "ruby.html": "<html><article><p>Café <ruby>茶<rp>(</rp><rt>cha</rt><rp>)</rp></ruby>"
-"<ruby>山<rt>shan</rt></ruby> first. Second line.</p>",
+    "<ruby>山<rt>shan</rt></ruby> first. Second line.</p>",
 }
 
 
