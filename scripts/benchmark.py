@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import (
+    classes,
     copies,
     cores,
     documents,
@@ -31,6 +32,7 @@ SUITES = {
         lookup,
         pipelines,
         passages,
+        classes,
         formats,
         documents,
         updates,

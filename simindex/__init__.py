@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from simindex.api.building import build, create, dedup, open, strip
+    from simindex.api.building import build, check, create, dedup, open, strip
     from simindex.api.in_memory import duplicated, duplicates
     from simindex.api.index import Index
     from simindex.api.texts import collect, compare, extract, fingerprint, keywords, minhash, shingle_hashes
@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from simindex.recipe import Recipe
     from simindex.results import (
         Addition,
+        AuthorPair,
+        AuthorResult,
         BuildSummary,
         CheckBatch,
         CheckResult,
@@ -43,8 +45,10 @@ if TYPE_CHECKING:
         Damage,
         DedupResult,
         Duplicate,
+        Group,
         IndexInfo,
         Leaks,
+        LeftOut,
         Match,
         NearMatch,
         Passage,
@@ -52,6 +56,7 @@ if TYPE_CHECKING:
         QueryResult,
         RepeatedPassage,
         RowDuplicates,
+        SharedBlock,
         Skip,
         Source,
         StripResult,
@@ -80,11 +85,11 @@ _MODULES = (
 )  # the lightest first
 
 __all__ = [
-    "Addition", "BuildSummary", "CheckBatch", "CheckResult", "Cluster", "ClusterError", "CollectSummary",
-    "Comparison", "Cut", "Damage", "DedupResult", "Duplicate", "HammingIndex", "Index", "IndexDamagedError",
-    "IndexInfo", "IndexLockedError", "IndexNotFoundError", "IndexVersionError", "InputError", "Leaks", "Match",
-    "NearMatch", "OptionError", "OutputError", "Passage", "QueryBatch", "QueryResult", "Recipe", "RecipeError",
-    "RepeatedPassage", "RowDuplicates", "SimindexError", "Skip", "Source", "StorageError", "StripResult",
-    "TooManyHitsError", "build", "collect", "compare", "create", "dedup", "duplicated", "duplicates", "extract",
-    "fingerprint", "keywords", "minhash", "open", "shingle_hashes", "strip",
+    "Addition", "AuthorPair", "AuthorResult", "BuildSummary", "CheckBatch", "CheckResult", "Cluster", "ClusterError",
+    "CollectSummary", "Comparison", "Cut", "Damage", "DedupResult", "Duplicate", "Group", "HammingIndex", "Index",
+    "IndexDamagedError", "IndexInfo", "IndexLockedError", "IndexNotFoundError", "IndexVersionError", "InputError",
+    "Leaks", "LeftOut", "Match", "NearMatch", "OptionError", "OutputError", "Passage", "QueryBatch", "QueryResult",
+    "Recipe", "RecipeError", "RepeatedPassage", "RowDuplicates", "SharedBlock", "SimindexError", "Skip", "Source",
+    "StorageError", "StripResult", "TooManyHitsError", "build", "check", "collect", "compare", "create", "dedup",
+    "duplicated", "duplicates", "extract", "fingerprint", "keywords", "minhash", "open", "shingle_hashes", "strip",
 ]  # fmt: skip

@@ -238,7 +238,86 @@ MESSAGES = {
         "some passages are in so many documents that not all of those are listed",
         "部分段落见于大量文档，这些文档未全部列出",
     ),
-    "only_template": Message(NOTE, "nothing is left of it but the ignored template", "除去模板后没有其他文字"),
+    "no_body": Message(
+        NOTE, "it has no text of its own besides its frame and the template", "除去封面、模板等之后没有其他文字"
+    ),
+    "folders_of_authors": Message(
+        NOTE,
+        "this looks like a folder for each student: give --author folder, or their drafts count as their sources",
+        "看起来每名学生一个文件夹：请加 --author folder，否则本人的草稿也会被算作来源",
+    ),
+    "without_author": Message(
+        NOTE,
+        "--author finds no author for {0} of the papers, such as {1}, so each of those counts as by another",
+        "--author 无法确定 {0} 篇论文的作者（如 {1}），这些论文各按不同作者处理",
+    ),
+    "one_author": Message(
+        NOTE,
+        "all papers are by one author, {0}, so none was compared with another",
+        "所有论文的作者都是 {0}，因此未相互比对",
+    ),
+    # Said during a run
+    "short_items": Message(
+        NOTE,
+        "Test items that are too short to be found: {0}. Give a --min-tokens under {1}, or use `dedup --contained`.",
+        "有 {0} 道测试题太短，无法查找。请把 --min-tokens 设为小于 {1}，或改用 `dedup --contained`。",
+    ),
+    "common_text": Message(NOTE, "Common text is no evidence, such as: {0}", "共有的文字不作为依据，如：{0}"),
+    "migrating": Message(
+        NOTE,
+        "The index is of an earlier format: migrating it from its stored text.",
+        "索引是旧格式，正在根据其保存的文字迁移。",
+    ),
+    "temporary_copy": Message(
+        NOTE, "It cannot be written now, so a temporary copy serves this run.", "索引目前不可写，本次使用临时副本。"
+    ),
+    "added_before": Message(
+        NOTE,
+        "This batch was added before, so it is compared with the archive as that was then.",
+        "这批数据此前已加入，因此与当时的存档比较。",
+    ),
+    "unmarked_files": Message(
+        NOTE,
+        "Duplicates that are whole files have no field for --mark, and stay as they are: {0}.",
+        "有 {0} 篇重复文档是整个文件，没有可供 --mark 的字段，保持原样。",
+    ),
+    "changed_files": Message(
+        NOTE,
+        "Of {0}, files that have changed or gone since its last build take no part: {1}, such as {2}. Build it again,"
+        " or run `simindex remove --source {0}`.",
+        "{0} 中有 {1} 个文件（如 {2}）在上次构建后已修改或删除，不参与比较。请重新构建，或运行 `simindex remove "
+        "--source {0}`。",
+    ),
+    "scratch_range": Message(
+        NOTE,
+        "Scratch files need {0} GB, and up to {1} GB if all are duplicates.",
+        "临时文件需要 {0} GB；若全部重复，最多需要 {1} GB。",
+    ),
+    "scratch_size": Message(
+        NOTE, "Comparing {0} documents needs {1} GB of scratch files.", "比较 {0} 篇文档需要 {1} GB 临时文件。"
+    ),
+    "piped_source": Message(NOTE, "Not carried over: {0}, which came through a pipe.", "未复制：{0}，它来自管道。"),
+    "not_carried": Message(NOTE, "Not carried over: {0}", "未复制：{0}"),
+    "index_growth": Message(NOTE, "The index will grow by about {0} GB.", "索引将增大约 {0} GB。"),
+    "textless_rows": Message(NOTE, "Skipped for having no text: {0}.", "因没有文字而跳过：{0} 个。"),
+    "new_archive": Message(
+        NOTE, "There was no archive at {0}, so an empty one was made.", "{0} 处没有存档，已新建一个空存档。"
+    ),
+    "nothing_added": Message(
+        NOTE,
+        "Nothing was added to the archive, because the output is not clean.",
+        "输出未能完全去重，因此未向存档加入任何文档。",
+    ),
+    "adding_marks": Message(
+        NOTE,
+        "The index has no passage marks yet: adding them from its stored text.",
+        "索引还没有段落标记，正在根据其保存的文字添加。",
+    ),
+    "passing_marks": Message(
+        NOTE,
+        "The index cannot be written now, so the marks serve this run only.",
+        "索引目前不可写，段落标记仅用于本次运行。",
+    ),
     # Format 1 kept its reasons as English sentences.
     "as_recorded": Message(NOTE, "{0}", "{0}"),
 }
@@ -269,3 +348,15 @@ class Note(str):
 
 def _about(name: str, sentence: str) -> str:
     return f"{name}: {sentence}" if name else sentence
+
+
+class Anonymous(str):
+    """What stands for a source's name."""
+
+    @classmethod
+    def numbered(cls, number: int) -> Self:
+        return cls(f"source {number}")
+
+    @property
+    def number(self) -> int:
+        return int(self.split()[1])

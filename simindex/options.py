@@ -16,7 +16,7 @@ from simindex.messages import LANGUAGES
 from simindex.recipe import Recipe
 from simindex.sources.decoding import check_encoding, decode
 from simindex.sources.entries import ReadSettings
-from simindex.sources.locations import Location, local_path, location, printable
+from simindex.sources.locations import Location, local_path, location, name_of, printable
 from simindex.sources.parsers.ocr import require_ocr
 from simindex.sources.refusals import RefusedError
 
@@ -197,19 +197,9 @@ class ReportOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class BuildOptions(RecipeOptions, ReadingOptions, WorkOptions):
-    """A filter or a reading option that is left out keeps the value that the source has."""
-
+class FilterOptions(ReadingOptions):
     include: Strings | None = None
     exclude: Strings | None = None
-    name: str | None = None
-    strict: bool = False
-    prune: bool = False
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        is_one_name = self.name is None or (self.name != "" and "/" not in self.name)
-        require(is_one_name, "--name must be a single name, without a slash")
 
     def read_settings(self, recipe: Recipe, earlier: ReadSettings | None = None) -> ReadSettings:
         settings = super().read_settings(recipe, earlier)
@@ -218,6 +208,20 @@ class BuildOptions(RecipeOptions, ReadingOptions, WorkOptions):
             include=settings.include if self.include is None else self.include,
             exclude=settings.exclude if self.exclude is None else self.exclude,
         )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class BuildOptions(RecipeOptions, FilterOptions, WorkOptions):
+    """A filter or a reading option that is left out keeps the value that the source has."""
+
+    name: str | None = None
+    strict: bool = False
+    prune: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        is_one_name = self.name is None or (self.name != "" and "/" not in self.name)
+        require(is_one_name, "--name must be a single name, without a slash")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -336,18 +340,47 @@ class StripOptions(BuildOptions, CleaningOptions):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class CheckOptions(ReadingOptions, ThreadOptions, ReportOptions):
-    """`ignore` takes templates: strings are texts, and path objects files."""
+class CheckOptions(FilterOptions, ThreadOptions, ReportOptions):
+    """`ignore` takes templates: strings are texts, and path objects files. `author` is "folder", or a pattern."""
 
+    author: str | None = None
+    count_block: Annotated[tuple[str, ...], lambda values: tuple(map(str, several(values)))] = ()
     ignore: Annotated[tuple[Any, ...], several] = ()
     exclude_source: Strings = ()
     index_only: bool = False
     min_shared: int = 0
+    min_run: int | None = None
     anonymize: bool = False
+    sheet: Annotated[Location, location] | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require(self.min_shared >= 0, "min_shared must be 0 or more")
+        require(self.min_run is None or 4 <= self.min_run <= 1000, "min_run must be from 4 to 1,000")
+        require(
+            all(each.isdecimal() or each == "all" for each in self.count_block),
+            "--count-block takes a block's number, or all",
+        )
+        try:
+            re.compile(self.author or "")
+        except re.error as error:
+            raise OptionError(f"--author takes `folder` or a regular expression: {error}") from None
+
+    def as_options(self) -> tuple[str, ...]:
+        """Those that change a figure."""
+        ignored = (name_of(location(each)) if isinstance(each, os.PathLike) else "(a text)" for each in self.ignore)
+        values = {
+            "author": [self.author],
+            "count-block": self.count_block,
+            "ignore": ignored,
+            "exclude-source": self.exclude_source,
+            "min-shared": [self.min_shared],
+            "min-run": [self.min_run],
+            "include": self.include or (),
+            "exclude": self.exclude or (),
+        }
+        flags = ["--index-only"] * self.index_only + ["--ocr"] * bool(self.ocr)
+        return (*(f"--{name} {value}" for name, each in values.items() for value in each if value), *flags)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

@@ -112,6 +112,9 @@ class Skip(Record):
     def place(self) -> str:
         return self.file if self.line is None else f"{self.file}:{self.line}"
 
+    def in_language(self, language: str) -> str:
+        return f"{self.place}: {self.reason_in(language)}"
+
     def __str__(self) -> str:
         return f"{self.place}: {self.reason}"
 
@@ -230,11 +233,16 @@ Span = tuple[int, int]
 
 @dataclass(frozen=True)
 class Evidence:
-    """A passage's wording in its source, and the spans that have no counterpart on each side."""
+    """A passage's wording in its source, and the spans that have no counterpart on each side.
+
+    `anchors` are offsets that correspond in the paper and the source, and `credited` the runs of tokens that count.
+    """
 
     source_text: str
     edits: tuple[Span, ...]
     source_edits: tuple[Span, ...]
+    anchors: tuple[tuple[int, int], ...]
+    credited: tuple[Span, ...]
 
 
 @dataclass(frozen=True)
@@ -276,6 +284,11 @@ class Source(Record):
     alternatives: tuple[str, ...]
     url: str | None = None
 
+    @property
+    def is_boilerplate(self) -> bool:
+        """Whether all its passages are."""
+        return all(passage.boilerplate for passage in self.passages)
+
 
 @dataclass(frozen=True)
 class Remainder(Record):
@@ -295,18 +308,37 @@ class Searched(Record):
     papers: int
     unreadable_sources: int
     unreadable_papers: int
-    settings: tuple[str, ...] = ()
+    settings: tuple[str, ...] = ()  # of the index
+    options: tuple[str, ...] = ()  # of the check
+
+
+@dataclass(frozen=True)
+class LeftOut(Record):
+    """Code points of a paper that are no part of its body.
+
+    `reason` is "template", "ignored", "cover", "declaration", "contents", "references", "thanks", "phrase"
+    or "repeated".
+    """
+
+    start: int
+    end: int
+    reason: str
+    tokens: int
 
 
 @dataclass(frozen=True)
 class CheckResult(Record):
-    """Which parts of a paper come from where. Shares run from 0 to 1, over `tokens`.
+    """Which parts of a paper come from where. Shares run from 0 to 1, over the `tokens` of its body.
 
     Attributes:
         copied: The share of tokens that equal their counterpart in some passage (总文字复制比).
         largest_source: The greatest overlap with one source (单篇最大).
-        without_quotations: `copied`, less quotations and the reference list (去除引用).
-        boilerplate: The part of `copied` that many sources share.
+        without_quotations: `copied`, less quotations (去除引用).
+        boilerplate: The part of `copied` that many documents of the index share.
+        template: The share of the whole paper that is the class's template.
+        raw: `copied` for the whole paper, with its frame and template, and with its author's other files as sources.
+        own_files: Those other files, where they share passages.
+        hidden_characters: Text that a reader cannot see, and that was left out.
         invisible_characters: Hidden characters inside words; `look_alikes` counts words of mixed alphabets.
     """
 
@@ -315,14 +347,76 @@ class CheckResult(Record):
     largest_source: float
     without_quotations: float
     boilerplate: float
+    author: str
+    template: float
+    raw: float
     tokens: int
     sources: tuple[Source, ...]
     remainder: Remainder | None
+    left_out: tuple[LeftOut, ...]
     invisible_characters: int
     look_alikes: int
     searched: Searched
     notes: tuple[Note, ...]
     text: str = field(repr=False, compare=False, metadata=_SHOWN_ONLY)
+    quotations: tuple[Span, ...] = field(repr=False, compare=False, metadata=_SHOWN_ONLY)
+    own_files: tuple[str, ...] = ()
+    hidden_characters: int = 0
+
+
+@dataclass(frozen=True)
+class AuthorResult(Record):
+    """A row for a grade book. The figures are those of the `paper` with the most copied tokens, if any could be read.
+
+    Attributes:
+        closest: The author who shares most with this one, and `shared` how much of this one's paper that is.
+        group: Its number, from 1.
+    """
+
+    author: str
+    papers: int
+    unread: int
+    paper: str | None = None
+    copied: float | None = None
+    without_quotations: float | None = None
+    raw: float | None = None
+    tokens: int | None = None
+    closest: str | None = None
+    shared: float | None = None
+    group: int | None = None
+
+
+@dataclass(frozen=True)
+class AuthorPair(Record):
+    """Two authors, by those of their papers that share most: so many `tokens`, which are a share of each one's body."""
+
+    author: str
+    other: str
+    tokens: int
+    share: float
+    other_share: float
+    paper: str
+    other_paper: str
+    alignment: Any = field(repr=False, compare=False, metadata=_SHOWN_ONLY)
+
+
+@dataclass(frozen=True)
+class Group(Record):
+    """Three or more authors that pairs connect, and the `tokens` of the pair that shares most."""
+
+    authors: tuple[str, ...]
+    tokens: int
+
+
+@dataclass(frozen=True)
+class SharedBlock(Record):
+    """Text that most `authors` have. Unless it `is_template`, it counts like any other."""
+
+    number: int
+    text: str
+    tokens: int
+    authors: int
+    is_template: bool
 
 
 @dataclass(frozen=True)
@@ -331,6 +425,11 @@ class CheckBatch(_Listing[CheckResult]):
 
     results: tuple[CheckResult, ...]
     skipped: tuple[Skip, ...]
+    authors: tuple[AuthorResult, ...] = ()
+    pairs: tuple[AuthorPair, ...] = ()
+    groups: tuple[Group, ...] = ()
+    blocks: tuple[SharedBlock, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     def _items(self) -> tuple[CheckResult, ...]:
         return self.results

@@ -7,7 +7,7 @@ from documents import docx_of, paragraph
 from texts import BREAD, BRIDGE, HAN, LIGHTHOUSE, TEA, WORDS, draw, edited, jsonl, prose, variant
 
 import simindex
-from simindex.text.citations import cited_spans
+from simindex.text.citations import quotations, reference_lists
 
 
 def sources(result):
@@ -131,7 +131,7 @@ REFERENCES = (
 @pytest.mark.parametrize("heading", ["参考文献\n", "## 参 考 文 献\n\n", ""], ids=["plain", "spaced", "endnotes"])
 def test_the_reference_list_is_found_past_the_contents_and_before_the_appendix(heading):
     text = f"目录\n第一章 绪论 1\n参考文献\n附录 31\n{BRIDGE}{heading}{REFERENCES}附录\n2020年的记录。{TEA}"
-    assert [text[start:end] for start, end in cited_spans(text)] == [heading + REFERENCES]
+    assert [text[start:end] for start, end in reference_lists(text)] == [heading + REFERENCES]
 
 
 def test_quotations_and_references_come_off_the_share(index_of):
@@ -267,4 +267,4 @@ def test_shared_padding_does_not_make_two_texts_similar():
     ],
 )
 def test_prose_is_not_excused_as_a_citation(text, cited):
-    assert [text[start:end] for start, end in cited_spans(text)] == cited
+    assert [text[start:end] for start, end in (*quotations(text), *reference_lists(text))] == cited

@@ -108,15 +108,18 @@ def test_a_class_gets_one_result_whatever_the_jobs_and_the_cache(index_of, corpu
 @pytest.mark.parametrize("jobs", [1, 2, 7])
 def test_the_workers_make_the_postings_of_one_builder(monkeypatch, jobs):
     texts = [prose(at % 9, 1 + 37 * at) for at in range(30)]
-    threads, marks_of = set(), batch_postings.marks_of
+    threads, marks_of = set(), batch_postings.marks_of_tokens
 
     def noting_the_thread(batches):
         threads.add(threading.current_thread())
         return marks_of(batches)
 
-    monkeypatch.setattr(batch_postings, "marks_of", noting_the_thread)
+    monkeypatch.setattr(batch_postings, "marks_of_tokens", noting_the_thread)
     with Runner(jobs) as runner:
-        postings, expected = batch_postings.batch_postings(texts, runner), postings_of([string_array(texts)])
+        postings, expected = (
+            batch_postings.batch_postings(tokenize(string_array(texts)), runner),
+            postings_of([string_array(texts)]),
+        )
     for name in ("directory", "entries", "first_blocks"):
         assert np.array_equal(getattr(postings, name), getattr(expected, name))
     assert 0 < len(threads) <= jobs and threading.current_thread() not in threads

@@ -59,14 +59,6 @@ def shared_footer(setting):
     report_growth("--contained, from 1,250 x 20 to 5,000 x 80 with one footer", 4, command(1250, 20), command(5000, 80))
 
 
-def class_on_a_template(setting):
-    index = simindex.create(setting.fresh("index"))
-    index.add(enumerate(setting.texts("en_reuters")[:100]))
-    classes = (with_common_text(setting, "class", count, 300, 700) for count in (100, 1000))
-    commands = (("check", papers, "--index", index.path) for papers in classes)
-    report_growth("check, from 100 to 1,000 papers on one template", 10, *commands)
-
-
 def memory(setting):
     def peak(what, most, *arguments):
         run = simindex_process(*arguments)
@@ -92,4 +84,4 @@ def memory(setting):
     peak("query --top 1 of 100 papers that 100,000 match", 1000, "query", papers, "--top", 1, "--index", index.path)
 
 
-BENCHMARKS = [stock_paragraphs, shared_footer, class_on_a_template, memory]
+BENCHMARKS = [stock_paragraphs, shared_footer, memory]

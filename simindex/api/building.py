@@ -9,8 +9,16 @@ from simindex.api.index import Index, comparing_against
 from simindex.errors import InputError, require
 from simindex.jobs.info import index_folder, named_index
 from simindex.jobs.runner import Runner
-from simindex.options import BuildOptions, DedupSourcesOptions, RecipeOptions, StripOptions, locations, several
-from simindex.results import DedupResult, StripResult
+from simindex.options import (
+    BuildOptions,
+    CheckOptions,
+    DedupSourcesOptions,
+    RecipeOptions,
+    StripOptions,
+    locations,
+    several,
+)
+from simindex.results import CheckBatch, DedupResult, StripResult
 from simindex.sources.data import is_frame_or_array
 from simindex.sources.locations import Location
 
@@ -47,6 +55,20 @@ def build(sources: Paths, index: PathLike | None = None, *, passages: bool = Tru
     chosen, folder = BuildOptions(**options), index_folder(index)
     with naming.named_sources(_sources(sources), chosen.name, True) as named, Runner.of(chosen) as runner:
         return Index(folder, sync.build(folder, named, chosen, runner, bool(passages)))
+
+
+@explained
+def check(papers: Paths, index: PathLike | None = None, **options: Any) -> CheckBatch:
+    """Check the papers in some files and folders against each other, and against an index if there is one.
+
+    That is `index`, else `$SIMINDEX_INDEX`, else `.simindex`. Takes the options of `simindex check`, with underscores.
+    """
+    from simindex.workflows.checking import check_among_themselves
+
+    if not named_index(index) and not index_folder(None).exists():
+        return check_among_themselves(locations(papers), CheckOptions(**options))
+    with open(index) as opened:
+        return opened.check_files(papers, **options)
 
 
 @explained

@@ -15,6 +15,7 @@ from simindex.jobs.opening import open_snapshot
 from simindex.jobs.papers import Paper, as_paper, read_papers
 from simindex.jobs.query import query, query_files
 from simindex.jobs.runner import Runner, log
+from simindex.messages import Note
 from simindex.options import (
     CheckOptions,
     CleaningOptions,
@@ -337,7 +338,7 @@ def _may_become_an_archive(folder: Path) -> bool:
 def _create_archive(folder: Path, options: CleaningOptions) -> None:
     from simindex.jobs import edit
 
-    log.warning(f"There was no archive at {printable(folder)}, so an empty one was made.")
+    log.warning(Note.of("new_archive", (printable(folder),)))
     with Runner() as runner:
         edit.create(folder, options if isinstance(options, RecipeOptions) else RecipeOptions(), runner)
 

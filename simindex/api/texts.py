@@ -82,7 +82,7 @@ def extract(path: PathLike, *, html: str = "quality", **reading: Any) -> dict[st
     with Runner() as runner:
         papers, skipped = read_papers([location(path)], settings, runner.processes)
     for skip in skipped:
-        log.warning(str(skip))
+        log.warning(skip)
     log_notes(papers)
     return {paper.id: paper.text for paper in papers}
 

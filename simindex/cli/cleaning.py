@@ -7,7 +7,7 @@ import click
 
 import simindex
 from simindex.cli import options
-from simindex.cli.console import note, show
+from simindex.cli.console import note, show, wording
 from simindex.cli.options import PATH, SHARE, example
 from simindex.errors import require
 
@@ -63,9 +63,9 @@ def dedup(sources: tuple[str, ...], index: str | None, format: str, **chosen: An
 
     _refuse_two_uses_of_standard_output(chosen, format)
     result = simindex.dedup(sources, index, progress=True, **chosen) if sources else _dedup_index(index, chosen)
-    _show(result, format, dedup_lines(result), chosen)
+    _show(result, format, dedup_lines(result, wording()), chosen)
     if format != "table":
-        note(dedup_notes(result))
+        note(dedup_notes(result, wording()))
     if result.uncleaned:
         raise SystemExit(1)
 
@@ -108,9 +108,9 @@ def strip(sources: tuple[str, ...], index: str | None, format: str, **chosen: An
 
     _refuse_two_uses_of_standard_output(chosen, format)
     result = simindex.strip(sources, index, progress=True, **chosen)
-    _show(result, format, strip_lines(result), chosen)
+    _show(result, format, strip_lines(result, wording()), chosen)
     if format != "table":
-        note([*strip_totals(result), *strip_notes(result)])
+        note([strip_totals(result, wording()), *strip_notes(result, wording())])
     if result.uncleaned:
         raise SystemExit(1)
 

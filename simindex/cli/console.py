@@ -2,12 +2,17 @@
 
 import sys
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from simindex.errors import OptionError, SimindexError
 from simindex.escaping import harmless, without_passwords
+
+if TYPE_CHECKING:
+    from simindex.output.wording import Wording
+
+LANGUAGE = "simindex.language"
 
 
 class Commands(click.Group):
@@ -21,7 +26,7 @@ class Commands(click.Group):
 
         class Notes(logging.Handler):
             def emit(self, record: logging.LogRecord) -> None:
-                note([harmless(record.getMessage())])
+                note([harmless(wording(ctx).of(record.msg))])
 
         log = logging.getLogger("simindex")
         log.setLevel(logging.INFO)
@@ -29,7 +34,9 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except SimindexError as error:
-            note([f"Error: {harmless(without_passwords(str(error)))}"])
+            words = wording(ctx)
+            reason = words.of(error.args[0]) if len(error.args) == 1 else str(error)
+            note([words("error_line", harmless(without_passwords(reason)))])
             ctx.exit(2 if isinstance(error, OptionError) else 1)
         except click.UsageError as error:
             raise click.UsageError(without_passwords(error.format_message()), error.ctx) from None
@@ -41,6 +48,13 @@ class Commands(click.Group):
             ctx.exit(130)
         finally:
             log.removeHandler(handler)
+
+
+def wording(context: click.Context | None = None) -> "Wording":
+    """In the language of the running command's --lang, or else the locale's."""
+    from simindex.output.wording import Wording
+
+    return Wording((context or click.get_current_context()).meta.get(LANGUAGE))
 
 
 def note(lines: Iterable[str]) -> None:

@@ -1,6 +1,5 @@
 """The commands that find copies of a paper."""
 
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +7,7 @@ import click
 
 import simindex
 from simindex.cli import options
-from simindex.cli.console import note, show
+from simindex.cli.console import note, show, wording
 from simindex.cli.options import PATH, SHARE, example
 from simindex.escaping import harmless
 
@@ -29,18 +28,24 @@ def query(papers: tuple[str, ...], index: str | None, format: str, **chosen: Any
 
     A PAPER is a file, a folder, a file of records, or - for standard input, which holds records if it is JSON Lines.
     """
-    from simindex.output.summaries import query_lines
+    from simindex.output.summaries import query_lines, unread_lines
 
-    opened = simindex.open(index)
-    _show_batch(opened.query_files(papers, explain=format == "table", progress=True, **chosen), format, query_lines)
-    _note_unusual_settings(opened)
+    opened, words = simindex.open(index), wording()
+    batch = opened.query_files(papers, explain=format == "table", progress=True, **chosen)
+    note(unread_lines(batch.skipped, words))
+    show(batch, format, (line for result in batch for line in query_lines(result, words)))
+    _note_unusual_settings(opened.settings)
 
 
 @click.command(
-    epilog=example("check paper.docx --report paper.html", "check class/ --ignore cover.docx --report class.html")
+    epilog=example("check paper.docx --report paper.html", "check class.zip --author folder --report class.html")
 )
 @_papers
 @options.reporting
+@click.option("--sheet", type=PATH, metavar="FILE.csv", help="Write a row for each author, for a grade book.")
+@click.option("--author", metavar="folder|REGEX", help="Each top folder is an author, or what this finds in the path.")
+@click.option("--count-block", multiple=True, metavar="N|all", help="Count this block of the template; repeatable.")
+@click.option("--min-run", type=int, metavar="N", help="Shortest exact match, in tokens.  [default: 13]")
 @click.option(
     "--ignore",
     multiple=True,
@@ -51,23 +56,26 @@ def query(papers: tuple[str, ...], index: str | None, format: str, **chosen: Any
 @click.option("--exclude-source", multiple=True, metavar="GLOB", help="Leave out sources with such ids; repeatable.")
 @click.option("--index-only", is_flag=True, help="Do not check the papers against each other.")
 @click.option("--min-shared", type=click.IntRange(0), metavar="N", help="Count only sources with N shared shingles.")
-@click.option("--anonymize", is_flag=True, help="Hide the names of the sources.")
+@click.option("--anonymize", is_flag=True, help="Hide the sources' names, and all words that only they have.")
 @click.option("--fail-above", type=SHARE, metavar="SHARE", help="Exit with 3 if a paper's copied share is higher.")
 @options.index
 @options.reading
+@options.filters
 @options.jobs
 @options.format
 def check(papers: tuple[str, ...], index: str | None, fail_above: float | None, format: str, **chosen: Any) -> None:
     """Show which passages of each paper were copied, and from where.
 
-    Papers are checked against the index and against each other.
+    Papers are checked against each other, and against the index if there is one.
     """
-    from simindex.output.summaries import check_lines
+    from simindex.output.check_summary import check_lines, class_notes
+    from simindex.output.summaries import unread_lines
 
-    opened = simindex.open(index)
-    batch = opened.check_files(papers, progress=True, **chosen)
-    _show_batch(batch, format, check_lines)
-    _note_unusual_settings(opened)
+    batch, words = simindex.check(papers, index, progress=True, **chosen), wording()
+    note(unread_lines(batch.skipped, words))
+    show(batch, format, check_lines(batch, words))
+    note(class_notes(batch, words))
+    _note_unusual_settings(batch[0].searched.settings)
     if fail_above is not None and any(result.copied > fail_above for result in batch):
         raise SystemExit(3)
 
@@ -95,22 +103,17 @@ def compare(format: str, **chosen: Any) -> None:
     from simindex.output.summaries import compare_lines
 
     result = simindex.compare(**chosen)
-    note(map(harmless, result.check.notes))
-    show(result, format, compare_lines(result), as_object=True)
+    note(harmless(wording().of(each)) for each in result.check.notes)
+    show(result, format, compare_lines(result, wording()), as_object=True)
 
 
-def _show_batch(batch: Any, format: str, lines_of: Callable[[Any], Iterator[str]]) -> None:
-    note(harmless(f"Not read: {skip}") for skip in batch.skipped)
-    show(batch, format, (line for result in batch for line in lines_of(result)))
-
-
-def _note_unusual_settings(index: "simindex.Index") -> None:
+def _note_unusual_settings(settings: tuple[str, ...]) -> None:
     """What an earlier build chose decides this answer too."""
     from simindex.output.summaries import settings_line
     from simindex.sources.entries import ReadSettings
 
-    if set(index.settings) - {*ReadSettings().as_options(), *simindex.Recipe().as_options()}:
-        note([settings_line(index.settings)])
+    if set(settings) - {*ReadSettings().as_options(), *simindex.Recipe().as_options()}:
+        note([settings_line(settings, wording())])
 
 
 COMMANDS = (query, check, compare)

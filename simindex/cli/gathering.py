@@ -7,7 +7,7 @@ import click
 
 import simindex
 from simindex.cli import options
-from simindex.cli.console import show
+from simindex.cli.console import show, wording
 from simindex.cli.options import PATH, example
 from simindex.errors import InputError
 from simindex.escaping import harmless
@@ -75,7 +75,7 @@ def collect(addresses: tuple[str, ...], urls: IO[bytes] | None, format: str, **c
     summary = simindex.collect(
         [*addresses, *(line for line in lines if line and line[0] != "#")], progress=True, **chosen
     )
-    show(summary, format, collect_lines(summary), as_object=True)
+    show(summary, format, collect_lines(summary, wording()), as_object=True)
     if summary.failures and not summary.saved + summary.already_saved:
         raise SystemExit(1)
 

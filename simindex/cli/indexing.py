@@ -6,10 +6,10 @@ import click
 
 import simindex
 from simindex.cli import options
-from simindex.cli.console import note, show
+from simindex.cli.console import note, show, wording
 from simindex.cli.options import PATH, example
 from simindex.errors import require
-from simindex.output.terminal import counted, size
+from simindex.output.terminal import size
 
 
 @click.command(epilog=example("build theses/", "build chats.jsonl.gz --text-field messages.content"))
@@ -26,7 +26,7 @@ def build(sources: tuple[str, ...], no_passages: bool, format: str, **chosen: An
     from simindex.output.summaries import build_lines
 
     summary = simindex.build(sources, passages=not no_passages, progress=True, **chosen).last_build
-    show(summary, format, build_lines(summary) if summary else (), as_object=True)
+    show(summary, format, build_lines(summary, wording()) if summary else (), as_object=True)
 
 
 @click.command(epilog=example("info --format json"))
@@ -38,7 +38,7 @@ def info(index: str | None, format: str) -> None:
     from simindex.output.summaries import info_lines
 
     described = read_info(index_folder(index))
-    show(described, format, info_lines(described), as_object=True)
+    show(described, format, info_lines(described, wording()), as_object=True)
 
 
 @click.command(epilog=example("export fingerprints.parquet"))
@@ -48,7 +48,7 @@ def export(file: str, index: str | None) -> None:
     """Write the documents' ids, fingerprints and metadata."""
     opened = simindex.open(index)
     opened.export(file)
-    note([f"Exported {counted(len(opened), 'document')}."])
+    note([wording()("exported", len(opened))])
 
 
 @click.command(epilog=example("remove theses/2019/a.docx", "remove --source theses"))
@@ -62,7 +62,7 @@ def remove(ids: tuple[str, ...], sources: tuple[str, ...], index: str | None) ->
     """
     require(bool(ids or sources), "give the ids to remove, or --source NAME")
     count = simindex.open(index).remove(ids, sources=sources)
-    click.echo(f"Removed {counted(count, 'document')}. `simindex compact` erases their text from the disk.")
+    click.echo(wording()("removed", count))
 
 
 @click.command(epilog=example("compact"))
@@ -72,7 +72,7 @@ def compact(index: str | None, **work: Any) -> None:
     """Merge small segments and erase removed text."""
     opened = simindex.open(index)
     opened.compact(progress=True, **work)
-    click.echo(f"The index holds {counted(len(opened), 'document')} in {size(opened.info().index_bytes)}.")
+    click.echo(wording()("holds", len(opened), size(opened.info().index_bytes)))
 
 
 @click.command(epilog=example("verify --repair"))
@@ -84,7 +84,7 @@ def verify(repair: bool, index: str | None, format: str) -> None:
     from simindex.output.summaries import damage_lines
 
     damage = simindex.open(index).verify(repair)
-    show(damage, format, damage_lines(damage))
+    show(damage, format, damage_lines(damage, wording()))
     if not all(each.repaired for each in damage):
         raise SystemExit(1)
 

@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
+from simindex.cli.console import LANGUAGE
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 SHARE = click.FloatRange(0, 1)
@@ -56,6 +58,11 @@ def against(help: str) -> Callable[[F], F]:
 
 def _or_none(_: click.Context, __: click.Parameter, value: Any) -> Any:
     return value or None
+
+
+def _remembered(context: click.Context, _: click.Parameter, language: str | None) -> str | None:
+    context.meta[LANGUAGE] = language
+    return language
 
 
 def _bytes(_: click.Context, __: click.Parameter, value: str | None) -> int | None:
@@ -112,9 +119,7 @@ reading = together(
     click.option("--encoding", metavar="E", help="Read text in this encoding instead of detecting it."),
     click.option("--ocr/--no-ocr", default=None, help="Read scans and pictures of text; needs the extra `ocr`."),
 )
-building = together(
-    recipe,
-    reading,
+filters = together(
     click.option(
         "--include",
         multiple=True,
@@ -129,6 +134,11 @@ building = together(
         metavar="GLOB",
         help="Leave out such files or folders; repeatable.",
     ),
+)
+building = together(
+    recipe,
+    reading,
+    filters,
     click.option("--name", metavar="N", help="The source's name in ids.  [default: its own]"),
     click.option("--strict", is_flag=True, help="Fail, and commit nothing, if anything is skipped."),
     click.option("--prune", is_flag=True, help="Allow more than half of a source to be removed."),
@@ -143,6 +153,9 @@ reporting = together(
         help="Write a .html, .csv, .jsonl or .parquet report; repeatable.",
     ),
     click.option(
-        "--lang", type=click.Choice(["en", "zh"]), help="Language of an HTML report.  [default: the locale's]"
+        "--lang",
+        type=click.Choice(["en", "zh"]),
+        callback=_remembered,
+        help="Language of the summary and of an HTML report.  [default: the locale's]",
     ),
 )

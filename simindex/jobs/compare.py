@@ -1,9 +1,11 @@
 """`compare`: two texts, without an index."""
 
-import numpy as np
+from dataclasses import replace
 
 from simindex.errors import InputError
-from simindex.jobs.check.scoring import Candidate, Scorer
+from simindex.jobs.check.body import Body
+from simindex.jobs.check.candidates import Candidate
+from simindex.jobs.check.scoring import Scorer
 from simindex.jobs.papers import Paper
 from simindex.match.alignment import Aligner
 from simindex.match.jaccard import resemblance
@@ -36,8 +38,10 @@ def compare(original: Paper, copy: Paper, recipe: Recipe, options: CompareOption
     )
     candidates = [Candidate(original.id, None, alignment, lambda: original.text)] if alignment else []
     notes = [Note.of(note.code, note.details, about=paper.id) for paper in (original, copy) for note in paper.notes]
-    scorer = Scorer(placed_copy, np.ones(len(placed_copy.tokens), np.bool_), recipe.shingle)
-    check = scorer.result(copy.id, candidates, 0, Searched("", 1, 0, 0, 0), notes)
+    check = Scorer(Body(placed_copy), candidates, recipe.shingle).result(
+        copy.id, copy.id, Searched("", 1, 0, 0, 0), notes
+    )
+    check = replace(check, remainder=None)
 
     left, right = (shingles_of(paper.tokens, recipe.shingle) for paper in (placed_original, placed_copy))
     shared, jaccard = resemblance(left, right)

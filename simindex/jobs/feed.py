@@ -15,6 +15,7 @@ from simindex.jobs.dedup.drops import Drops
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.opening import open_snapshot
 from simindex.jobs.runner import Runner, log
+from simindex.messages import Note
 from simindex.native.hashing import GOLDEN
 from simindex.native.kernel import I64
 from simindex.native.ragged import numbers_of
@@ -39,7 +40,7 @@ class Feed:
         """Some documents of the archive, or None for all, without the texts that were added from this batch on."""
         if self._added_before is None:
             return near
-        log.info("This batch was added before, so it is compared with the archive as that was then.")
+        log.info(Note.of("added_before"))
         archive = self.archive
         near = np.flatnonzero(archive.are_live(np.arange(len(archive)))) if near is None else near
         added = near[archive.gather("file_keys", near) == keys_of([""])] if len(near) else near

@@ -7,6 +7,7 @@ import numpy as np
 from simindex.jobs.clean.parts import by_part
 from simindex.jobs.runner import log
 from simindex.match.common_text import NO_COMMON_TEXT, CommonText
+from simindex.messages import Note
 from simindex.native.kernel import I32, I64
 from simindex.native.ragged import run_bounds
 from simindex.sources.edits import WHOLE
@@ -56,7 +57,7 @@ class ItemSets(NamedTuple):
             parts.append(CommonText.of(tokens, least_holders))
             done += len(sample)
         for part in [part for part in parts if part.longest][:_SETS_NOTED]:
-            log.info(f"Common text is no evidence, such as: {part.longest}")
+            log.info(Note.of("common_text", (str(part.longest),)))
         return CommonText.union(parts)
 
     def _samples(self, collection: Collection) -> list[I64]:

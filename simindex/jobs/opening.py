@@ -9,6 +9,7 @@ import msgspec
 
 from simindex.errors import IndexDamagedError, IndexLockedError
 from simindex.jobs.runner import Runner, log
+from simindex.messages import Note
 from simindex.store.manifest import Manifest, read_manifest
 from simindex.store.segment import Segment
 from simindex.store.snapshot import Snapshot
@@ -30,12 +31,12 @@ def open_snapshot(folder: Path, known: Sequence[Segment] = ()) -> Snapshot:
 def _migrate_in_place(folder: Path, runner: Runner) -> bool:
     from simindex.store.locking import open_writer
 
-    log.info("The index is of an earlier format: migrating it from its stored text.")
+    log.info(Note.of("migrating"))
     try:
         with open_writer(folder, runner):
             return True
     except (IndexLockedError, OSError):
-        log.info("It cannot be written now, so a temporary copy serves this run.")
+        log.info(Note.of("temporary_copy"))
         return False
 
 

@@ -80,7 +80,9 @@ def read_papers(
             skipped.append(item)
     papers = _with_tokens(papers, skipped)
     if not papers:
-        raise InputError(str(skipped[0]) if skipped else f"{_shown(paths[0])} holds no papers: check the path")
+        if skipped:
+            raise InputError(Note.of(skipped[0].code, skipped[0].details, about=skipped[0].place))
+        raise InputError(f"{_shown(paths[0])} holds no papers: check the path")
     _tell_repeated_ids_apart(papers)
     return papers, skipped
 
@@ -92,7 +94,7 @@ def _notes_on(document: Document) -> list[Note]:
 def log_notes(papers: Sequence[Paper]) -> None:
     for paper in papers:
         for note in paper.notes:
-            log.warning(f"{paper.id}: {note}")
+            log.warning(Note.of(note.code, note.details, about=paper.id))
 
 
 def _items(
@@ -110,7 +112,7 @@ def _items(
         if isinstance(path, Path) and is_pipe(path):
             yield from _piped(path, name, settings)
             continue
-        for found in walk(path, name):
+        for found in walk(path, name, settings.include, settings.exclude):
             if isinstance(found, Skip):
                 yield found
             elif (identity := identity_of(found.content.path)) not in seen:  # named twice, it would copy itself

@@ -183,7 +183,7 @@ def _joined(matched: I32, counterparts: I32, bounds: I64, first_passages: I64) -
 
 
 def _frequencies(texts: Ragged) -> F64:
-    """How common each position's token is in its own text."""
+    """How common each position's token is in its own text: a word among the words, a character among the characters."""
     counts, frequencies = np.empty(8 * int(texts.lengths.max(initial=0)) + 1, np.int32), np.empty(len(texts.values))
     _count_tokens(texts.values, texts.bounds, counts, frequencies)
     return frequencies
@@ -196,11 +196,13 @@ def _count_tokens(tokens: U64, bounds: I64, counts: Out[I32], frequencies: Out[F
         while slots <= 4 * len(its_tokens):
             slots *= 2
         _fill(counts[:slots], 0)
-        mask = np.uint64(slots - 1)
+        mask, singles = np.uint64(slots - 1), 0
         for token in its_tokens:
             counts[token >> np.uint64(8) & mask] += 1
+            singles += signed(token & np.uint64(1))
         for at in range(len(its_tokens)):
-            its_frequencies[at] = counts[its_tokens[at] >> np.uint64(8) & mask] / (len(its_tokens) + _FREQUENCY_PRIOR)
+            alike = singles if its_tokens[at] & np.uint64(1) else len(its_tokens) - singles
+            its_frequencies[at] = counts[its_tokens[at] >> np.uint64(8) & mask] / (alike + _FREQUENCY_PRIOR)
 
 
 @inlined

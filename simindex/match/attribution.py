@@ -9,7 +9,8 @@ import numpy as np
 from simindex.match.alignment import Alignment, Alignments
 from simindex.native.kernel import I32, I64, Mask, Out, kernel
 
-_FEWEST_NEW = 6  # tokens
+APART = 24  # so many tokens that are another's, or left out, end a passage
+_FEWEST_NEW, _SHORTEST_RUN = 6, 3  # tokens
 _SAME_PASSAGE = 0.8  # of the shorter one
 
 
@@ -46,16 +47,21 @@ def credit_originals(alignments: Sequence[Alignment], counted: Mask, boilerplate
 
 @kernel
 def _mark_new_tokens(matched: I32, bounds: I64, left: Mask, credited: Out[Mask]) -> int:
-    """Of many originals with one passage, some match a few tokens beside it by chance. That earns nothing."""
+    """Of many originals with one passage, some match a few tokens in or beside it by chance. That earns nothing."""
     count = 0
     for passage in range(len(bounds) - 1):
-        start, stop, new = bounds[passage], bounds[passage + 1], 0
-        for entry in range(start, stop):
-            new += left[matched[entry]]
-        is_enough = new >= min(stop - start, _FEWEST_NEW)
-        for entry in range(start, stop):
-            credited[entry] = is_enough and left[matched[entry]]
-        count += new * is_enough
+        start, stop = bounds[passage], bounds[passage + 1]
+        first, last, new, run, longest = start, start, 0, 0, 0
+        for entry in range(start, stop + 1):
+            is_new = entry < stop and left[matched[entry]]
+            if entry == stop or (is_new and entry - last > APART):
+                is_enough = new == stop - start or (new >= _FEWEST_NEW and longest >= _SHORTEST_RUN)
+                for each in range(first, entry):
+                    credited[each] = is_enough and left[matched[each]]
+                count, first, new, longest = count + new * is_enough, entry, 0, 0
+            run = run + 1 if is_new else 0
+            if is_new:
+                last, new, longest = entry, new + 1, max(longest, run)
     return count
 
 

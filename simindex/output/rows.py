@@ -14,6 +14,7 @@ from simindex.results import CheckResult, Comparison, QueryResult, Record, Tabul
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _C1_CONTROL = re.compile(rb"\xc2([\x80-\x9f])")
 _CHECK_COLUMNS = ["query", "copied", "largest_source", "without_quotations", "boilerplate", "tokens"]
+_MORE_CHECK_COLUMNS = ["author", "template", "raw"]
 _SOURCE_COLUMNS = {"id": "source", "copied": "source_copied", "overlap": "source_overlap", "url": "url"}
 _PASSAGE_COLUMNS = ["start", "end", "source_start", "source_end", "page", "source_page"]
 
@@ -86,7 +87,9 @@ def _table_of(record: Record) -> list[list[Any]]:
         ]
         details = [*_SOURCE_COLUMNS.values(), *_PASSAGE_COLUMNS]
         paper = [getattr(record, name) for name in _CHECK_COLUMNS]
-        return [_CHECK_COLUMNS + details, *(paper + each for each in passages or [[None] * len(details)])]
+        more = [getattr(record, name) for name in _MORE_CHECK_COLUMNS]
+        rows = [paper + each + more for each in passages or [[None] * len(details)]]
+        return [_CHECK_COLUMNS + details + _MORE_CHECK_COLUMNS, *rows]
     fields = record.to_dict()
     if isinstance(record, Comparison):
         del fields["passages"]

@@ -1,13 +1,13 @@
-"""Each result as lines for people."""
+"""Each result as lines for people. Those of `check` are in `check_summary`."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from simindex.escaping import harmless
-from simindex.output.terminal import counted, opening, percent, similarity, size, table
+from simindex.output.terminal import named, opening, similarity, size, table
+from simindex.output.wording import Wording
 from simindex.results import (
     BuildSummary,
-    CheckResult,
     CollectSummary,
     Comparison,
     Damage,
@@ -15,7 +15,6 @@ from simindex.results import (
     IndexInfo,
     QueryResult,
     Skip,
-    Source,
     StripResult,
 )
 from simindex.sources.entries import ReadSettings
@@ -23,207 +22,165 @@ from simindex.sources.entries import ReadSettings
 _SKIPS_SHOWN, _TEST_FILES_SHOWN = 5, 100
 
 
-def build_lines(summary: BuildSummary) -> Iterator[str]:
-    yield from indexing_lines(summary)
-    yield f"The index holds {counted(summary.documents, 'document')} in {size(summary.index_bytes)}."
-    yield settings_line(summary.settings)
+def build_lines(summary: BuildSummary, words: Wording) -> Iterator[str]:
+    yield from indexing_lines(summary, words)
+    yield words("holds", summary.documents, size(summary.index_bytes))
+    yield settings_line(summary.settings, words)
 
 
-def indexing_lines(summary: BuildSummary) -> Iterator[str]:
-    yield (
-        f"Indexed {counted(summary.indexed, 'document')} in {summary.seconds:.1f} s. Files: {summary.added:,} added, "
-        f"{summary.changed:,} changed, {summary.removed:,} removed, {summary.unchanged:,} unchanged."
-    )
-    yield from skip_lines(summary.skipped, _SKIPS_SHOWN)
+def indexing_lines(summary: BuildSummary, words: Wording) -> Iterator[str]:
+    files = summary.added, summary.changed, summary.removed, summary.unchanged
+    yield words("indexed", summary.indexed, summary.seconds, *files)
+    yield from skip_lines(summary.skipped, words, _SKIPS_SHOWN)
 
 
-def reading_lines(summary: BuildSummary) -> Iterator[str]:
+def reading_lines(summary: BuildSummary, words: Wording) -> Iterator[str]:
     """For a run that leaves no index."""
-    yield f"Read {counted(summary.indexed, 'document')} in {summary.seconds:.1f} s."
-    yield from skip_lines(summary.skipped, _SKIPS_SHOWN, "an HTML --report lists more")
+    yield words("read", summary.indexed, summary.seconds)
+    yield from skip_lines(summary.skipped, words, _SKIPS_SHOWN, "report_lists")
 
 
-def settings_line(settings: Sequence[str]) -> str:
+def settings_line(settings: Sequence[str], words: Wording) -> str:
     """An index remembers its options, so every run says which apply."""
-    return harmless(f"Settings: {' '.join(settings)}")
+    return harmless(words("settings_line", " ".join(settings)))
 
 
 def skip_lines(
-    skipped: Sequence[Skip], most: int | None = None, rest: str = "`simindex info` lists them all"
+    skipped: Sequence[Skip], words: Wording, most: int | None = None, rest: str = "info_lists"
 ) -> Iterator[str]:
     if skipped:
-        kinds = ", ".join(f"{count:,} {kind}" for kind, count in Counter(skip.kind for skip in skipped).most_common())
-        yield f"Skipped {len(skipped):,}: {kinds}."
-        yield from (f"  {harmless(str(skip))}" for skip in skipped[:most])
+        kinds = Counter(skip.kind for skip in skipped).most_common()
+        yield words(
+            "skipped_line", len(skipped), words.listed([f"{count:,} {words(f'kind_{kind}')}" for kind, count in kinds])
+        )
+        yield from _indented(skipped[:most], words)
         if most is not None and len(skipped) > most:
-            yield f"  ... and {len(skipped) - most:,} more: {rest}."
+            yield words("more_lines", len(skipped) - most, words(rest))
 
 
-def info_lines(info: IndexInfo) -> Iterator[str]:
+def unread_lines(skipped: Sequence[Skip], words: Wording) -> Iterator[str]:
+    """Of a batch of papers: a line for each of a few, and else for each kind."""
+    for kind, alike in by_kind(skipped).items():
+        if len(alike) > 2:
+            yield harmless(words("not_read_alike", len(alike), words(f"kind_{kind}"), words.of(alike[0])))
+        else:
+            yield from (harmless(words("not_read", words.of(skip))) for skip in alike)
+
+
+def by_kind(skipped: Sequence[Skip]) -> dict[str, list[Skip]]:
+    kinds: dict[str, list[Skip]] = {}
+    for skip in skipped:
+        kinds.setdefault(skip.kind, []).append(skip)
+    return kinds
+
+
+def info_lines(info: IndexInfo, words: Wording) -> Iterator[str]:
     recipe = info.recipe
-    words = f", {counted(len(recipe.dictionary), 'dictionary word')}" if recipe.dictionary else ""
-    yield f"Index      {harmless(info.path)} (format {info.format_version})"
-    yield f"Recipe     {recipe.bits} bits, {recipe.features}, shingles of {recipe.shingle}, {recipe.html} HTML{words}"
-    yield f"Documents  {info.documents:,} in {counted(info.segments, 'segment')}, {size(info.text_bytes)} of text"
-    yield f"Size       {size(info.index_bytes)}, {'with' if info.passages else 'without'} passage marks"
+    dictionary = words("info_dictionary", len(recipe.dictionary)) if recipe.dictionary else ""
+    yield words("info_index", harmless(info.path), info.format_version)
+    yield words("info_recipe", recipe.bits, recipe.features, recipe.shingle, recipe.html, dictionary)
+    yield words("info_documents", info.documents, info.segments, size(info.text_bytes))
+    yield words("info_with_marks" if info.passages else "info_without_marks", size(info.index_bytes))
     for source in info.sources:
         settings = ReadSettings(source.include, source.exclude, source.text_fields, source.id_field, source.encoding)
-        files = counted(source.files, "file")
-        yield harmless(f"Source     {source.name}: {source.path}, {files} {' '.join(settings.as_options())}")
-    yield from skip_lines(info.skipped)
+        yield harmless(words("info_source", source.name, source.path, source.files, " ".join(settings.as_options())))
+    yield from skip_lines(info.skipped, words)
 
 
-def query_lines(result: QueryResult) -> Iterator[str]:
+def query_lines(result: QueryResult, words: Wording) -> Iterator[str]:
     name = harmless(result.query)
     if result.matches:
-        yield f"{name}: {len(result.matches):,} {'match' if len(result.matches) == 1 else 'matches'}"
-        rows = [[str(each.distance), similarity(each.jaccard), _named(each.id, each.url)] for each in result.matches]
-        yield from table(["distance", "jaccard", "document"], rows)
+        yield words("matches", name, len(result.matches))
+        rows = [[str(each.distance), similarity(each.jaccard), named(each.id, each.url)] for each in result.matches]
+        yield from table(words("match_columns").split("|"), rows)
     elif result.nearest is None:
-        yield f"{name}: no match. The index is empty."
+        yield words("empty_index", name)
     else:
-        why = (
-            ", but shares too little wording"
-            if result.nearest <= result.radius
-            else f" (searched up to {result.radius})"
-        )
-        yield f"{name}: no match. The nearest document is at distance {result.nearest}{why}."
+        yield words("too_little" if result.nearest <= result.radius else "too_far", name, result.nearest, result.radius)
         if result.shares_passages:
-            yield "  It does share passages with the corpus: `simindex check` shows them."
+            yield words("shares_passages")
 
 
-def check_lines(result: CheckResult) -> Iterator[str]:
-    yield f"{harmless(result.query)}: {percent(result.copied)} copied, of {counted(result.tokens, 'token')}"
-    if result.sources:
-        yield (
-            f"  largest single source {percent(result.largest_source)}, without quotations and references "
-            f"{percent(result.without_quotations)}, boilerplate {percent(result.boilerplate)}"
-        )
-        yield from _source_table(result.sources)
-    if rest := result.remainder:
-        yield f"  Without {harmless(_some(rest.left_out))} (nearly the whole paper): {percent(rest.copied)} copied"
-        yield from _source_table(rest.sources) if rest.sources else ()
-    if result.invisible_characters or result.look_alikes:
-        hidden, mixed = (
-            counted(result.invisible_characters, "invisible character"),
-            counted(result.look_alikes, "word"),
-        )
-        yield f"  Seen through: {hidden}, {mixed} with look-alike letters."
-    yield from (f"  Note: {harmless(note)}." for note in result.notes)
-    searched = result.searched
-    yield (
-        f"  Searched {counted(searched.documents, 'indexed document')} and {counted(searched.papers, 'other paper')}; "
-        f"{counted(searched.unreadable_sources, 'source')} and {counted(searched.unreadable_papers, 'paper')} "
-        "could not be read."
+def compare_lines(result: Comparison, words: Wording) -> Iterator[str]:
+    counts = str(result.distance), str(result.shared_shingles)
+    yield words(
+        "comparison", result.copied, similarity(result.jaccard), *counts, words("yes" if result.similar else "no")
     )
 
 
-def compare_lines(result: Comparison) -> Iterator[str]:
-    yield f"copied           {result.copied:.2f}"
-    yield f"jaccard          {similarity(result.jaccard)}"
-    yield f"distance         {result.distance}"
-    yield f"shared shingles  {result.shared_shingles}"
-    yield f"similar          {'yes' if result.similar else 'no'}"
-
-
-def dedup_lines(result: DedupResult) -> Iterator[str]:
-    yield (
-        f"{counted(result.documents, 'document')}, {counted(result.clusters, 'cluster')}, "
-        f"{counted(result.dropped, 'duplicate')}, {size(result.bytes_saved)} to save"
-    )
+def dedup_lines(result: DedupResult, words: Wording) -> Iterator[str]:
+    yield words("dedup_totals", result.documents, result.clusters, result.dropped, size(result.bytes_saved))
     if result.dropped:
-        yield "Largest clusters:"
+        yield words("largest_clusters")
         rows = [
             [f"{each.duplicates:,}", size(each.bytes), similarity(each.weakest), each.kept]
             for each in result.largest_clusters()
         ]
-        yield from table(["duplicates", "text", "weakest", "kept"], rows)
-    yield from dedup_notes(result)
+        yield from table(words("cluster_columns").split("|"), rows)
+    yield from dedup_notes(result, words)
 
 
-def dedup_notes(result: DedupResult) -> Iterator[str]:
+def dedup_notes(result: DedupResult, words: Wording) -> Iterator[str]:
     """What a list of the duplicates does not say."""
-    if count := result.near_matches:
+    if result.near_matches:
         bound = "" if result.threshold is None else f" --threshold {result.threshold}"
-        yield (
-            f"Kept {count:,} near {'match' if count == 1 else 'matches'} for saying something else. "
-            f"An HTML --report shows why; --rule jaccard{bound} drops those too."
-        )
+        yield words("kept_near", result.near_matches, bound)
     if result.added is not None:
-        yield f"Added {counted(result.added, 'document')} to the archive."
+        yield words("added", result.added)
     if result.whole_documents_only:
-        yield "Compared whole documents only. To find a text inside a longer one, give --contained 0.8."
+        yield words("whole_documents_line")
     if result.leaks:
         most = sorted(result.leaks, key=lambda each: -each.leaked)[:_TEST_FILES_SHOWN]
         rows = [[f"{each.items:,}", f"{each.leaked:,}", f"{each.dropped:,}", each.file] for each in most]
-        yield from table(["items", "leaked", "documents dropped", "test file"], rows)
+        yield from table(words("leak_columns").split("|"), rows)
         if len(most) < len(result.leaks):
-            yield f"  ... and {len(result.leaks) - len(most):,} more: an HTML --report lists them."
-    yield settings_line(result.settings)
-    yield from _uncleaned_lines(result.uncleaned, "duplicates")
+            yield words("more_lines", len(result.leaks) - len(most), words("report_lists"))
+    yield settings_line(result.settings, words)
+    yield from _uncleaned_lines(result.uncleaned, "uncleaned_duplicates", words)
 
 
-def strip_lines(result: StripResult) -> Iterator[str]:
-    yield from strip_totals(result)
+def strip_lines(result: StripResult, words: Wording) -> Iterator[str]:
+    yield strip_totals(result, words)
     if result.passages:
-        yield "Passages that save most:"
+        yield words("saving_most")
         rows = [[f"{each.cuts:,}", size(each.bytes), opening(each.text, 70)] for each in result.passages[:10]]
-        yield from table(["cuts", "text", "passage"], rows)
-    yield from strip_notes(result)
+        yield from table(words("passage_columns").split("|"), rows)
+    yield from strip_notes(result, words)
 
 
-def strip_totals(result: StripResult) -> Iterator[str]:
-    yield (
-        f"{counted(result.documents, 'document')}, {counted(result.cuts, 'cut')}, {result.changed:,} changed, "
-        f"{result.emptied:,} of them dropped with nothing left, {size(result.bytes_saved)} to save"
+def strip_totals(result: StripResult, words: Wording) -> str:
+    return words(
+        "strip_totals", result.documents, result.cuts, result.changed, result.emptied, size(result.bytes_saved)
     )
 
 
-def strip_notes(result: StripResult) -> Iterator[str]:
+def strip_notes(result: StripResult, words: Wording) -> Iterator[str]:
     if result.uneditable:
-        yield (
-            f"PDF, Word, HTML and the like cannot be edited, so {counted(len(result.uneditable), 'document')} with "
-            f"repeats can only be carried over unchanged: {harmless(_some(result.uneditable))}."
-        )
-    yield settings_line(result.settings)
-    yield from _uncleaned_lines(result.uncleaned, "repeats")
+        yield harmless(words("uneditable_line", len(result.uneditable), words.listed(result.uneditable, 2)))
+    yield settings_line(result.settings, words)
+    yield from _uncleaned_lines(result.uncleaned, "uncleaned_repeats", words)
 
 
-def _uncleaned_lines(uncleaned: Sequence[Skip], left: str) -> Iterator[str]:
+def _uncleaned_lines(uncleaned: Sequence[Skip], heading: str, words: Wording) -> Iterator[str]:
     if uncleaned:
-        yield f"{counted(len(uncleaned), 'file')} could not be cleaned, and went to the output with any {left}:"
-        yield from (f"  {harmless(str(skip))}" for skip in uncleaned)
+        yield words(heading, len(uncleaned))
+        yield from _indented(uncleaned, words)
 
 
-def damage_lines(damage: Sequence[Damage]) -> Iterator[str]:
+def damage_lines(damage: Sequence[Damage], words: Wording) -> Iterator[str]:
     for each in damage:
-        advice = "--repair rebuilds it" if each.derived else "restore it from a backup, or build a new index"
-        yield f"{each.file} {each.problem}: {'repaired' if each.repaired else advice}"
+        advice = "repaired" if each.repaired else "repairable" if each.derived else "lost"
+        yield f"{each.file} {each.problem}: {words(advice)}"
     if not damage:
-        yield "The index is sound."
+        yield words("sound")
 
 
-def collect_lines(summary: CollectSummary) -> Iterator[str]:
-    saved, failed = counted(summary.saved, "page"), len(summary.failures)
-    yield f"Saved {saved}; {summary.already_saved:,} saved earlier; {failed:,} failed."
-    yield from (f"  {harmless(str(failure))}" for failure in summary.failures)
+def collect_lines(summary: CollectSummary, words: Wording) -> Iterator[str]:
+    yield words("saved", summary.saved, summary.already_saved, len(summary.failures))
+    yield from _indented(summary.failures, words)
     if summary.unvisited:
-        yield f"{counted(summary.unvisited, 'link')} not followed: raise --max-pages and run again."
+        yield words("unvisited", summary.unvisited)
 
 
-def _source_table(sources: Sequence[Source]) -> Iterator[str]:
-    rows = []
-    for source in sources:
-        also = f" (also in {_some(source.alternatives)})" if source.alternatives else ""
-        common = " [boilerplate]" if all(passage.boilerplate for passage in source.passages) else ""
-        name = _named(source.id, source.url) + common + also
-        rows.append([percent(source.copied), percent(source.overlap), str(len(source.passages)), name])
-    return table(["copied", "overlap", "passages", "source"], rows)
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:2]) + (f" and {len(names) - 2:,} more" if len(names) > 2 else "")
-
-
-def _named(id: str, url: str | None) -> str:
-    return f"{id} <{url}>" if url and url not in id else id
+def _indented(skipped: Sequence[Skip], words: Wording) -> Iterator[str]:
+    return (f"  {harmless(words.of(skip))}" for skip in skipped)

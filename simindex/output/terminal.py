@@ -30,10 +30,6 @@ def size(count: float) -> str:
     return f"{count:.3g} TB"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def percent(share: float) -> str:
     """Never 0.0% for something, nor 100.0% for less than all."""
     return f"{min(max(share, 0.001), 0.999) if 0 < share < 1 else share:.1%}"
@@ -41,3 +37,7 @@ def percent(share: float) -> str:
 
 def similarity(jaccard: float) -> str:
     return f"{min(jaccard, 0.999) if jaccard < 1 else jaccard:.3f}"
+
+
+def named(id: str, url: str | None) -> str:
+    return f"{id} <{url}>" if url and url not in id else id

@@ -170,17 +170,16 @@ def rename(folder: Path, info: SegmentInfo, rows: I64) -> SegmentInfo:
     )
 
 
-def marks_of(batches: Iterable[Any]) -> SortedMarks:
-    """The passage marks of batches of texts."""
+def marks_of_tokens(chunks: Iterable[Ragged]) -> SortedMarks:
     builder = PostingsBuilder()
-    for texts in batches:
-        for tokens in tokenize_in_chunks(texts):
-            _add_marks(builder, tokens)
+    for tokens in chunks:
+        _add_marks(builder, tokens)
     return builder.sorted_marks()
 
 
 def postings_of(batches: Iterable[Any]) -> Postings:
-    return marks_of(batches).postings()
+    """The passage marks of batches of texts."""
+    return marks_of_tokens(tokens for texts in batches for tokens in tokenize_in_chunks(texts)).postings()
 
 
 def with_marks(folder: Path, info: SegmentInfo) -> SegmentInfo:

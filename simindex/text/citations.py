@@ -15,6 +15,10 @@ _QUOTATION = re.compile(
     + r"|‘(?:[^‘’\n]|’(?=\w)){1,1500}+’|^>.*",
     re.MULTILINE,
 )
+# One of several paragraphs begins and ends with them, and may open each anew.
+_OF_PARAGRAPHS = re.compile(
+    r'^[ \t\u3000]*([“"](?:[^“”"\n]{1,1500}+\n\s*+[“"]?){1,5}[^“”"\n]{1,1500}+[”"])(?=[^\n]{0,60}$)', re.MULTILINE
+)
 _NUMBERING = r"[\W\d_]*(?:第.{1,3}章|[一二三四五六七八九十]+)?[\W_]*"
 _LIST_HEADING = re.compile(
     _NUMBERING + r"(?:(?:主要)?[参參]考(?:文[献獻]|[资資]料|[书書]目)|引用文[献獻]|[注註][释釋]|尾[注註]|"
@@ -33,11 +37,12 @@ _IN_TEXT = re.compile(r"[(（][^()（）\d]{2,60}(?:1[5-9]|20)\d\d[^()（）]{0,
 _LONGEST_ENTRY = 500  # characters, also of the wrapped lines between two that look like entries
 
 
-def cited_spans(text: str) -> list[Span]:
-    return [match.span() for match in _QUOTATION.finditer(text)] + list(_reference_lists(text))
+def quotations(text: str) -> list[Span]:
+    spans = [match.span() for match in _QUOTATION.finditer(text)]
+    return sorted(spans + [match.span(1) for match in _OF_PARAGRAPHS.finditer(text)])
 
 
-def _reference_lists(text: str) -> Iterator[Span]:
+def reference_lists(text: str) -> Iterator[Span]:
     """Runs of entries under a heading, or of unmistakable ones without any, as endnotes are.
 
     The heading in the table of contents has no entries after it, and so starts nothing.

@@ -3,33 +3,53 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from simindex.errors import IndexLockedError
+from simindex.errors import IndexLockedError, IndexNotFoundError
 from simindex.jobs.check.batch import Checker
 from simindex.jobs.check.search import Searchable
 from simindex.jobs.info import source_paths
-from simindex.jobs.papers import Paper, as_paper, files_among
+from simindex.jobs.papers import Paper, as_paper, files_among, read_papers
 from simindex.jobs.runner import Runner, log
+from simindex.messages import Note
 from simindex.options import CheckOptions
-from simindex.output.reports import anonymized, check_reports, write_each, write_report
+from simindex.output.anonymizing import anonymized
+from simindex.output.reports import check_reports, write_check_reports, write_each, write_lines
+from simindex.recipe import Recipe
 from simindex.results import CheckBatch, Skip
+from simindex.sources.locations import Location
+from simindex.store.manifest import Manifest
 from simindex.store.snapshot import Snapshot
 
 
 def check_targets(index: Snapshot, papers: Sequence[object], options: CheckOptions) -> None:
     """Refuse a report that would replace an input, before the work is done."""
-    if options.report:
-        check_reports(options.report, files_among([*papers, *options.ignore]) + source_paths(index.folder))
+    if options.report or options.sheet:
+        inputs = files_among([*papers, *options.ignore]) + (source_paths(index.folder) if index.label else [])
+        check_reports(options.report, inputs)
+        check_reports([options.sheet] if options.sheet else [], inputs, [".csv"])
+
+
+def check_among_themselves(paths: Sequence[Location], options: CheckOptions) -> CheckBatch:
+    nothing = Snapshot(Path(), Path(), Manifest(Recipe()))
+    check_targets(nothing, paths, options)
+    with Runner(options.jobs, progress=options.progress) as runner:
+        papers, skipped = read_papers(paths, options.read_settings(nothing.recipe), runner.processes)
+        if len(papers) + len(skipped) < 2 or options.index_only:
+            raise IndexNotFoundError(
+                "there is no index, and no other paper to compare with: run `simindex build SOURCE`, "
+                "name one with --index, or name more papers"
+            )
+        return check_papers(nothing, Searchable.of_index(nothing), papers, skipped, options, runner)
 
 
 def add_missing_marks(folder: Path, runner: Runner) -> bool:
     """Whether the index could be written."""
     from simindex.jobs import edit
 
-    log.info("The index has no passage marks yet: adding them from its stored text.")
+    log.info(Note.of("adding_marks"))
     try:
         edit.add_passages(folder, runner)
     except (IndexLockedError, OSError):
-        log.info("The index cannot be written now, so the marks serve this run only.")
+        log.info(Note.of("passing_marks"))
         return False
     return True
 
@@ -42,11 +62,10 @@ def check_papers(
     options: CheckOptions,
     runner: Runner,
 ) -> CheckBatch:
-    templates = [
-        as_paper(template, "template", options.read_settings(index.recipe), runner.processes).text
-        for template in options.ignore
-    ]
-    results = Checker(index, searchable, papers, len(skipped), templates, options).check_all(runner)
-    batch = CheckBatch(tuple(map(anonymized, results) if options.anonymize else results), tuple(skipped))
-    write_each(options.report, lambda path: write_report(batch, path, options.lang))
+    settings = options.read_settings(index.recipe)
+    ignored = [as_paper(template, "template", settings, runner.processes).text for template in options.ignore]
+    batch = Checker(index, searchable, papers, skipped, ignored, options).check_all(runner)
+    batch = anonymized(batch) if options.anonymize else batch
+    write_check_reports(batch, options.report, options.lang)
+    write_each([options.sheet] if options.sheet else [], lambda path: write_lines(batch.authors, path))
     return batch

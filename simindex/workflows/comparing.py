@@ -14,7 +14,7 @@ def compare_texts(original: object, copy: object, options: CompareOptions) -> Co
     if options.answer:
         check_answer_file(options.answer, files)
     if options.report:
-        from simindex.output.reports import check_reports, write_each, write_report
+        from simindex.output.reports import check_reports, write_check_reports
 
         check_reports(options.report, files)
     settings = options.read_settings(recipe)
@@ -24,7 +24,7 @@ def compare_texts(original: object, copy: object, options: CompareOptions) -> Co
     ]
     result = compare(papers[0], papers[1], recipe, options)
     if options.report:
-        write_each(options.report, lambda path: write_report(result, path, options.lang))
+        write_check_reports(result, options.report, options.lang)
     if options.answer:
         write_answer(options.answer, result.copied)
     return result

@@ -22,6 +22,7 @@ from simindex.jobs.runner import Runner, log
 from simindex.options import BuildOptions, CleaningOptions, DedupTableOptions
 from simindex.output.reports import check_reports
 from simindex.output.summaries import indexing_lines, reading_lines, skip_lines
+from simindex.output.wording import Wording
 from simindex.recipe import Recipe
 from simindex.results import BuildSummary, Skip
 from simindex.sources.entries import ReadSettings
@@ -99,7 +100,7 @@ def corpus_of_sources(
             recipe = reading.recipe() if is_temporary else open_snapshot(folder).recipe
         archive = stack.enter_context(_archive(against, folder, recipe, reading, options, runner, needs_codes))
         summary, index = _read(folder, named, reading, runner, recipe, in_passing=is_temporary and not needs_codes)
-        for line in reading_lines(summary) if is_temporary else indexing_lines(summary):
+        for line in (reading_lines if is_temporary else indexing_lines)(summary, Wording(options.lang)):
             log.info(line)
         yield Corpus(index, list(named), archive, runner, True, output)
 
@@ -170,7 +171,7 @@ def _archive(
         if not summary.documents:
             why = f": {summary.skipped[0]}" if summary.skipped else ""
             raise InputError(f"--against has no text to compare with{why}")
-        for line in skip_lines(summary.skipped, 5, "none of these was compared"):
+        for line in skip_lines(summary.skipped, Wording(options.lang), 5, "none_compared"):
             log.warning(f"--against: {line}")
         archive.label = " ".join(source.name for source in archive.manifest.sources)
         yield archive

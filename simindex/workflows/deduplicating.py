@@ -13,6 +13,7 @@ from simindex.jobs.dedup.narrowing import excerpt, near_documents
 from simindex.jobs.dedup.positions import by_position
 from simindex.jobs.feed import Feed, open_feed
 from simindex.jobs.runner import log
+from simindex.messages import Note
 from simindex.options import DedupOptions, DedupSourcesOptions, DedupTableOptions
 from simindex.output.reports import write_dedup_report, write_each
 from simindex.results import DedupResult, RowDuplicates
@@ -65,7 +66,7 @@ def _deduplicated(corpus: Corpus, options: DedupOptions, single: bool = False) -
             archive = stack.enter_context(_narrowed(corpus, feed.archive if feed else archive, feed, options))
         result, drops = _dedup_and_write(corpus, archive, options)
         if feed and result.uncleaned:
-            log.warning("Nothing was added to the archive, because the output is not clean.")
+            log.warning(Note.of("nothing_added"))
         elif feed:
             result = replace(result, added=feed.commit(drops, corpus.runner))
         yield result, drops

@@ -16,7 +16,7 @@ from simindex.jobs.build.ingest import Target, ingest_shard
 from simindex.jobs.build.naming import refuse_clashes
 from simindex.jobs.build.shards import Sharding, plan_shards
 from simindex.jobs.runner import Runner, in_a_process, log
-from simindex.messages import BAD_RECORD, NO_FIELD, UNREADABLE
+from simindex.messages import BAD_RECORD, NO_FIELD, UNREADABLE, Note
 from simindex.options import BuildOptions
 from simindex.recipe import Recipe
 from simindex.results import BuildSummary, Skip
@@ -110,7 +110,7 @@ def _read(writer: Writer, target: Target, sources: Sequence[SourceChanges], runn
     stored = [file for file in files if not is_quick_to_read(file)] if target.passing else files
     if sum(file.size for file in stored) >= LARGE_JOB_BYTES:
         needed = int(sum(map(_likely_text_bytes, stored)) * (1.5 if target.passages else 1))
-        log.info(f"The index will grow by about {needed / 1e9:.1f} GB.")
+        log.info(Note.of("index_growth", (f"{needed / 1e9:.1f}",)))
         require_space(writer.folder, needed - writer.uncommitted_bytes(), "the build")
     sharding = Sharding.of(total, runner, target.passing)
     ingest_files = runner.spread(ingest_shard, total + _FILE_BYTES * len(files))
@@ -187,7 +187,7 @@ def _next_state(file: SourceFile, state: FileState, old: FileState | None, outco
         failed_whole = False  # it was as damaged before, so its earlier text is no better
     if documents_before and failures and (failed_whole or not state.documents):
         reason = failures[0].with_earlier_text()
-        log.warning(str(reason))
+        log.warning(reason)
         outcome.rejected.append(id)
         return FileState(state.version, state.readers, documents_before, (reason,), stale=True)
     state.stale = not state.documents and any(skip.kind == UNREADABLE for skip in failures)

@@ -9,6 +9,7 @@ from simindex.errors import InputError
 from simindex.jobs.build.ingest import Target, ingest
 from simindex.jobs.build.shards import Sharding
 from simindex.jobs.runner import Runner, log
+from simindex.messages import Note
 from simindex.native.ragged import Ragged
 from simindex.recipe import Recipe
 from simindex.sources.tables import Table
@@ -48,7 +49,7 @@ def add(folder: Path, tables: Iterable[Table], passages: bool | None, runner: Ru
             writer.append_beside(new)
         writer.commit()
     if skipped := sum(len(receipt.skipped) for receipt in receipts):
-        log.warning(f"Skipped for having no text: {skipped:,}.")
+        log.warning(Note.of("textless_rows", (f"{skipped:,}",)))
     return sum(info.rows for info in new)
 
 

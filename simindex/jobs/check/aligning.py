@@ -30,17 +30,14 @@ def align_with(
     tokens: Callable[[I64], list[U64]],
     documents: I64,
     worth_it: Callable[[Ragged], Mask] | None = None,
-    least_share: float = 0.0,
     spread: Spread = map,
 ) -> Iterator[Found]:
-    """Leaves out the alignments with less than `least_share` of the tokens of the shorter text."""
-
     def align(batch: I64) -> list[Found]:
         found: list[Found] = []
         for its_documents, originals in _chunks(batch, tokens(batch), len(aligner)):
             if worth_it and not (chosen := worth_it(originals)).all():
                 its_documents, originals = its_documents[chosen], originals.take(np.flatnonzero(chosen))
-            found += _found(aligner, its_documents, originals, least_share)
+            found += _found(aligner, its_documents, originals)
         return found
 
     size = min(max(_SMALLEST_BATCH, len(documents) // 4), _LARGEST_BATCH)
@@ -54,12 +51,11 @@ def _chunks(documents: I64, tokens: list[U64], paper_length: int) -> Iterator[tu
         yield documents[start:stop], Ragged.of_rows(tokens[start:stop])
 
 
-def _found(aligner: Aligner, documents: I64, originals: Ragged, least_share: float) -> list[Found]:
+def _found(aligner: Aligner, documents: I64, originals: Ragged) -> list[Found]:
     if not len(documents):
         return []
     alignments = aligner.align_each(originals)
-    shares = alignments.sizes / np.minimum(originals.lengths, len(aligner)).clip(1)
     return [
         Found(int(documents[row]), len(originals[row]), int(originals[row].sum()), alignments[row])
-        for row in np.flatnonzero((shares > 0) & (shares >= least_share)).tolist()
+        for row in np.flatnonzero(alignments.sizes).tolist()
     ]

@@ -23,6 +23,7 @@ from simindex.text.tokens import tokenize
 _MANY_ORIGINALS, _ENOUGH = 200, 6
 _SHORT_HITS = 100_000  # the rarest short marks are followed, up to this many hits
 _BEST_COVERING = 8
+_FEW_DOCUMENTS = 2000
 _RARE = 6  # holders
 
 
@@ -46,14 +47,12 @@ class Searchable:
         return cls(postings, index.texts, TokenCache(index.texts), index.names, index.are_live)
 
     @classmethod
-    def of_texts(cls, ids: Sequence[str], texts: Sequence[str], runner: Runner) -> "Searchable":
-        def read(documents: I64) -> Any:
-            return string_array([texts[each] for each in documents.tolist()])
-
+    def of_batch(cls, ids: Sequence[str], texts: Sequence[str], tokens: Ragged, runner: Runner) -> "Searchable":
+        """`tokens` may be fewer than the texts have."""
         return cls(
-            [(0, batch_postings(texts, runner))],
-            read,
-            TokenCache(read),
+            [(0, batch_postings(tokens, runner))],
+            lambda documents: string_array([texts[each] for each in documents.tolist()]),
+            lambda documents: [tokens[each] for each in documents.tolist()],
             lambda documents: [(ids[each], None) for each in documents.tolist()],
             lambda documents: np.ones(len(documents), np.bool_),
         )
@@ -70,16 +69,12 @@ class Search:
     """Iterate over it for the documents that share passages with a paper.
 
     Once `_MANY_ORIGINALS` are found, a stretch that `_ENOUGH` of them share is not searched further. That shortens
-    lists of alternatives, and `cut_short` says so. With a `least_share` the search is exhaustive instead, and names
-    only the documents whose alignment has that share of the shorter text's tokens.
+    lists of alternatives, and `cut_short` says so.
     """
 
-    def __init__(
-        self, searchable: Searchable, tokens: U64, least_share: float | None = None, spread: Spread = map
-    ) -> None:
-        self._searchable, self._tokens, self._spread = searchable, tokens, spread
-        self._exhaustive, self._least_share = least_share is not None, least_share or 0.0
-        self._marks, self._aligner = _Lookup(searchable, tokens, spread), Aligner(tokens)
+    def __init__(self, searchable: Searchable, tokens: U64, run: int = GUARANTEED_RUN, spread: Spread = map) -> None:
+        self._searchable, self._tokens, self._spread, self._run = searchable, tokens, spread, run
+        self._marks, self._aligner = _Lookup(searchable, tokens, spread), Aligner(tokens, run)
         self._originals_at, self._found = np.zeros(len(tokens), np.int64), 0
         self._tried = np.empty(0, np.int64)
         self.cut_short = False
@@ -89,20 +84,19 @@ class Search:
         yield from self._align(marks.hits(np.flatnonzero(marks.long & (marks.counts <= _RARE)))[1])
         yield from self._by_short_marks()
         yield from self._by_common_long_marks()
+        if self._run < GUARANTEED_RUN:
+            yield from self._by_short_runs()
         if self.cut_short:
             yield from self._by_most_long_marks()
 
     def _by_short_marks(self) -> Iterator[Found]:
-        marks = self._marks
-        short = np.flatnonzero(~marks.long & (marks.counts > 0))
-        short = short[np.argsort(marks.counts[short], kind="stable")]
-        followed = short[np.cumsum(marks.counts[short]) <= _SHORT_HITS]
+        marks, followed = self._marks, self._marks.rarest_short()
         followed = followed[np.argsort(marks.positions[followed])]  # their hits are sorted by place later
         hit, documents, blocks = marks.hits(followed)
         if len(new := np.flatnonzero(np.isin(documents, self._untried(documents)))):
             all_blocks, hit = sum(each.blocks for _, each in self._searchable.postings), hit[new]
             rarities = np.log1p(all_blocks / marks.counts.clip(1))
-            most = len(new) if self._exhaustive else 16 + len(self._tokens) // 256
+            most = 16 + len(self._tokens) // 256
             yield from self._align(
                 clustered_originals(documents[new], blocks[new], marks.positions[hit], rarities[hit], most)
             )
@@ -119,6 +113,16 @@ class Search:
                     yield from self._align(holders[start : 2 * start + _ENOUGH], self._have_an_open_run)
                     start = 2 * start + _ENOUGH
 
+    def _by_short_runs(self) -> Iterator[Found]:
+        """Such a run need not hold a mark. So a few documents are all tried, and of many those with a short one."""
+        count = sum(len(postings.first_blocks) - 1 for _, postings in self._searchable.postings)
+        documents = (
+            np.arange(count)
+            if count <= _FEW_DOCUMENTS
+            else self._marks.hits(self._marks.rarest_short(_FEW_DOCUMENTS))[1]
+        )
+        yield from self._align(documents, self._have_an_open_run)
+
     def _by_most_long_marks(self) -> Iterator[Found]:
         """A document may hold more of the paper than any other, though many hold each of its stretches."""
         hit, documents, _ = self._marks.hits(np.flatnonzero(self._marks.long))
@@ -134,7 +138,7 @@ class Search:
         if not self._has_many:
             return sharing
         places = distinct(runs.values)
-        is_open = self._lack_originals(places, GUARANTEED_RUN)[places.searchsorted(runs.values)]
+        is_open = self._lack_originals(places, self._run)[places.searchsorted(runs.values)]
         wanted: Mask = np.diff(bounds_of(is_open)[runs.bounds]) > 0
         if (sharing & ~wanted).any():
             self.cut_short = True
@@ -148,7 +152,7 @@ class Search:
 
     @property
     def _has_many(self) -> bool:
-        return not self._exhaustive and self._found >= _MANY_ORIGINALS
+        return self._found >= _MANY_ORIGINALS
 
     def _lack_originals(self, places: Array, length: int) -> Mask:
         """For each stretch that starts at one of these places."""
@@ -164,9 +168,7 @@ class Search:
         documents = self._untried(documents)
         self._tried = np.sort(np.append(self._tried, documents))
         # All are aligned before any is counted, so that the answer does not depend on the threads.
-        found = list(
-            align_with(self._aligner, self._searchable.tokens, documents, worth_it, self._least_share, self._spread)
-        )
+        found = list(align_with(self._aligner, self._searchable.tokens, documents, worth_it, self._spread))
         if found:
             np.add.at(self._originals_at, np.concatenate([each.alignment.matched for each in found]), 1)
         self._found += len(found)
@@ -188,6 +190,12 @@ class _Lookup:
             self.counts += counts
             if len(held := np.flatnonzero(counts)):
                 self._runs.append((base, postings, held, starts[held], counts[held]))
+
+    def rarest_short(self, most_hits: int = _SHORT_HITS) -> I64:
+        short = np.flatnonzero(~self.long & (self.counts > 0))
+        short = short[np.argsort(self.counts[short], kind="stable")]
+        rarest: I64 = short[np.cumsum(self.counts[short]) <= most_hits]
+        return rarest
 
     def hits(self, marks: I64) -> tuple[Array, ...]:
         """The mark, document and block of each hit. Blocks rise with the documents."""

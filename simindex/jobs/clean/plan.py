@@ -10,6 +10,7 @@ from simindex.errors import InputError, OutputError
 from simindex.jobs.clean.output import Kind, Output
 from simindex.jobs.dedup.presence import is_at_hand
 from simindex.jobs.runner import log
+from simindex.messages import Note
 from simindex.results import Skip
 from simindex.sources.edits import WHOLE, FileEdits
 from simindex.sources.entries import ReadSettings
@@ -123,7 +124,7 @@ def _sources_at_hand(index: Snapshot, names: Sequence[str] | None) -> list[Sourc
         raise InputError(f"{sources[0].shown_location(index.folder)} does not exist, and --output needs it")
     for source in sources:
         if source.is_piped and source not in at_hand:
-            log.warning(f"Not carried over: {source.name}, which came through a pipe.")
+            log.warning(Note.of("piped_source", (source.name,)))
     return at_hand
 
 
@@ -131,7 +132,7 @@ def _indexed_files(folder: Path, source: SourceEntry, ledger: Ledger) -> Iterato
     """A file that is new, or changed, was not compared, so no corpus with it can be called clean."""
     for found in source.walk(folder):
         if isinstance(found, Skip):
-            log.warning(f"Not carried over: {found}")
+            log.warning(Note.of("not_carried", (str(found),)))
             continue
         state, removal = ledger.files.get(found.id), ledger.removal_from(found)
         if (removal and not removal.rows) or (not (state and state.documents) and holds_report(found.content)):

@@ -11,6 +11,7 @@ from simindex.jobs.clean.parts import by_part, files_of
 from simindex.jobs.clean.plan import Changes
 from simindex.jobs.dedup.drops import Drops
 from simindex.jobs.runner import log
+from simindex.messages import Note
 from simindex.sources.edits import WHOLE, FileEdits
 from simindex.store.manifest import SourceEntry
 
@@ -51,7 +52,7 @@ def _marking_edits(drops: Drops, field: str) -> Mapping[str, FileEdits]:
         else:
             edits[file].to_change(file, part).changed[row] = {field: duplicates.ids[kept].as_py()}
     if whole_files:
-        log.warning(f"Duplicates that are whole files have no field for --mark, and stay as they are: {whole_files:,}.")
+        log.warning(Note.of("unmarked_files", (f"{whole_files:,}",)))
     return dict(edits)
 
 

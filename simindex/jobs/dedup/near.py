@@ -12,6 +12,7 @@ from simindex.jobs.dedup.grouping import find_groups, find_twins
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.dedup.ranking import Ranking, rank
 from simindex.jobs.runner import Runner, log
+from simindex.messages import Note
 from simindex.native.kernel import F64, I32, U8
 from simindex.options import DedupOptions
 from simindex.store.scratch import require_space, scratch_folder
@@ -41,7 +42,7 @@ def _require_scratch_space(participants: Participants, criterion: Criterion, scr
     if needed >= LARGE_JOB_BYTES // 4:
         sizes = (segment.gather("bytes", rows).sum(dtype=np.int64) for segment, _, rows in participants.members())
         most = int(sum(sizes))
-        log.info(f"Scratch files need {needed / 1e9:.1f} GB, and up to {most / 1e9:.1f} GB if all are duplicates.")
+        log.info(Note.of("scratch_range", (f"{needed / 1e9:.1f}", f"{most / 1e9:.1f}")))
     require_space(scratch, needed, "dedup")
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from simindex.jobs.runner import log
+from simindex.messages import Note
 from simindex.sources.files import SourceFile
 from simindex.sources.walk import Identity, identity_of
 from simindex.store.ledger import Ledger
@@ -66,10 +67,7 @@ def _compare(index: Snapshot, source: SourceEntry, ledger: Ledger) -> tuple[list
     ids = {file.id for file in unchanged}
     gone = [id for id, state in ledger.files.items() if state.documents and id not in ids]
     if gone:
-        log.warning(
-            f"Of {source.name}, files that have changed or gone since its last build take no part: {len(gone):,}, "
-            f"such as {gone[0]}. Build it again, or run `simindex remove --source {source.name}`."
-        )
+        log.warning(Note.of("changed_files", (source.name, f"{len(gone):,}", gone[0])))
     return unchanged, gone
 
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 from simindex.jobs.build.sync import LARGE_JOB_BYTES
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.runner import Runner, current_task, log
+from simindex.messages import Note
 from simindex.native.kernel import I32, I64, U8, Allocate, Array, Out, kernel
 from simindex.native.ragged import Ragged, bounds_of, number_array, numbers_of, run_bounds, slices
 from simindex.sources.batches import SECTIONS
@@ -48,7 +49,7 @@ def spill_by_group(
 def _require_scratch_space(participants: Participants, documents: I32, scratch: Path) -> None:
     needed = int(participants.gather("bytes", documents).sum(dtype=np.int64))
     if needed >= LARGE_JOB_BYTES:
-        log.info(f"Comparing {len(documents):,} documents needs {needed / 1e9:.1f} GB of scratch files.")
+        log.info(Note.of("scratch_size", (f"{len(documents):,}", f"{needed / 1e9:.1f}")))
     require_space(scratch, needed, "comparing the candidates")
 
 

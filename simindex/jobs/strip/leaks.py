@@ -11,6 +11,7 @@ from simindex.jobs.runner import Runner, log
 from simindex.jobs.strip.cutting import Rule
 from simindex.match.common_text import CommonText
 from simindex.match.repeats import PLACE_SHIFT, POSITION, Repeats
+from simindex.messages import Note
 from simindex.native.kernel import I32, I64
 from simindex.native.ragged import bounds_of, distinct
 from simindex.store.spills import between
@@ -50,10 +51,7 @@ def own_parts(texts: Pass, sources: I32, shared: Repeats, common: CommonText, ru
 
 def _note_short_items(participants: Participants, items: I32, size: int) -> None:
     if short := int((participants.gather("shingles", items) + participants.recipe.shingle - 1 < size).sum()):
-        log.warning(
-            f"Test items that are too short to be found: {short:,}. Give a --min-tokens under {size}, "
-            "or use `dedup --contained`."
-        )
+        log.warning(Note.of("short_items", (f"{short:,}", str(size))))
 
 
 def _own_parts_in(chunk: Chunk, sources: I32, shared: Repeats, common: CommonText, rule: Rule) -> Leaked:

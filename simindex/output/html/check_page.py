@@ -1,245 +1,101 @@
-"""The report on one paper, and the overview of a batch."""
+"""The report on one paper, and on two side by side."""
 
-import os
-from collections.abc import Sequence
-from itertools import pairwise
-from pathlib import Path
-from urllib.parse import quote
+from dataclasses import dataclass
 
 import numpy as np
+from markupsafe import Markup
 
-from simindex.native.ragged import run_bounds
-from simindex.output.html.markup import (
-    Content,
-    Html,
-    document_name,
-    figures,
-    join,
-    list_controls,
-    page,
-    side_by_side,
-    skipped_list,
-    tag,
-    with_edits,
-)
-from simindex.output.html.wording import Wording
-from simindex.output.terminal import percent, similarity
-from simindex.results import CheckBatch, CheckResult, Comparison, Passage, Searched, Source
+from simindex.jobs.check.passages import passages_of
+from simindex.output.check_summary import searched_line, tokens_left_out
+from simindex.output.html.differences import Piece, compared, verdict
+from simindex.output.html.marking import Marked, stretches, with_edits
+from simindex.output.html.rendering import render
+from simindex.output.wording import Wording
+from simindex.results import AuthorPair, CheckResult, Comparison, Passage, Source
+from simindex.text.tokens import place_tokens
 
 _COLOURS = 8
 _NEAR_COPY = 0.2  # Jaccard; below it nearly everything differs
-_ALTERNATIVES_SHOWN = 5
-_SHARES = {
-    "copied": "copied",
-    "largest": "largest_source",
-    "uncited": "without_quotations",
-    "boilerplate": "boilerplate",
-}
 
-Numbered = tuple[int, Source, Passage]  # the source's rank, from 1
+
+@dataclass(frozen=True)
+class Shown:
+    """A passage, with its number on the page and that of its source."""
+
+    number: int
+    rank: int
+    source: Source | None
+    passage: Passage
+
+    @property
+    def colour(self) -> str:
+        return "common" if self.passage.boilerplate else f"c{(self.rank - 1) % _COLOURS}"
+
+    def in_paper(self, text: str) -> list[Piece]:
+        return with_edits(text, self.passage.evidence.edits, self.passage.start, self.passage.end)
+
+    def in_source(self) -> list[Piece]:
+        evidence, offset = self.passage.evidence, self.passage.source_start
+        edits = ((start - offset, end - offset) for start, end in evidence.source_edits)
+        return with_edits(evidence.source_text, edits, 0, len(evidence.source_text))
+
+    def anchors(self) -> list[tuple[int, int]]:
+        """Offsets in the paper, each with its counterpart from the start of the source's passage."""
+        return [(here, there - self.passage.source_start) for here, there in self.passage.evidence.anchors]
 
 
 def paper_page(result: CheckResult, words: Wording, comparison: Comparison | None = None) -> str:
-    passages = [(rank, source, each) for rank, source in enumerate(result.sources, 1) for each in source.passages]
-    totals = [(words(key), percent(getattr(result, name))) for key, name in _SHARES.items()]
-    if comparison:
-        totals[1:] = [
-            (words("jaccard"), similarity(comparison.jaccard)),
-            (words("distance"), str(comparison.distance)),
-            (words("shared"), f"{comparison.shared_shingles:,}"),
-        ]
-    notes = list(map(words.note, result.notes))
-    if result.invisible_characters or result.look_alikes:
-        notes.append(words("disguises", result.invisible_characters, result.look_alikes))
-    in_order = sorted(enumerate(passages), key=lambda each: each[1][2].start)
-    return page(
-        words("check_title"),
-        result.query,
+    passages = _passages(result)
+    return render(
+        "paper.html",
         words,
-        figures(totals),
-        tag("p.quiet", None if comparison else _searched(result.searched, words), " ", words("no_verdict")),
-        (tag("p.note", note) for note in notes),
-        tag("div.bar", (_tick(number, each, len(result.text)) for number, each in enumerate(passages))),
-        tag(
-            "div.columns",
-            tag(
-                "aside",
-                tag("div", tag("p.quiet", words("click")) if passages else None, id="viewer"),
-                _sources(result, words),
-            ),
-            tag("article.text", _paper(result.text, passages), dir="auto"),
-        ),
-        tag(
-            "section.passages",
-            tag("h2", words("passages")),
-            tag("p.quiet", words("edits")),
-            (_beside_source(number, each, result.text, words) for number, each in in_order),
-        )
-        if passages
-        else None,
-        _differences(comparison, words) if comparison and comparison.jaccard >= _NEAR_COPY else None,
+        result=result,
+        subject=result.query,
+        comparison=comparison,
+        searched=searched_line(result.searched, words),
+        left_out=tokens_left_out(result),
+        passages=passages,
+        first_of={each.source.id: each for each in reversed(passages) if each.source},
+        stretches=stretches(result, [_in_paper(each.passage) for each in passages]),
+        differences=_differences(comparison, words) if comparison and comparison.jaccard >= _NEAR_COPY else None,
     )
 
 
-def _differences(comparison: Comparison, words: Wording) -> Content:
+def pair_page(pair: AuthorPair, paper: CheckResult, other: CheckResult, words: Wording) -> str:
+    placed = place_tokens(paper.text)
+    all_of_it, none = np.ones(len(pair.alignment.matched), np.bool_), np.zeros(len(placed.tokens), np.bool_)
+    found = passages_of(placed, place_tokens(other.text), pair.alignment, all_of_it, none)
+    in_other = [Marked(each.source_start, each.source_end, each.evidence.source_edits) for each in found]
+    return render(
+        "pair.html",
+        words,
+        pair=pair,
+        subject=words.listed([pair.author, pair.other]),
+        passages=[Shown(number, number + 1, None, each) for number, each in enumerate(found)],
+        panes=[
+            (paper, pair.share, stretches(paper, list(map(_in_paper, found)))),
+            (other, pair.other_share, stretches(other, in_other)),
+        ],
+    )
+
+
+def _in_paper(passage: Passage) -> Marked:
+    return Marked(passage.start, passage.end, passage.evidence.edits)
+
+
+def _passages(result: CheckResult) -> list[Shown]:
+    """Under a draft that covers the paper, the other sources have all the passages that they would have without it."""
+    sources = {
+        source.id: source for source in (*result.sources, *(result.remainder.sources if result.remainder else ()))
+    }
+    ranked = [(rank, source, each) for rank, source in enumerate(sources.values(), 1) for each in source.passages]
+    return [Shown(number, *each) for number, each in enumerate(ranked)]
+
+
+def _differences(comparison: Comparison, words: Wording) -> Markup:
     """As the dedup report has them, but all."""
     from simindex.match.copy_rule import judge
-    from simindex.output.html.differences import compared, verdict
 
     original, copy = comparison.sections
     texts = "\n".join(original), "\n".join(copy)
-    sides = compared((words("original"), words("paper")), *texts, words, in_full=True)
-    return tag(
-        "section.differences", tag("h2", words("differences")), verdict(judge(copy, original), *texts, words), sides
-    )
-
-
-def overview_page(batch: CheckBatch, pages: Sequence[Path], words: Wording) -> str:
-    rows = [
-        tag(
-            "tr",
-            tag("td.name", tag("a", document_name(result.query), href=quote(os.fsencode(link.as_posix())))),
-            (tag("td.figure", percent(getattr(result, name))) for name in _SHARES.values()),
-            tag(
-                "td",
-                (document_name(each.id, each.url) for each in result.sources[:1]),
-                (tag("div.quiet", words.note(note)) for note in result.notes),
-            ),
-            data_copied=f"{-result.copied:.6f}",
-        )
-        for result, link in sorted(zip(batch, pages, strict=True), key=lambda each: -each[0].copied)
-    ]
-    headings = [
-        tag("th", words("paper")),
-        (tag("th.figure", words(key)) for key in _SHARES),
-        tag("th", words("top_source")),
-    ]
-    return page(
-        words("overview_title"),
-        None,
-        words,
-        figures(
-            [
-                (words("papers"), f"{len(batch):,}"),
-                (words("with_passages"), f"{sum(bool(each.sources) for each in batch):,}"),
-            ]
-        ),
-        tag("p.quiet", _searched(batch[0].searched, words), " ", words("no_verdict")),
-        list_controls(words, ["copied", "name"]),
-        tag("table", tag("thead", tag("tr", headings)), tag("tbody.items", rows)),
-        skipped_list("skipped", batch.skipped, words),
-    )
-
-
-def _searched(searched: Searched, words: Wording) -> str:
-    return words(
-        "searched",
-        searched.documents,
-        searched.papers,
-        searched.unreadable_sources,
-        searched.unreadable_papers,
-        " ".join(searched.settings),
-    )
-
-
-def _colour(rank: int, boilerplate: bool) -> str:
-    return "common" if boilerplate else f"c{(rank - 1) % _COLOURS}"
-
-
-def _tick(number: int, numbered: Numbered, length: int) -> Html:
-    rank, _, passage = numbered
-    place = f"left:{passage.start / length:.3%};width:{(passage.end - passage.start) / length:.3%}"
-    return tag(
-        f"a.{_colour(rank, passage.boilerplate)}",
-        href=f"#at{number}",
-        style=place,
-        data_passage=number,
-        title=rank,
-    )
-
-
-def _paper(text: str, passages: Sequence[Numbered]) -> Html:
-    """Where passages overlap, the shorter one shows, or it would be hidden altogether."""
-    owners = np.full(len(text), -1, np.int32)
-    for number, (_, _, passage) in sorted(enumerate(passages), key=lambda each: each[1][2].start - each[1][2].end):
-        owners[passage.start : passage.end] = number
-    bounds, begun = run_bounds(owners).tolist(), set()
-    parts: list[Content] = []
-    for start, end in pairwise(bounds):
-        if (number := int(owners[start])) < 0:
-            parts.append(text[start:end])
-            continue
-        rank, _, passage = passages[number]
-        id = None if number in begun else f"at{number}"
-        begun.add(number)
-        content = with_edits(text, passage.evidence.edits, start, end)
-        parts.append(
-            tag(
-                f"span.{_colour(rank, passage.boilerplate)}",
-                content,
-                id=id,
-                data_passage=number,
-                data_rank=rank,
-                tabindex=0,
-            )
-        )
-    return join(parts)
-
-
-def _sources(result: CheckResult, words: Wording) -> Content:
-    particular: list[Html] = []
-    common: list[Html] = []
-    number = 0
-    for rank, source in enumerate(result.sources, 1):
-        boilerplate = all(passage.boilerplate for passage in source.passages)
-        badge = tag(f"a.badge.{_colour(rank, boilerplate)}", str(rank), href=f"#at{number}", data_passage=number)
-        (common if boilerplate else particular).append(_source(badge, source, words))
-        number += len(source.passages)
-    parts: list[Content] = [
-        tag("h2", words("sources")),
-        tag("ol.sources", particular),
-        None if number else tag("p", words("no_sources")),
-    ]
-    if common:
-        parts += [
-            tag("h3", words("boilerplate")),
-            tag("p.quiet", words("boilerplate_help")),
-            tag("ol.sources", common),
-        ]
-    if rest := result.remainder:
-        parts.append(
-            tag("h3", words("remainder", ", ".join(rest.left_out[:_ALTERNATIVES_SHOWN]), percent(rest.copied)))
-        )
-        parts.append(tag("ol.sources", (_source(tag("span.badge", "·"), each, words) for each in rest.sources)))
-    return parts
-
-
-def _source(badge: Html, source: Source, words: Wording) -> Html:
-    others, hidden = source.alternatives[:_ALTERNATIVES_SHOWN], len(source.alternatives) - _ALTERNATIVES_SHOWN
-    also = [
-        words("also_in"),
-        ([document_name(each), " "] for each in others),
-        words("more", hidden) if hidden > 0 else None,
-    ]
-    facts = tag("div.quiet", words("source_facts", percent(source.overlap), len(source.passages)))
-    name = tag("div.name", document_name(source.id, source.url), facts, tag("div.quiet", also) if others else None)
-    return tag("li", badge, name, tag("b", percent(source.copied)))
-
-
-def _beside_source(number: int, numbered: Numbered, text: str, words: Wording) -> Html:
-    rank, source, passage = numbered
-    evidence, offset = passage.evidence, passage.source_start
-    edits = ((start - offset, end - offset) for start, end in evidence.source_edits)
-    pages = [f" · {words('page', each)}" if each else None for each in (passage.page, passage.source_page)]
-    sides = side_by_side(
-        [words("paper"), pages[0]],
-        with_edits(text, evidence.edits, passage.start, passage.end),
-        [
-            tag(f"span.badge.{_colour(rank, passage.boilerplate)}", str(rank)),
-            " ",
-            document_name(source.id, source.url),
-            pages[1],
-        ],
-        with_edits(evidence.source_text, edits, 0, len(evidence.source_text)),
-    )
-    return tag("div.pair", sides, id=f"passage{number}")
+    return verdict(judge(copy, original), *texts, words) + compared(("original", "paper"), *texts, words, in_full=True)

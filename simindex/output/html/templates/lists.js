@@ -61,13 +61,4 @@ function setUpLists(lists) {
   filter();
 }
 
-function showSource(event) {
-  const number = event.target.closest("[data-passage]")?.dataset.passage;
-  if (number === undefined || (event.type === "keydown" && event.key !== "Enter")) return;
-  for (const span of all("article span")) span.classList.toggle("chosen", span.dataset.passage === number);
-  byId("viewer").replaceChildren(byId("passage" + number).querySelector(".side:last-child").cloneNode(true));
-  byId("viewer").parentElement.scrollTop = 0;
-}
-
 if (byId("search")) setUpLists(all(".items"));
-if (byId("viewer")) for (const type of ["click", "keydown"]) document.addEventListener(type, showSource);

@@ -1,12 +1,6 @@
-"""The reports' words, in English and Chinese."""
+"""The words of the reports."""
 
-import locale
-import os
-
-from simindex.messages import LANGUAGES, Note
-from simindex.results import Skip
-
-_WORDS = {
+PAGES = {
     "dedup_title": ("Duplicates", "重复文档报告"),
     "documents": ("Documents", "文档"),
     "clusters": ("Clusters", "重复组"),
@@ -115,9 +109,10 @@ _WORDS = {
     ),
     "check_title": ("Paper check", "论文查重报告"),
     "copied": ("Copied", "总文字复制比"),
-    "largest": ("Largest single source", "单篇最大"),
-    "uncited": ("Without quotations and references", "去除引用"),
+    "largest_source": ("Largest single source", "单篇最大"),
+    "without_quotations": ("Without quotations", "去除引用"),
     "boilerplate": ("Boilerplate", "通用文本"),
+    "raw": ("With frame and template", "含封面模板等"),
     "jaccard": ("Jaccard", "Jaccard 相似度"),
     "distance": ("SimHash distance", "SimHash 距离"),
     "shared": ("Shared shingles", "相同片段数"),
@@ -125,50 +120,78 @@ _WORDS = {
         "This report shows shared wording. Whether it was used properly is for a reader to judge.",
         "本报告只列出相同的文字，引用是否得当请由读者判断。",
     ),
-    "searched": (
-        "Searched {0} documents and {1} other papers of the batch. Could not be read: {2} sources, {3} papers. "
-        "The index was built with {4}.",
-        "比对范围：{0} 篇文档，同批次其他论文 {1} 篇。未能读取：来源 {2} 个，论文 {3} 篇。索引设置：{4}。",
-    ),
-    "disguises": (
-        "Seen through: {0} invisible characters inside words, and {1} words with look-alike letters.",
-        "已识别：文字中夹有 {0} 个不可见字符，{1} 个单词混用了形近字母。",
-    ),
+    "body": ("Shares are of its body: {0:token}.", "比例按正文计算，共 {0} 字词。"),
+    "checked_with": ("Checked with: ", "查重设置："),
+    "built_with": ("The index was built with: ", "索引设置："),
+    "defaults": ("the defaults", "默认"),
+    "own_files": ("By the same author, so no sources: ", "同一作者的文件，不算作来源："),
     "sources": ("Sources", "相似来源"),
+    "source_number": ("source {0}", "来源 {0}"),
     "no_sources": ("No shared passage was found.", "未发现相同段落。"),
     "source_facts": ("overlap {0} · passages: {1}", "重合 {0} · {1} 处"),
     "also_in": ("Also in: ", "亦见于："),
-    "boilerplate_help": ("Text that five or more sources share.", "五个及以上来源共有的文字。"),
+    "boilerplate_help": ("Text that five or more indexed documents share.", "索引中五篇及以上文档共有的文字。"),
     "remainder": (
-        "Without {0}, which is nearly the whole paper: {1} copied",
+        "Without {0} (nearly the whole paper): {1} copied",
         "{0} 与本文几乎相同，排除后复制比为 {1}",
     ),
-    "click": ("Click a passage to see its source here.", "点击标色段落，在此查看来源原文。"),
+    "click": ("Click a passage to see its source.", "点击标色段落可查看来源原文。"),
     "passages": ("Passages beside their sources", "段落对照"),
     "paper": ("Paper", "论文"),
     "page": ("page {0}", "第 {0} 页"),
     "edits": ("Underlined words differ between the two.", "带下划线的文字为两者不同之处。"),
+    "not_counted": ("Greyed, and not counted", "灰色部分不计入"),
+    "tokens": ("{0:token}", "{0} 字词"),
+    "part_template": ("Template", "模板"),
+    "part_ignored": ("Ignored", "已忽略"),
+    "part_cover": ("Cover", "封面"),
+    "part_declaration": ("Declaration", "声明"),
+    "part_contents": ("Contents", "目录"),
+    "part_references": ("References", "参考文献"),
+    "part_thanks": ("Thanks", "致谢套语"),
+    "part_phrase": ("Set phrase", "常用语"),
+    "part_repeated": ("Repeated", "文内重复"),
+    "quotation": ("Quotation", "引文"),
+    "quotation_help": ("A dashed line marks a quotation.", "虚线标出的是引文。"),
+    "close": ("Close", "关闭"),
+    "dismiss": ("Dismiss", "排除"),
+    "dismiss_passage": ("Dismiss this passage", "排除此段"),
+    "restore": ("Restore", "恢复"),
+    "dismissed": (
+        "Copied was {0}, and is recomputed without what the reader dismissed. The other figures still count it:",
+        "总文字复制比原为 {0}，现已扣除读者排除的以下内容重新计算，其他数字不变：",
+    ),
     "overview_title": ("Paper check: overview", "论文查重总览"),
     "papers": ("Papers", "论文"),
+    "authors": ("Authors", "作者"),
+    "author": ("Author", "作者"),
     "with_passages": ("With shared passages", "含相同段落"),
     "top_source": ("First source", "首要来源"),
+    "pairs": ("Pairs of authors", "文字相同的作者"),
+    "no_pairs": ("No two authors share a passage.", "作者之间没有相同段落。"),
+    "pairs_help": (
+        "What each two share, as a part of each one's body. It does not tell who copied from whom.",
+        "两人相同的文字及其占各自正文的比例。这不能说明是谁抄袭了谁。",
+    ),
+    "more_pairs": ("{0} more pairs", "另外 {0} 对"),
+    "pairs_left_out": (
+        "These are the first {0} of {1} pairs. The page of each paper names its sources.",
+        "以上是 {1} 对中的前 {0} 对。每篇论文的页面列有其来源。",
+    ),
+    "pair_title": ("Two papers side by side", "两篇论文对照"),
+    "pair_click": ("Click a passage to bring its counterpart beside it.", "点击标色段落，另一侧会移到对应位置。"),
+    "side_by_side": ("side by side", "对照"),
+    "shared_tokens": ("Shared tokens", "相同字词数"),
+    "share": ("Share", "占比"),
+    "groups": ("Groups", "团体"),
+    "group": ("{0:author}, who share up to {1:token}: ", "{0} 人，最多 {1} 字词相同："),
+    "nothing_readable": ("Handed in nothing readable ({0})", "没有可读取文件的作者（{0}）"),
+    "blocks": ("What most authors have", "多数作者共有的文字"),
+    "blocks_help": (
+        "A block of the template counts for nobody. If it is not the assignment, give its number to --count-block.",
+        "模板中的段落不计入任何人的比例。若某段并非作业要求，请用 --count-block 加上其编号重新运行。",
+    ),
+    "block": ("Block {0} · {1} of {2} authors · {3:token}", "第 {0} 段 · {2} 人中 {1} 人 · {3} 字词"),
+    "counted_block": ("Counted", "已计入"),
+    "sheet": ("A sheet with a row for each author (CSV)", "成绩册用表格，每位作者一行（CSV）"),
 }
-
-
-class Wording:
-    """Call it with a key, and the values for the phrase's blanks."""
-
-    def __init__(self, language: str | None) -> None:
-        names = (os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG"))
-        system = next(filter(None, names), None) or locale.setlocale(locale.LC_CTYPE)
-        self.language = language or ("zh" if system.lower().startswith(("zh", "chinese")) else "en")
-
-    def __call__(self, key: str, *values: object) -> str:
-        blanks = (f"{value:,}" if isinstance(value, int) else value for value in values)
-        return _WORDS[key][LANGUAGES.index(self.language)].format(*blanks)
-
-    def note(self, note: Note) -> str:
-        return note.in_language(self.language)
-
-    def skip(self, skip: Skip) -> str:
-        return f"{skip.place}: {skip.reason_in(self.language)}"

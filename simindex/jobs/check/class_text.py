@@ -1,0 +1,73 @@
+"""The papers of a batch as tokens, with their template known."""
+
+import functools
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from simindex.errors import OptionError
+from simindex.jobs.papers import Paper
+from simindex.match.templates import Block, SharedText
+from simindex.native.kernel import I64, Mask
+from simindex.native.ragged import Ragged, bounds_of, run_bounds, string_array
+from simindex.results import SharedBlock
+from simindex.text.tokens import place_tokens, tokenize_in_chunks
+
+EVERY_BLOCK = "all"
+
+_BLANK = " ____ "
+
+
+class ClassText:
+    """`own` has each paper's tokens without the template's, which is what is searched for and in."""
+
+    def __init__(self, papers: Sequence[Paper], authors: Sequence[str], counted_blocks: Sequence[str]) -> None:
+        numbers: dict[str, int] = {}
+        author_numbers = np.array([numbers.setdefault(author, len(numbers)) for author in authors])
+        self._order = np.argsort(author_numbers, kind="stable")
+        self._placed = functools.lru_cache(8)(lambda row: place_tokens(papers[int(self._order[row])].text))
+        self._rows = np.argsort(self._order)
+        self._tokens = _tokens_of([papers[number].text for number in self._order])
+        shared = SharedText(self._tokens, author_numbers[self._order], self._line_starts)
+        self._in_blocks = Ragged(shared.tokens_of([True] * len(shared.blocks)), self._tokens.bounds)
+        counted = _chosen(counted_blocks, len(shared.blocks))
+        self.blocks = tuple(
+            self._shown(number, block, number in counted) for number, block in enumerate(shared.blocks, 1)
+        )
+        self._template = shared.tokens_of([block.is_template for block in self.blocks])
+        own = Ragged(self._tokens.values[~self._template], bounds_of(~self._template)[self._tokens.bounds])
+        self.own = own.take(self._rows)
+
+    def template_in(self, paper: int) -> Mask:
+        return Ragged(self._template, self._tokens.bounds)[self._rows[paper]]
+
+    def _line_starts(self, row: int) -> I64:
+        placed = self._placed(row)
+        return placed.starts.searchsorted([found.start() for found in re.finditer("\n", placed.text)])
+
+    def _shown(self, number: int, block: Block, is_counted: bool) -> SharedBlock:
+        """With a blank for what one paper has filled in, such as its author's name."""
+        placed, is_shared = self._placed(block.paper), self._in_blocks[block.paper][block.start : block.stop]
+        runs = pairwise((run_bounds(is_shared) + block.start).tolist())
+        text = "".join(
+            placed.text[placed.starts[start] : placed.ends[stop - 1]] if is_shared[start - block.start] else _BLANK
+            for start, stop in runs
+        )
+        return SharedBlock(number, text, int(is_shared.sum()), block.authors, block.is_template and not is_counted)
+
+
+def _tokens_of(texts: Sequence[str]) -> Ragged:
+    chunks = [(chunk.values.copy(), chunk.lengths) for chunk in tokenize_in_chunks(string_array(texts))]
+    values, lengths = map(np.concatenate, zip(*chunks, strict=True))
+    return Ragged(values, bounds_of(lengths))
+
+
+def _chosen(wanted: Sequence[str], count: int) -> set[int]:
+    if EVERY_BLOCK in wanted:
+        return set(range(1, count + 1))
+    for number in wanted:
+        if not 1 <= int(number) <= count:
+            raise OptionError(f"--count-block {number}: the blocks that most of these papers share are {count}")
+    return set(map(int, wanted))

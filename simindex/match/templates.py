@@ -1,0 +1,143 @@
+"""What most authors of a class share, and is therefore presumed to be the assignment."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from simindex.match.repeats import PLACE_SHIFT, POSITION, Excerpts, find_repeats
+from simindex.native.kernel import I64, Mask
+from simindex.native.ragged import Ragged, bounds_of, distinct, run_bounds, run_starts, spread
+
+FEWEST_AUTHORS = 3
+
+_WINDOW = 5  # tokens; few, since a form has blanks between its words
+_BLANK = 12  # tokens between two stretches of one block
+_SHORTEST = 13
+_NEARLY_ALL = 0.8
+_LARGEST_RING = 11
+
+
+@dataclass(frozen=True)
+class Block:
+    """Its tokens where it stands first, and how many authors have it."""
+
+    paper: int
+    start: int
+    stop: int
+    authors: int
+    is_template: bool
+
+
+class Windows(NamedTuple):
+    """Each place of a window that most authors have: its first token among all papers', its paper and its block."""
+
+    positions: I64
+    papers: I64
+    blocks: I64
+
+    def take(self, rows: Mask) -> "Windows":
+        return Windows(*(column[rows] for column in self))
+
+
+class SharedText:
+    """The `blocks` that over half of the authors have, in the order of the papers. Those are sorted by author."""
+
+    def __init__(self, papers: Ragged, authors: I64, line_starts: Callable[[int], I64]) -> None:
+        self._papers, self._authors, self._count = papers, authors, len(distinct(authors))
+        positions, origins = self._held_by_most()
+        owners = papers.bounds.searchsorted(positions, "right") - 1
+        firsts, holders = np.unique(distinct(origins << 32 | authors[owners]) >> 32, return_counts=True)
+        begins = self._block_starts(firsts, holders, line_starts)
+        self._windows = _in_long_stretches(
+            Windows(positions, owners, (np.cumsum(begins) - 1)[firsts.searchsorted(origins)])
+        )
+        self._numbers = distinct(self._windows.blocks)
+        bounds = np.append(np.flatnonzero(begins), len(begins))
+        ranges = [slice(bounds[number], bounds[number + 1]) for number in self._numbers]
+        self.blocks = self._judged([self._block(firsts[each], holders[each]) for each in ranges])
+
+    def tokens_of(self, blocks: list[bool]) -> Mask:
+        """Among all papers' tokens."""
+        windows = self._windows.take(np.isin(self._windows.blocks, self._numbers[np.array(blocks, np.bool_)]))
+        covered = np.zeros(len(self._papers.values), np.bool_)
+        for offset in range(_WINDOW):
+            covered[windows.positions + offset] = True
+        return covered
+
+    def _held_by_most(self) -> tuple[I64, I64]:
+        """Where each such window stands, rising, and where it stands first."""
+        papers, rows = self._papers, np.flatnonzero(self._papers.lengths >= _WINDOW)
+        if self._count < FEWEST_AUTHORS or not len(rows):
+            return np.empty(0, np.int64), np.empty(0, np.int64)
+        excerpts = Excerpts(papers.take(rows), self._authors[rows] << PLACE_SHIFT | papers.bounds[rows])
+        holders = max(FEWEST_AUTHORS, self._count // 2 + 1)
+        found = find_repeats(lambda: [excerpts], len(papers.values), _WINDOW, holders)
+        lengths = found.stops - found.starts
+        return spread(found.starts & POSITION, lengths), spread(found.origins & POSITION, lengths)
+
+    def _block_starts(self, firsts: I64, holders: I64, line_starts: Callable[[int], I64]) -> Mask:
+        """A block ends at a long gap, and with a line if the next has other holders."""
+        owners, lines = self._papers.bounds.searchsorted(firsts, "right") - 1, np.zeros(len(firsts), np.int64)
+        for start, stop in pairwise(run_bounds(owners).tolist()):
+            first_token = self._papers.bounds[owners[start]]
+            lines[start:stop] = first_token + line_starts(int(owners[start])).searchsorted(
+                firsts[start:stop] - first_token, "right"
+            )
+        begins = run_starts(owners) | (np.diff(firsts, prepend=0) > _BLANK + _WINDOW)
+        bounds = np.append(np.flatnonzero(run_starts(lines) | begins), len(firsts))
+        counts = np.array([np.median(holders[start:stop]) for start, stop in pairwise(bounds)])
+        begins[bounds[1:-1]] |= np.abs(np.diff(counts)) > self._count // 20
+        return begins
+
+    def _block(self, firsts: I64, holders: I64) -> Block:
+        paper = int(self._papers.bounds.searchsorted(firsts[0], "right")) - 1
+        start = int(self._papers.bounds[paper])
+        return Block(paper, int(firsts[0]) - start, int(firsts[-1]) + _WINDOW - start, int(np.median(holders)), True)
+
+    def _judged(self, blocks: list[Block]) -> list[Block]:
+        """In a small class a ring can be the majority. Then it has to look like an assignment too."""
+        if not blocks:
+            return []
+        windows, bounds = self._windows, self._papers.bounds
+        own = np.diff(bounds_of(~self.tokens_of([True] * len(blocks)))[bounds])
+        if 2 * (own[distinct(windows.papers)] < _WINDOW).sum() > len(distinct(windows.papers)):  # copies of one paper
+            return [replace(block, is_template=False) for block in blocks]
+        opens = self._mostly(windows.positions - bounds[windows.papers] <= 2 * _BLANK)
+        closes = self._mostly(bounds[windows.papers + 1] - windows.positions <= _BLANK)
+        is_near = np.diff(windows.positions, prepend=-_BLANK - _WINDOW - 1) <= _BLANK + _WINDOW
+        follows_another = self._mostly(is_near & run_starts(windows.blocks) & ~run_starts(windows.papers))
+        holders = len(distinct(self._authors[windows.papers]))
+        is_a_class_with_one = self._count > FEWEST_AUTHORS and holders >= _NEARLY_ALL * self._count
+        has_one = is_a_class_with_one or bool(opens.any())
+
+        def is_template(at: int, block: Block) -> bool:
+            if (
+                block.authors > _LARGEST_RING
+                or opens[at]
+                or block.authors >= max(_NEARLY_ALL * self._count, FEWEST_AUTHORS + 1)
+            ):
+                return True
+            return has_one and bool(follows_another[at] or not closes[at])
+
+        return [replace(block, is_template=is_template(at, block)) for at, block in enumerate(blocks)]
+
+    def _mostly(self, holds: Mask) -> Mask:
+        """For each block, whether that holds for some window of it in most of the papers that have it."""
+        pairs = self._windows.blocks << 32 | self._windows.papers
+        some, every = (
+            np.bincount(distinct(each) >> 32, minlength=self._numbers[-1] + 1) for each in (pairs[holds], pairs)
+        )
+        mostly: Mask = (2 * some > every)[self._numbers]
+        return mostly
+
+
+def _in_long_stretches(windows: Windows) -> Windows:
+    """Without the phrases that most authors happen to use in their own text."""
+    steps = np.diff(windows.positions, prepend=0)
+    begins = run_starts(windows.papers) | (steps > _BLANK + _WINDOW)
+    stretches = np.cumsum(begins) - 1
+    covered = np.bincount(stretches, np.where(begins, _WINDOW, np.minimum(steps, _WINDOW)))
+    return windows.take(covered[stretches] >= _SHORTEST)

@@ -1,0 +1,59 @@
+"""A check's results with nothing of the sources but what the papers themselves have."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from simindex.messages import Anonymous
+from simindex.results import CheckBatch, CheckResult, Passage, Source
+
+ANONYMIZED = "--anonymize"
+
+_NAMING_OPTIONS = ("--include", "--exclude")
+_BLOT = "▒"
+
+
+def anonymized(batch: CheckBatch) -> CheckBatch:
+    """Pairs and groups would tell who a source is."""
+    authors = tuple(replace(author, closest=None, group=None) for author in batch.authors)
+    return replace(batch, results=tuple(map(_of_paper, batch.results)), authors=authors, pairs=(), groups=())
+
+
+def _of_paper(result: CheckResult) -> CheckResult:
+    numbers: dict[str, str] = {}
+
+    def hidden(ids: Iterable[str]) -> tuple[str, ...]:
+        return tuple(numbers.setdefault(id, Anonymous.numbered(len(numbers) + 1)) for id in ids)
+
+    def hide(sources: Sequence[Source]) -> tuple[Source, ...]:
+        names = hidden(each.id for each in sources)
+        return tuple(
+            replace(
+                each,
+                id=name,
+                url=None,
+                alternatives=hidden(each.alternatives),
+                passages=tuple(map(_blotted, each.passages)),
+            )
+            for each, name in zip(sources, names, strict=True)
+        )
+
+    sources, rest, searched = hide(result.sources), result.remainder, result.searched
+    rest = rest and replace(rest, left_out=hidden(rest.left_out), sources=hide(rest.sources))
+    searched = replace(
+        searched,
+        index=searched.index and "index",
+        settings=tuple(option for option in searched.settings if not option.startswith(_NAMING_OPTIONS)),
+        options=(
+            *(f"{each.split()[0]} …" if each.startswith(_NAMING_OPTIONS) else each for each in searched.options),
+            ANONYMIZED,
+        ),
+    )
+    return replace(result, sources=sources, remainder=rest, searched=searched)
+
+
+def _blotted(passage: Passage) -> Passage:
+    """The words that only the source has, at the same offsets."""
+    letters = list(passage.evidence.source_text)
+    for start, end in passage.evidence.source_edits:
+        letters[start - passage.source_start : end - passage.source_start] = _BLOT * (end - start)
+    return replace(passage, evidence=replace(passage.evidence, source_text="".join(letters)))

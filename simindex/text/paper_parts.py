@@ -1,0 +1,224 @@
+"""The parts of a paper that are no part of its body. Each is known by its wording, never by a heading alone."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from simindex.text.citations import reference_lists
+
+Span = tuple[int, int]
+
+_LINE = re.compile(r"[^\n\f]*[^\s][^\n\f]*")
+_NUMBERING = r"[\W\d_]*(?:第.{1,3}章|[一二三四五六七八九十]+)?[\W_]*"
+_OPENING = re.compile(_NUMBERING + r"(?:[中英]文)?(?:摘\s*要|引\s*言|绪\s*论|前\s*言|abstract\b|introduction\b)", re.I)
+_SENTENCE = re.compile(r"[^。]{12}。|(?:\S+ ){7}\S*[a-z]{2}[.?!](?: |$)")
+_CLAUSE_WORDS = re.compile(
+    r"\b(?:is|was|were|are|has|have|had|that|which|we|it|they|this|been|would|said|"
+    r"he|she|but|not)\b|"
+    r"[了是这也都就但]|我们|可以|因此"
+)
+_PROSE_BYTES = 70  # for each such word; titles and names have far fewer
+
+_FORM_FIELD = re.compile(
+    r"姓\s*名|学\s*号|[导教]\s*师|班\s*级|分类号|密\s*级|学[位士]论文|毕业(?:论文|设计)|"
+    r"\b(?:name|course|class|instructor|date)\s*:|student (?:id|number|no)|"
+    r"supervis[oe]|advis[oe]r|fulfil+ment|degree of",
+    re.I,
+)
+_COVER_WORD = re.compile(
+    r"大\s*学|学\s*院|专\s*业|院\s*系|日\s*期|实验报告|题\s*目|作\s*者|\d\s*年\s*\d+\s*月|"
+    r"universit|college|department|faculty|school of|submitted|thesis|dissertation|\b(?:19|20)\d\d$",
+    re.I,
+)
+_COVER_CHARACTERS, _COVER_LINE = 2500, 200
+
+_DECLARES = re.compile(
+    r"郑重(?:声明|承诺)|本人(?:声明|承诺|保证|授权)|完全了解.{0,30}?(?:规定|办法)|"
+    r"\bI,?[^.\n]{0,40}? (?:hereby |solemnly |do )*(?:declare|certify|confirm|grant|authori[sz]e)\b|This is to certify|"
+    r"In presenting this",
+    re.DOTALL,
+)
+_DECLARATION_WORD = re.compile(
+    r"本人|学位|论文|声明|承诺|郑重|独立|原创|独创|诚信|成果|发表|撰写|引用|注明|标[注明]|致谢|谢意|贡献|授权|保留|复[印制]|数据库|"
+    r"[查借]阅|[保解]密|法律|承担|签[名字]|日期|[导教]师|学校|抄袭|剽窃|版权|[缩影]印|电子版|责任|证书|"
+    r"declar|certif|thesis|dissertation|\bmy own|original|submitted|degree|diploma|universit|institution|acknowledg|"
+    r"publish|plagiar|sources?\b|knowledge|permission|librar|copyright|copies|\bsign|\bdate|supervis|\bI\b|\bwork\b|referenc",
+    re.I,
+)
+_BYTES_FOR_A_WORD, _DECLARATION_CHARACTERS = 110, 3000
+
+_CONTENTS = re.compile(r"\W*(?:[图表]?目\s*[录錄次]|(?:table of )?contents|list of (?:figures|tables))\W*", re.I)
+_LEADS_TO_A_PAGE = re.compile(r"(?:[.·…．_-] ?){3}\s*[(（]?(?:\d{1,3}|[ivxIVXⅠ-Ⅻ]{1,5})[)）]?\s*$|……\s*\d+\s*$")
+_LISTS_A_SECTION = re.compile(
+    r"\D(?:\d{1,3}|\s[ivxIVXⅠ-Ⅻ]{1,5})\s*$|^\s*(?:\d+(?:\.\d+)*\.?\s*\D|第.{1,3}[章节]|chapter )", re.I
+)
+_ENTRY_BYTES, _FEWEST_ENTRIES = 150, 3
+
+_THANKS_HEADING = re.compile(
+    rf"^{_NUMBERING}(?:致\s*[谢謝]|[谢謝]\s*辞|[后後]\s*[记記]|acknowledge?ments?)[\W_]*$", re.I | re.M
+)
+_THANKS = re.compile(
+    r"感[谢謝激恩]|[谢謝敬]意|致[谢謝以]|悉心|衷心|教诲|受益|治学|无私|鼓励|关[心怀]|thank|grat[ei]|indebted|appreciat|encourag|guidance",
+    re.I,
+)
+_THANKS_CHARACTERS, _LONGEST_THANKS = 4000, 600  # of the section; bytes of a sentence
+
+_UNIT = re.compile(
+    r"\s*(?:[^\n\f。！？]*(?:签[名字]|[Ss]ignature)[^\n\f。]*"  # a line to sign on
+    r"|(?:[^\s。！？][ \t\u3000]*+){1,22}(?=[\n\f])"  # a short line
+    r"|.+?(?:[。！？]|[.!?](?=\s)|\n\s*\n|$))",
+    re.DOTALL,
+)
+_HEADER_LENGTHS, _HEADER_REPEATS = range(8, 81), 3
+
+
+class Parts(NamedTuple):
+    """`found` has spans by the name of their part. In the `formulaic` ones, what many papers share is a formula too."""
+
+    found: dict[str, list[Span]]
+    formulaic: dict[str, list[Span]]
+
+
+def find_parts(text: str) -> Parts:
+    lines = list(_LINE.finditer(text))
+    declarations, thanks = list(_declarations(text)), _sections_of_thanks(text, lines)
+    opening = next((line.start() for line in lines[:300] if len(line[0]) < 30 and _OPENING.match(line[0])), 0)
+    found = {
+        "repeated": _running_headers(lines),
+        "thanks": [
+            unit.span() for section in thanks for unit in _UNIT.finditer(text, *section) if _says_thanks(unit[0])
+        ],
+        "references": [entries for span in reference_lists(text) for entries in _without_prose(text, *span)],
+        "contents": [entries for span in _contents(lines) for entries in _without_prose(text, *span)],
+        "cover": _cover(text, lines, declarations),
+        "declaration": declarations,
+    }
+    return Parts(found, {"cover": [(0, min(opening, 2 * _COVER_CHARACTERS))], "thanks": thanks})
+
+
+def _is_prose(text: str) -> bool:
+    count = len(_CLAUSE_WORDS.findall(text))
+    return count >= 3 and count * _PROSE_BYTES > len(text.encode("utf-8", "replace"))
+
+
+def _without_prose(text: str, start: int, stop: int) -> Iterator[Span]:
+    """Lines are judged some at a time, since a PDF's are too short to tell."""
+    for line in _LINE.finditer(text, start, stop):
+        if line.end() - start >= 150 or line.end() >= stop - 2:
+            if not _is_prose(text[start : line.end()]):
+                yield start, line.end()
+            start = line.end()
+
+
+def _cover(text: str, lines: list[re.Match[str]], declarations: list[Span]) -> list[Span]:
+    """From the start to the last line of a form, before any sentence. A declaration may stand between two covers."""
+    end = size = fields = words = 0
+    for line in lines:
+        if any(start < line.end() and line.start() < stop for start, stop in declarations):
+            continue
+        field, word, size = (
+            _FORM_FIELD.search(line[0]),
+            _COVER_WORD.search(line[0].rstrip()),
+            size + len(line[0].strip()),
+        )
+        is_a_sentence = _SENTENCE.search(line[0][:_COVER_LINE]) and not re.search("fulfil|degree of", line[0], re.I)
+        if (
+            size > _COVER_CHARACTERS
+            or len(line[0].strip()) > _COVER_LINE
+            or is_a_sentence
+            or _OPENING.match(line[0])
+            or _CONTENTS.fullmatch(line[0])
+        ):
+            break
+        if (field or word) and not _is_prose(text[end : line.end()] if not declarations else line[0]):
+            end, fields, words = line.end(), fields + bool(field), words + bool(word)
+    return [(0, end)] if fields and fields + words > 1 else []
+
+
+def _declarations(text: str) -> Iterator[Span]:
+    """The sentences around one that declares, as long as each is full of a declaration's words."""
+    done = 0
+    for found in _DECLARES.finditer(text):
+        if found.start() < done:
+            continue
+        start = max(text.rfind("\n", 0, max(found.start() - 200, 0)) + 1, done, found.start() - 400)
+        run: list[re.Match[str]] = []
+        for unit in _UNIT.finditer(text, start, found.start() + _DECLARATION_CHARACTERS):
+            if _is_of_a_declaration(unit[0]):
+                run.append(unit)
+            elif unit.end() <= found.start():
+                run = []
+            else:
+                break
+        done = found.end()
+        if (
+            run
+            and run[-1].end() > found.start()
+            and re.search(
+                "论文|设计|报告|作业|thesis|dissertation|work|report|essay|assignment",
+                text[run[0].start() : run[-1].end()],
+            )
+        ):
+            yield run[0].start(), (done := run[-1].end())
+
+
+def _is_of_a_declaration(unit: str) -> bool:
+    size, words = (
+        len("".join(unit.split()).encode("utf-8", "replace")),
+        len({word.lower() for word in _DECLARATION_WORD.findall(unit)}),
+    )
+    return size <= 12 or (size <= _BYTES_FOR_A_WORD * words and (words > 1 or size <= 66))
+
+
+def _contents(lines: list[re.Match[str]]) -> Iterator[Span]:
+    """Lines that lead to a page number; under the heading also those that only name a section."""
+    start = stop = entries = others = 0
+    is_headed = False
+    for line in lines:
+        tail, is_short = (
+            line[0][-40:],
+            len(line[0]) <= _ENTRY_BYTES and len(line[0].encode("utf-8", "replace")) <= _ENTRY_BYTES,
+        )
+        if is_short and _CONTENTS.fullmatch(line[0]):
+            start, others, is_headed = start if entries else line.start(), 0, True
+        elif _LEADS_TO_A_PAGE.search(tail) or (
+            is_headed and is_short and _LISTS_A_SECTION.search(line[0]) and not _SENTENCE.search(line[0])
+        ):
+            start, stop, entries, others = start if entries or is_headed else line.start(), line.end(), entries + 1, 0
+        elif (others := others + (1 if is_short else 3)) > 2:
+            if entries >= _FEWEST_ENTRIES:
+                yield start, stop
+            entries, is_headed = 0, False
+    if entries >= _FEWEST_ENTRIES:
+        yield start, stop
+
+
+def _sections_of_thanks(text: str, lines: list[re.Match[str]]) -> list[Span]:
+    headings = [line for line in lines if len(line[0]) < 40 and _THANKS_HEADING.match(line[0])]
+    return [(heading.start(), _end_of_thanks(text, heading.end())) for heading in headings[-2:]]
+
+
+def _end_of_thanks(text: str, start: int) -> int:
+    """After the last sentence that thanks, where no more than three in a row do not."""
+    end, others = start, 0
+    for unit in _UNIT.finditer(text, start, start + _THANKS_CHARACTERS):
+        end, others = (unit.end(), 0) if _says_thanks(unit[0]) else (end, others + 1)
+        if others > 3:
+            break
+    return end
+
+
+def _says_thanks(sentence: str) -> bool:
+    return len(sentence.encode("utf-8", "replace")) <= _LONGEST_THANKS and bool(_THANKS.search(sentence))
+
+
+def _running_headers(lines: list[re.Match[str]]) -> list[Span]:
+    """As a text that was saved from printed pages has them: a short line, again and again between others."""
+    texts = [line[0].strip() for line in lines]
+    counts = Counter(
+        text
+        for before, text in zip(["", *texts], texts, strict=False)
+        if text != before and len(text) in _HEADER_LENGTHS
+    )
+    return [line.span() for line, text in zip(lines, texts, strict=True) if counts.get(text, 0) >= _HEADER_REPEATS]
