@@ -139,7 +139,7 @@ def test_quotations_and_references_come_off_the_share(index_of):
     result = index_of([quoted, taken, REFERENCES]).check(
         f"“{quoted}” {prose(3, 100)} {taken}\nReferences\n{REFERENCES}"
     )
-    assert len(result.sources) == 3 and result.without_quotations == 60 / result.tokens
+    assert (result.tokens, result.copied, result.without_quotations) == (200, 0.5, 0.3) and result.raw > 0.55
 
 
 def test_disguises_are_seen_through_and_counted(index_of):

@@ -166,7 +166,7 @@ def test_a_batchs_pages_replace_its_earlier_ones_and_nothing_else(run, corpus):
     run("check corpus --report r.html")
     Path("r_papers/notes.html").write_text("mine")
     run("check corpus/a.txt corpus/b.txt --report r.html")
-    assert sorted(os.listdir("r_papers")) == ["1-a-txt.html", "2-b-txt.html", "notes.html"]
+    assert sorted(os.listdir("r_papers")) == ["1-a-txt.html", "2-b-txt.html", "authors.csv", "notes.html"]
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@
 import random
 
 import simindex
-from benchmarks.growth import with_common_text
-from benchmarks.measuring import report, simindex_process
+from benchmarks.growth import processor_seconds, with_common_text
+from benchmarks.measuring import report, simindex_process, versus
 from benchmarks.setting import TOKEN
 
 _CORPORA = {"en": "en_bbc", "zh": "zh_fudan"}
@@ -12,21 +12,18 @@ _RINGS = {8: 3, 30: 6, 300: 12}
 
 
 def _excerpts(setting, language, chance):
-    """Each from the middle of another article, none of which is a duplicate."""
-    texts = [text for text in setting.texts(_CORPORA[language]) if len(TOKEN.findall(text[:9000])) > 330]
-    texts = [
-        text
-        for text, again in zip(texts, simindex.duplicated(texts, rule="jaccard", threshold=0.3), strict=True)
-        if not again
-    ]
-    chance.shuffle(texts)
-    for text in texts:
+    """Three paragraphs from the middle of each article. Articles quote each other, so those that do are left out."""
+    texts, seen = setting.texts(_CORPORA[language]), set()
+    for text in chance.sample(texts, len(texts)):
         tokens = list(TOKEN.finditer(text))
-        start = (len(tokens) - 300) // 2
-        yield [
-            " ".join(text[tokens[at].start() : tokens[at + 100].start()].split())
-            for at in range(start, start + 300, 100)
-        ]
+        if len(tokens) < 330:
+            continue
+        tokens = tokens[len(tokens) // 2 - 150 :][:301]
+        words = [token[0].lower() for token in tokens]
+        runs = {tuple(words[at : at + 8]) for at in range(len(words) - 7)}
+        if seen.isdisjoint(runs):
+            seen |= runs
+            yield [" ".join(text[tokens[at].start() : tokens[at + 100].start()].split()) for at in (0, 100, 200)]
 
 
 def _write_class(folder, size, excerpts, chance):
@@ -70,11 +67,16 @@ def fairness(setting):
 
 def speed(setting):
     small, large = (with_common_text(setting, "class", count, 300, 700) for count in (100, 1000))
-    few, many = (simindex_process("check", papers) for papers in (small, large))
-    report("a class of 1,000", many.seconds, unit=" s")
-    report("beside a class of 100", many.seconds / few.seconds, most=12, unit="x")
+    few, many = (processor_seconds("check", papers)[0] for papers in (small, large))
+    report("a class of 1,000", many, unit=" s of CPU")
+    report("beside a class of 100", many / few, most=12, unit="x")
     pages = simindex_process("check", large, "--report", setting.work / "class.html")
-    report("with its pages", pages.seconds, unit=" s")
+    report("with its pages, on all cores", pages.seconds, unit=" s")
+    if setting.release:
+        release, index = {"PYTHONPATH": str(setting.release), "PYTHONSAFEPATH": "1"}, setting.fresh("index")
+        simindex_process("build", setting.records("one", ["It needs an index."]), "--index", index, **release)
+        simindex_process("check", small, "--index", index, **release)
+        versus("a class of 1,000", many, "0.1.0", processor_seconds("check", large, "--index", index, **release)[0], 5)
 
 
 BENCHMARKS = [fairness, speed]

@@ -29,9 +29,9 @@ def with_common_text(setting, name, count, common_words, own_words):
     return setting.records(f"{name}-{count}", texts)
 
 
-def processor_seconds(*arguments):
+def processor_seconds(*arguments, **environment):
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    run = simindex_process(*arguments, "--jobs", 1)
+    run = simindex_process(*arguments, "--jobs", 1, **environment)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, run.megabytes
 

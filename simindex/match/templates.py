@@ -1,6 +1,6 @@
 """What most authors of a class share, and is therefore presumed to be the assignment."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -9,13 +9,13 @@ import numpy as np
 
 from simindex.match.repeats import PLACE_SHIFT, POSITION, Excerpts, find_repeats
 from simindex.native.kernel import I64, Mask
-from simindex.native.ragged import Ragged, bounds_of, distinct, run_bounds, run_starts, spread
+from simindex.native.ragged import Ragged, distinct, run_bounds, run_starts, spread
 
 FEWEST_AUTHORS = 3
 
-_WINDOW = 5  # tokens; few, since a form has blanks between its words
+WINDOW = 5  # tokens; few, since a form has blanks between its words
 _BLANK = 12  # tokens between two stretches of one block
-_SHORTEST = 13
+SHORTEST = 13
 _NEARLY_ALL = 0.8
 _LARGEST_RING = 11
 
@@ -59,22 +59,22 @@ class SharedText:
         ranges = [slice(bounds[number], bounds[number + 1]) for number in self._numbers]
         self.blocks = self._judged([self._block(firsts[each], holders[each]) for each in ranges])
 
-    def tokens_of(self, blocks: list[bool]) -> Mask:
-        """Among all papers' tokens."""
-        windows = self._windows.take(np.isin(self._windows.blocks, self._numbers[np.array(blocks, np.bool_)]))
-        covered = np.zeros(len(self._papers.values), np.bool_)
-        for offset in range(_WINDOW):
-            covered[windows.positions + offset] = True
-        return covered
+    def __iter__(self) -> Iterator[tuple[Block, I64]]:
+        """Each block, with the positions of its tokens among all papers'."""
+        order = np.argsort(self._windows.blocks, kind="stable")
+        for block, (start, stop) in zip(
+            self.blocks, pairwise(run_bounds(self._windows.blocks[order]).tolist()), strict=False
+        ):
+            yield block, _tokens_of(self._windows.positions[order[start:stop]])
 
     def _held_by_most(self) -> tuple[I64, I64]:
         """Where each such window stands, rising, and where it stands first."""
-        papers, rows = self._papers, np.flatnonzero(self._papers.lengths >= _WINDOW)
+        papers, rows = self._papers, np.flatnonzero(self._papers.lengths >= WINDOW)
         if self._count < FEWEST_AUTHORS or not len(rows):
             return np.empty(0, np.int64), np.empty(0, np.int64)
         excerpts = Excerpts(papers.take(rows), self._authors[rows] << PLACE_SHIFT | papers.bounds[rows])
         holders = max(FEWEST_AUTHORS, self._count // 2 + 1)
-        found = find_repeats(lambda: [excerpts], len(papers.values), _WINDOW, holders)
+        found = find_repeats(lambda: [excerpts], len(papers.values), WINDOW, holders)
         lengths = found.stops - found.starts
         return spread(found.starts & POSITION, lengths), spread(found.origins & POSITION, lengths)
 
@@ -86,7 +86,7 @@ class SharedText:
             lines[start:stop] = first_token + line_starts(int(owners[start])).searchsorted(
                 firsts[start:stop] - first_token, "right"
             )
-        begins = run_starts(owners) | (np.diff(firsts, prepend=0) > _BLANK + _WINDOW)
+        begins = run_starts(owners) | (np.diff(firsts, prepend=0) > _BLANK + WINDOW)
         bounds = np.append(np.flatnonzero(run_starts(lines) | begins), len(firsts))
         counts = np.array([np.median(holders[start:stop]) for start, stop in pairwise(bounds)])
         begins[bounds[1:-1]] |= np.abs(np.diff(counts)) > self._count // 20
@@ -95,19 +95,19 @@ class SharedText:
     def _block(self, firsts: I64, holders: I64) -> Block:
         paper = int(self._papers.bounds.searchsorted(firsts[0], "right")) - 1
         start = int(self._papers.bounds[paper])
-        return Block(paper, int(firsts[0]) - start, int(firsts[-1]) + _WINDOW - start, int(np.median(holders)), True)
+        return Block(paper, int(firsts[0]) - start, int(firsts[-1]) + WINDOW - start, int(np.median(holders)), True)
 
     def _judged(self, blocks: list[Block]) -> list[Block]:
         """In a small class a ring can be the majority. Then it has to look like an assignment too."""
         if not blocks:
             return []
         windows, bounds = self._windows, self._papers.bounds
-        own = np.diff(bounds_of(~self.tokens_of([True] * len(blocks)))[bounds])
-        if 2 * (own[distinct(windows.papers)] < _WINDOW).sum() > len(distinct(windows.papers)):  # copies of one paper
+        own = np.diff(bounds) - np.diff(_tokens_of(windows.positions).searchsorted(bounds))
+        if 2 * (own[distinct(windows.papers)] < WINDOW).sum() > len(distinct(windows.papers)):  # copies of one paper
             return [replace(block, is_template=False) for block in blocks]
         opens = self._mostly(windows.positions - bounds[windows.papers] <= 2 * _BLANK)
         closes = self._mostly(bounds[windows.papers + 1] - windows.positions <= _BLANK)
-        is_near = np.diff(windows.positions, prepend=-_BLANK - _WINDOW - 1) <= _BLANK + _WINDOW
+        is_near = np.diff(windows.positions, prepend=-_BLANK - WINDOW - 1) <= _BLANK + WINDOW
         follows_another = self._mostly(is_near & run_starts(windows.blocks) & ~run_starts(windows.papers))
         holders = len(distinct(self._authors[windows.papers]))
         is_a_class_with_one = self._count > FEWEST_AUTHORS and holders >= _NEARLY_ALL * self._count
@@ -137,7 +137,12 @@ class SharedText:
 def _in_long_stretches(windows: Windows) -> Windows:
     """Without the phrases that most authors happen to use in their own text."""
     steps = np.diff(windows.positions, prepend=0)
-    begins = run_starts(windows.papers) | (steps > _BLANK + _WINDOW)
+    begins = run_starts(windows.papers) | (steps > _BLANK + WINDOW)
     stretches = np.cumsum(begins) - 1
-    covered = np.bincount(stretches, np.where(begins, _WINDOW, np.minimum(steps, _WINDOW)))
-    return windows.take(covered[stretches] >= _SHORTEST)
+    covered = np.bincount(stretches, np.where(begins, WINDOW, np.minimum(steps, WINDOW)))
+    return windows.take(covered[stretches] >= SHORTEST)
+
+
+def _tokens_of(windows: I64) -> I64:
+    """From the rising positions of their first tokens."""
+    return spread(windows, np.minimum(np.diff(windows, append=windows[-1] + WINDOW), WINDOW))

@@ -35,8 +35,8 @@ _COVER_CHARACTERS, _COVER_LINE = 2500, 200
 
 _DECLARES = re.compile(
     r"郑重(?:声明|承诺)|本人(?:声明|承诺|保证|授权)|完全了解.{0,30}?(?:规定|办法)|"
-    r"\bI,?[^.\n]{0,40}? (?:hereby |solemnly |do )*(?:declare|certify|confirm|grant|authori[sz]e)\b|This is to certify|"
-    r"In presenting this",
+    r"I(?<!\wI),?[^.\n]{0,40}? (?:hereby |solemnly |do )*(?:declare|certify|confirm|grant|authori[sz]e)\b|"
+    r"This is to certify|In presenting this",
     re.DOTALL,
 )
 _DECLARATION_WORD = re.compile(
@@ -117,23 +117,19 @@ def _cover(text: str, lines: list[re.Match[str]], declarations: list[Span]) -> l
     for line in lines:
         if any(start < line.end() and line.start() < stop for start, stop in declarations):
             continue
-        field, word, size = (
-            _FORM_FIELD.search(line[0]),
-            _COVER_WORD.search(line[0].rstrip()),
-            size + len(line[0].strip()),
-        )
-        is_a_sentence = _SENTENCE.search(line[0][:_COVER_LINE]) and not re.search("fulfil|degree of", line[0], re.I)
-        if (
-            size > _COVER_CHARACTERS
-            or len(line[0].strip()) > _COVER_LINE
-            or is_a_sentence
-            or _OPENING.match(line[0])
-            or _CONTENTS.fullmatch(line[0])
-        ):
+        size += len(line[0].strip())
+        if size > _COVER_CHARACTERS or _ends_a_cover(line[0].strip()):
             break
+        field, word = _FORM_FIELD.search(line[0]), _COVER_WORD.search(line[0].rstrip())
         if (field or word) and not _is_prose(text[end : line.end()] if not declarations else line[0]):
             end, fields, words = line.end(), fields + bool(field), words + bool(word)
     return [(0, end)] if fields and fields + words > 1 else []
+
+
+def _ends_a_cover(line: str) -> bool:
+    if len(line) > _COVER_LINE or _OPENING.match(line) or _CONTENTS.fullmatch(line):
+        return True
+    return bool(_SENTENCE.search(line)) and not re.search("fulfil|degree of", line, re.I)
 
 
 def _declarations(text: str) -> Iterator[Span]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from simindex.errors import OptionError
 from simindex.jobs.papers import Paper
+from simindex.match.template_remnants import Remnants
 from simindex.match.templates import Block, SharedText
 from simindex.native.kernel import I64, Mask
 from simindex.native.ragged import Ragged, bounds_of, run_bounds, string_array
@@ -30,18 +31,32 @@ class ClassText:
         self._placed = functools.lru_cache(8)(lambda row: place_tokens(papers[int(self._order[row])].text))
         self._rows = np.argsort(self._order)
         self._tokens = _tokens_of([papers[number].text for number in self._order])
-        shared = SharedText(self._tokens, author_numbers[self._order], self._line_starts)
-        self._in_blocks = Ragged(shared.tokens_of([True] * len(shared.blocks)), self._tokens.bounds)
-        counted = _chosen(counted_blocks, len(shared.blocks))
-        self.blocks = tuple(
-            self._shown(number, block, number in counted) for number, block in enumerate(shared.blocks, 1)
-        )
-        self._template = shared.tokens_of([block.is_template for block in self.blocks])
+        found = self._blocks(author_numbers[self._order])
+        counted = _chosen(counted_blocks, len(found))
+        self._in_blocks = Ragged(self._tokens_at([positions for _, positions in found]), self._tokens.bounds)
+        self.blocks = tuple(self._shown(number, block, number in counted) for number, (block, _) in enumerate(found, 1))
+        self._template = self._tokens_at([found[each.number - 1][1] for each in self.blocks if each.is_template])
         own = Ragged(self._tokens.values[~self._template], bounds_of(~self._template)[self._tokens.bounds])
         self.own = own.take(self._rows)
 
     def template_in(self, paper: int) -> Mask:
         return Ragged(self._template, self._tokens.bounds)[self._rows[paper]]
+
+    def _blocks(self, authors: I64) -> list[tuple[Block, I64]]:
+        """Each with the positions of its tokens among all papers'."""
+        found = list(SharedText(self._tokens, authors, self._line_starts))
+        template = self._tokens_at([positions for block, positions in found if block.is_template])
+        if template.any():
+            is_shared = self._tokens_at([positions for _, positions in found])
+            remnants = Remnants(self._tokens, authors, template, self._line_starts)
+            found += [(block, positions) for block, positions in remnants if not is_shared[positions].all()]
+        return found
+
+    def _tokens_at(self, positions: Sequence[I64]) -> Mask:
+        chosen = np.zeros(len(self._tokens.values), np.bool_)
+        for each in positions:
+            chosen[each] = True
+        return chosen
 
     def _line_starts(self, row: int) -> I64:
         placed = self._placed(row)

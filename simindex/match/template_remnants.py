@@ -1,0 +1,77 @@
+"""The parts of a template that most authors deleted. Unlike a ring's answer, they stand where others have nothing."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from simindex.match.templates import FEWEST_AUTHORS, SHORTEST, WINDOW, Block
+from simindex.native.kernel import I64, Mask
+from simindex.native.ragged import Ragged, distinct, run_starts, spread
+
+
+class Remnants:
+    """Iterate over it for each such block, with the positions of its tokens among all papers'."""
+
+    def __init__(self, papers: Ragged, authors: I64, template: Mask, line_starts: Callable[[int], I64]) -> None:
+        self._papers, self._authors, self._template = papers, authors, template
+        self._begins_line = np.zeros(len(template) + 1, np.bool_)
+        self._begins_line[papers.bounds] = True
+        for paper, first in enumerate(papers.bounds[:-1].tolist()):
+            self._begins_line[first + line_starts(paper)] = True
+        self._lines = list(self._lines_of_a_third())
+        self._is_own = ~template
+        for starts, length in self._lines:
+            self._is_own[spread(starts, np.full(len(starts), length))] = False
+
+    def __iter__(self) -> Iterator[tuple[Block, I64]]:
+        for starts, length in self._lines:
+            holders, paper = distinct(self._authors[self._papers_at(starts)]), int(self._papers_at(starts)[0])
+            places = self._same_places(int(starts[0]), paper)
+            places = places[~np.isin(self._authors[self._papers_at(places)], holders)]
+            is_empty = self._template_goes_on if self._begins_line[starts[0]] else self._line_ends
+            if 2 * sum(map(is_empty, places.tolist())) > len(places):
+                start = int(starts[0] - self._papers.bounds[paper])
+                yield (
+                    Block(paper, start, start + length, len(holders), True),
+                    spread(starts, np.full(len(starts), length)),
+                )
+
+    def _lines_of_a_third(self) -> Iterator[tuple[I64, int]]:
+        """What is left of a line beside the template, if a third of the authors have it: its places, and its length."""
+        cuts = np.flatnonzero(self._begins_line | np.append(run_starts(self._template), True)).tolist()
+        places = defaultdict(list)
+        for start, stop in pairwise(cuts):
+            if stop - start >= SHORTEST and not self._template[start]:
+                places[hash(self._papers.values[start:stop].tobytes()), stop - start].append(start)
+        fewest = max(FEWEST_AUTHORS, len(distinct(self._authors)) / 3)
+        for (_, length), starts in places.items():
+            if len(starts) >= fewest and len(distinct(self._authors[self._papers_at(np.array(starts))])) >= fewest:
+                yield np.array(starts), length
+
+    def _same_places(self, start: int, paper: int) -> I64:
+        """In every paper: after the words of the template that this line follows, or else at the beginning."""
+        first = int(self._papers.bounds[paper])
+        before = np.flatnonzero(self._template[first:start])
+        end = first + int(before[-1]) + 1 if len(before) else first
+        if self._is_own[end:start].sum() >= WINDOW:
+            return np.empty(0, np.int64)
+        if end == first:
+            return self._papers.bounds[:-1]
+        tokens = self._papers.values
+        ends = np.flatnonzero((tokens == tokens[end - 1]) & self._template) + 1
+        for back in range(2, WINDOW + 1):
+            ends = ends[tokens[ends - back] == tokens[end - back]]
+        return ends[~np.isin(ends, self._papers.bounds)]
+
+    def _line_ends(self, place: int) -> bool:
+        return bool(self._begins_line[place : place + WINDOW].any())
+
+    def _template_goes_on(self, place: int) -> bool:
+        stop = self._papers.bounds[self._papers.bounds.searchsorted(place, "right")]
+        ahead = np.flatnonzero(self._template[place:stop])
+        return bool(len(ahead)) and bool(self._is_own[place : place + ahead[0]].sum() < WINDOW)
+
+    def _papers_at(self, positions: I64) -> I64:
+        return self._papers.bounds.searchsorted(positions, "right") - 1
