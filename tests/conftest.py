@@ -2,11 +2,14 @@ import itertools
 import json
 import os
 import shlex
+import shutil
+from pathlib import Path
 
 import pytest
 import storage
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 from texts import write
 
 import simindex
@@ -83,3 +86,25 @@ def index_of(tmp_path):
 def small_shards(monkeypatch):
     monkeypatch.setattr("simindex.jobs.build.shards._LEAST_SHARD_BYTES", 2000)
     monkeypatch.setattr("simindex.jobs.build.shards.SEGMENT_BYTES", 8000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not program:
+        pytest.skip("no Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a report offline. It must ask for nothing, and raise no error or dialog."""
+    context, trouble = browser.new_context(offline=True), []
+    page = context.new_page()
+    page.on("request", lambda request: request.is_navigation_request() or trouble.append(request.url))
+    for event in ("pageerror", "dialog", "console"):
+        page.on(event, lambda what: trouble.append(what))
+    yield lambda path: page.goto(Path(path).resolve().as_uri()) and page
+    context.close()
+    assert trouble == []

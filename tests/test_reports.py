@@ -1,42 +1,19 @@
 import csv
 import json
 import os
-import shutil
 import textwrap
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
 from documents import PDF_SCAN, pdf_lines, pdf_of
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from texts import BREAD, BRIDGE, LIGHTHOUSE, TEA, prose, variant
 
 import simindex
 from simindex.output.terminal import table
 
 SCRIPT = "</script><img src=x onerror=alert(1)><script>alert(2)</script>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not program:
-        pytest.skip("no Chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a report offline. It must ask for nothing, and raise no error or dialog."""
-    context, trouble = browser.new_context(offline=True), []
-    page = context.new_page()
-    page.on("request", lambda request: request.is_navigation_request() or trouble.append(request.url))
-    for event in ("pageerror", "dialog", "console"):
-        page.on(event, lambda what: trouble.append(what))
-    yield lambda path: page.goto(Path(path).resolve().as_uri()) and page
-    context.close()
-    assert trouble == []
 
 
 def test_every_report_has_the_same_rows(run, corpus):

@@ -112,13 +112,17 @@ def _items(
         if isinstance(path, Path) and is_pipe(path):
             yield from _piped(path, name, settings)
             continue
-        for found in walk(path, name, settings.include, settings.exclude):
+        for found in sorted(walk(path, name, settings.include, settings.exclude), key=_id_of):
             if isinstance(found, Skip):
                 yield found
             elif (identity := identity_of(found.content.path)) not in seen:  # named twice, it would copy itself
                 seen.add(identity)
                 files[found.id] = found
                 yield from FileReading(found, settings)
+
+
+def _id_of(found: SourceFile | Skip) -> str:
+    return found.file if isinstance(found, Skip) else found.id
 
 
 def _piped(path: Path, id: str, settings: ReadSettings) -> Iterator[Document | Deferred | Skip]:

@@ -27,16 +27,17 @@ class Remnants:
 
     def __iter__(self) -> Iterator[tuple[Block, I64]]:
         for starts, length in self._lines:
-            holders, paper = distinct(self._authors[self._papers_at(starts)]), int(self._papers_at(starts)[0])
-            places = self._same_places(int(starts[0]), paper)
-            places = places[~np.isin(self._authors[self._papers_at(places)], holders)]
-            is_empty = self._template_goes_on if self._begins_line[starts[0]] else self._line_ends
-            if 2 * sum(map(is_empty, places.tolist())) > len(places):
-                start = int(starts[0] - self._papers.bounds[paper])
-                yield (
-                    Block(paper, start, start + length, len(holders), True),
-                    spread(starts, np.full(len(starts), length)),
-                )
+            holders = distinct(self._authors[self._papers_at(starts)])
+            if self._others_have_nothing(int(starts[0]), length, holders):
+                yield Block(len(holders), True), spread(starts, np.full(len(starts), length))
+
+    def _others_have_nothing(self, start: int, length: int, holders: I64) -> bool:
+        places = self._same_places(start)
+        places = places[~np.isin(self._authors[self._papers_at(places)], holders)]
+        if not self._begins_line[start]:
+            return 2 * sum(map(self._line_ends, places.tolist())) > len(places)
+        is_between = self._template_goes_on(start + length - 1)  # else it may answer the question before it
+        return is_between and 2 * sum(map(self._template_goes_on, places.tolist())) > len(places)
 
     def _lines_of_a_third(self) -> Iterator[tuple[I64, int]]:
         """What is left of a line beside the template, if a third of the authors have it: its places, and its length."""
@@ -50,9 +51,9 @@ class Remnants:
             if len(starts) >= fewest and len(distinct(self._authors[self._papers_at(np.array(starts))])) >= fewest:
                 yield np.array(starts), length
 
-    def _same_places(self, start: int, paper: int) -> I64:
+    def _same_places(self, start: int) -> I64:
         """In every paper: after the words of the template that this line follows, or else at the beginning."""
-        first = int(self._papers.bounds[paper])
+        first = int(self._papers.bounds[self._papers_at(np.array(start))])
         before = np.flatnonzero(self._template[first:start])
         end = first + int(before[-1]) + 1 if len(before) else first
         if self._is_own[end:start].sum() >= WINDOW:

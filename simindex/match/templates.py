@@ -15,6 +15,7 @@ FEWEST_AUTHORS = 3
 
 WINDOW = 5  # tokens; few, since a form has blanks between its words
 _BLANK = 12  # tokens between two stretches of one block
+_APART = _BLANK + WINDOW  # the same between the starts of their windows
 SHORTEST = 13
 _NEARLY_ALL = 0.8
 _LARGEST_RING = 11
@@ -22,11 +23,8 @@ _LARGEST_RING = 11
 
 @dataclass(frozen=True)
 class Block:
-    """Its tokens where it stands first, and how many authors have it."""
+    """How many authors have it."""
 
-    paper: int
-    start: int
-    stop: int
     authors: int
     is_template: bool
 
@@ -57,7 +55,7 @@ class SharedText:
         self._numbers = distinct(self._windows.blocks)
         bounds = np.append(np.flatnonzero(begins), len(begins))
         ranges = [slice(bounds[number], bounds[number + 1]) for number in self._numbers]
-        self.blocks = self._judged([self._block(firsts[each], holders[each]) for each in ranges])
+        self.blocks = self._judged([Block(int(np.median(holders[each])), True) for each in ranges])
 
     def __iter__(self) -> Iterator[tuple[Block, I64]]:
         """Each block, with the positions of its tokens among all papers'."""
@@ -86,16 +84,11 @@ class SharedText:
             lines[start:stop] = first_token + line_starts(int(owners[start])).searchsorted(
                 firsts[start:stop] - first_token, "right"
             )
-        begins = run_starts(owners) | (np.diff(firsts, prepend=0) > _BLANK + WINDOW)
+        begins = run_starts(owners) | (np.diff(firsts, prepend=0) > _APART)
         bounds = np.append(np.flatnonzero(run_starts(lines) | begins), len(firsts))
         counts = np.array([np.median(holders[start:stop]) for start, stop in pairwise(bounds)])
         begins[bounds[1:-1]] |= np.abs(np.diff(counts)) > self._count // 20
         return begins
-
-    def _block(self, firsts: I64, holders: I64) -> Block:
-        paper = int(self._papers.bounds.searchsorted(firsts[0], "right")) - 1
-        start = int(self._papers.bounds[paper])
-        return Block(paper, int(firsts[0]) - start, int(firsts[-1]) + WINDOW - start, int(np.median(holders)), True)
 
     def _judged(self, blocks: list[Block]) -> list[Block]:
         """In a small class a ring can be the majority. Then it has to look like an assignment too."""
@@ -107,7 +100,7 @@ class SharedText:
             return [replace(block, is_template=False) for block in blocks]
         opens = self._mostly(windows.positions - bounds[windows.papers] <= 2 * _BLANK)
         closes = self._mostly(bounds[windows.papers + 1] - windows.positions <= _BLANK)
-        is_near = np.diff(windows.positions, prepend=-_BLANK - WINDOW - 1) <= _BLANK + WINDOW
+        is_near = np.diff(windows.positions, prepend=-_APART - 1) <= _APART
         follows_another = self._mostly(is_near & run_starts(windows.blocks) & ~run_starts(windows.papers))
         holders = len(distinct(self._authors[windows.papers]))
         is_a_class_with_one = self._count > FEWEST_AUTHORS and holders >= _NEARLY_ALL * self._count
@@ -120,9 +113,25 @@ class SharedText:
                 or block.authors >= max(_NEARLY_ALL * self._count, FEWEST_AUTHORS + 1)
             ):
                 return True
-            return has_one and bool(follows_another[at] or not closes[at])
+            is_placed_like_one = has_one and bool(follows_another[at] or not closes[at])
+            return is_placed_like_one and not self._stands_for_an_answer(int(self._numbers[at]))
 
         return [replace(block, is_template=is_template(at, block)) for at, block in enumerate(blocks)]
+
+    def _stands_for_an_answer(self, block: int) -> bool:
+        """Whether it is all that its holders put under a question which the others answer in their own words."""
+        windows = self._windows
+        lasts = run_bounds(windows.papers << 32 | windows.blocks)[1:] - 1
+        papers, blocks = windows.papers[lasts], windows.blocks[lasts]
+        next_shared = np.append(windows.positions, len(self._papers.values))[lasts + 1]
+        own_text_follows = np.minimum(next_shared, self._papers.bounds[papers + 1]) - windows.positions[lasts] > _APART
+        held = np.flatnonzero((blocks == block) & ~run_starts(papers))
+        held = held[~own_text_follows[held - 1] & ~own_text_follows[held]]
+        holders = distinct(papers[blocks == block])
+        if 2 * len(held) <= len(holders):
+            return False
+        elsewhere = (blocks == np.bincount(blocks[held - 1]).argmax()) & ~np.isin(papers, holders)
+        return bool(2 * own_text_follows[elsewhere].sum() > elsewhere.sum())
 
     def _mostly(self, holds: Mask) -> Mask:
         """For each block, whether that holds for some window of it in most of the papers that have it."""
@@ -137,7 +146,7 @@ class SharedText:
 def _in_long_stretches(windows: Windows) -> Windows:
     """Without the phrases that most authors happen to use in their own text."""
     steps = np.diff(windows.positions, prepend=0)
-    begins = run_starts(windows.papers) | (steps > _BLANK + WINDOW)
+    begins = run_starts(windows.papers) | (steps > _APART)
     stretches = np.cumsum(begins) - 1
     covered = np.bincount(stretches, np.where(begins, WINDOW, np.minimum(steps, WINDOW)))
     return windows.take(covered[stretches] >= SHORTEST)

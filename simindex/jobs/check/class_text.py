@@ -33,8 +33,7 @@ class ClassText:
         self._tokens = _tokens_of([papers[number].text for number in self._order])
         found = self._blocks(author_numbers[self._order])
         counted = _chosen(counted_blocks, len(found))
-        self._in_blocks = Ragged(self._tokens_at([positions for _, positions in found]), self._tokens.bounds)
-        self.blocks = tuple(self._shown(number, block, number in counted) for number, (block, _) in enumerate(found, 1))
+        self.blocks = tuple(self._shown(number, *each, number in counted) for number, each in enumerate(found, 1))
         self._template = self._tokens_at([found[each.number - 1][1] for each in self.blocks if each.is_template])
         own = Ragged(self._tokens.values[~self._template], bounds_of(~self._template)[self._tokens.bounds])
         self.own = own.take(self._rows)
@@ -62,15 +61,17 @@ class ClassText:
         placed = self._placed(row)
         return placed.starts.searchsorted([found.start() for found in re.finditer("\n", placed.text)])
 
-    def _shown(self, number: int, block: Block, is_counted: bool) -> SharedBlock:
-        """With a blank for what one paper has filled in, such as its author's name."""
-        placed, is_shared = self._placed(block.paper), self._in_blocks[block.paper][block.start : block.stop]
-        runs = pairwise((run_bounds(is_shared) + block.start).tolist())
-        text = "".join(
-            placed.text[placed.starts[start] : placed.ends[stop - 1]] if is_shared[start - block.start] else _BLANK
-            for start, stop in runs
+    def _shown(self, number: int, block: Block, positions: I64, is_counted: bool) -> SharedBlock:
+        """As a typical paper has it, with a blank for what that has filled in, such as its author's name."""
+        by_paper = Ragged(positions, positions.searchsorted(self._tokens.bounds))
+        holders = np.flatnonzero(by_paper.lengths)
+        row = int(holders[np.argsort(by_paper.lengths[holders], kind="stable")[len(holders) // 2]])
+        placed, tokens = self._placed(row), by_paper[row] - self._tokens.bounds[row]
+        runs = pairwise(run_bounds(tokens - np.arange(len(tokens))).tolist())
+        pieces = (placed.text[placed.starts[tokens[start]] : placed.ends[tokens[stop - 1]]] for start, stop in runs)
+        return SharedBlock(
+            number, _BLANK.join(pieces), len(tokens), block.authors, block.is_template and not is_counted
         )
-        return SharedBlock(number, text, int(is_shared.sum()), block.authors, block.is_template and not is_counted)
 
 
 def _tokens_of(texts: Sequence[str]) -> Ragged:

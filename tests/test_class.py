@@ -1,0 +1,165 @@
+"""A class: its authors, its template, and what of a paper is its body."""
+
+import csv
+from pathlib import Path
+
+import pytest
+from documents import docx_of, paragraph
+from texts import BREAD, BRIDGE, HAN, TEA, draw, prose
+
+import simindex
+
+QUESTIONS = [prose(f"question {at}", 60) for at in range(3)]
+
+
+def paper(name, copied=(), asked=QUESTIONS):
+    """Three answers of 100 words, each under its question. Those in `copied` are the same for all."""
+    answers = [prose(f"answer {at} {'' if at in copied else name}", 100) for at in range(3)]
+    return "\n\n".join(part for each in zip(asked, answers, strict=True) for part in each if part)
+
+
+def chinese(seed, count):
+    return "".join(draw(seed, count, HAN)) + "。"
+
+
+def shares(batch):
+    return {each.author: round(each.copied, 2) for each in batch.authors if each.papers}
+
+
+def reasons(result):
+    return {part.reason for part in result.left_out}
+
+
+def test_the_template_leaves_both_sides_of_the_share(corpus):
+    papers = {f"s{at}/paper.txt": paper(at, [1] if at < 2 else []) for at in range(8)}
+    papers["s7/paper.txt"] = paper(7, asked=[QUESTIONS[0], "", QUESTIONS[2][:200]])
+    batch = simindex.check(corpus(papers), author="folder")
+    assert shares(batch) == {f"s{at}": 0.33 if at < 2 else 0 for at in range(8)}
+    assert (batch[0].tokens, batch[0].template, batch[0].raw) == (300, 180 / 480, pytest.approx(280 / 480))
+    assert " ".join(block.text for block in batch.blocks) == " ".join(QUESTIONS)
+    assert [(pair.author, pair.other, pair.tokens) for pair in batch.pairs] == [("s0", "s1", 100)]
+
+
+def test_a_block_can_be_counted_after_all(run, corpus):
+    corpus({f"s{at}.txt": paper(at) for at in range(5)})
+    assert {row["copied"] for row in run("check corpus --format jsonl").rows} == {0}
+    assert {row["copied"] for row in run("check corpus --count-block 2 --format jsonl").rows} == {60 / 360}
+    assert "are 3" in run("check corpus --count-block 4", 2).stderr
+
+
+def test_a_part_of_the_template_that_most_deleted_is_no_ring(corpus):
+    hint = prose("hint", 40)
+    asked = [f"{QUESTIONS[0]}\n{hint}\n{QUESTIONS[1]}", f"{QUESTIONS[0]}\n{QUESTIONS[1]}"]
+    papers = {f"s{at}.txt": f"{asked[at >= 4]}\n{prose(at, 200)}" for at in range(10)}
+    assert set(shares(simindex.check(corpus(papers))).values()) == {0}
+
+
+@pytest.mark.parametrize("answer", range(3))
+@pytest.mark.parametrize(("size", "ring"), [(8, 3), (8, 6), (30, 11)])
+def test_a_ring_is_a_group_and_never_the_template(corpus, size, ring, answer):
+    batch = simindex.check(
+        corpus({f"s{at:02}/a.txt": paper(at, [answer] * (at < ring)) for at in range(size)}), author="folder"
+    )
+    assert shares(batch) == pytest.approx({f"s{at:02}": (at < ring) / 3 for at in range(size)}, abs=0.02)
+    assert [group.authors for group in batch.groups] == [tuple(f"s{at:02}" for at in range(ring))]
+    assert not any(result.boilerplate for result in batch)
+
+
+@pytest.mark.parametrize(("opens", "copied"), [(True, 0), (False, 0.5)])
+def test_in_a_class_of_three_only_what_opens_the_papers_is_a_template(corpus, opens, copied):
+    parts = [(prose("shared", 100), prose(at, 100)) for at in range(3)]
+    papers = {f"s{at}.txt": "\n".join(each if opens else each[::-1]) for at, each in enumerate(parts)}
+    assert set(shares(simindex.check(corpus(papers))).values()) == {copied}
+
+
+def test_nobody_copies_from_their_own_files(run, corpus):
+    final = f"{prose('a', 200)} {prose('b', 100)}"
+    corpus(
+        {"1001/final.txt": final, "1001/draft.txt": final[:-50], "1002/final.txt": f"{prose('b', 100)} {TEA}"}, "new"
+    )
+    corpus({"term paper 1001.txt": prose("a", 200)}, "old")
+    run("build old")
+    row = run(r"check new --author '\d{4}' --format jsonl").rows[1]
+    assert (row["query"], row["author"], row["copied"]) == ("new/1001/final.txt", "1001", pytest.approx(1 / 3))
+    assert row["raw"] == 1 and [source["id"] for source in row["sources"]] == ["new/1002/final.txt"]
+    assert "--author folder" in run("check new").output
+
+
+def test_one_work_in_two_formats_is_one_work(corpus):
+    folder = corpus({"thesis.txt": BREAD, "thesis.docx": docx_of(paragraph(BREAD)), "other.txt": TEA})
+    assert [result.copied for result in simindex.check(folder)] == [0, 0, 0]
+
+
+def test_padding_counts_once(index_of):
+    row = f"| {prose('row', 14)} |\n"
+    result = index_of([row * 300]).check(f"{prose(1, 500)}\n{row * 300}")
+    assert result.copied < 0.06 and result.raw > 0.85 and reasons(result) == {"repeated"}
+
+
+def test_the_shortest_exact_match_can_be_set(index_of):
+    original = draw(1, 300)
+    index, text = index_of([" ".join(original)]), " ".join([prose(2), *original[100:108], prose(3)])
+    assert index.check(text).copied == 0 and index.check(text, min_run=8).copied == 8 / 408
+
+
+COVER = (
+    "东湖大学\n本科毕业论文\n题目：{0}\n学院：土木工程学院\n专业：桥梁工程\n学生姓名：{1}\n学号：{2}\n指导教师：某某\n"
+)
+DECLARATION = (
+    "原创性声明\n本人郑重声明：所呈交的论文是本人在导师指导下独立进行研究所取得的成果。除文中已经注明引用的内容外，"
+    "本论文不包含任何其他个人或集体已经发表或撰写过的作品成果。本声明的法律结果由本人承担。\n"
+)
+CHAPTERS = ["绪论", "文献综述", "研究方法", "结论与展望"]
+CONTENTS = "目录\n" + "".join(f"第{at}章 {title} ........ {7 * at}\n" for at, title in enumerate(CHAPTERS, 1))
+REFERENCES = """参考文献
+[1] 石拱桥的受力与养护[J]. 桥梁学报, 2019, 12(3): 45-52.
+[2] 山区茶叶加工技术[M]. 北京: 农业出版社, 2008.
+"""
+
+
+def thesis(name, number, body):
+    return f"{COVER.format(chinese(name, 8), name, number)}{DECLARATION}{CONTENTS}第一章 绪论\n{body}\n{REFERENCES}"
+
+
+def test_the_frame_of_a_thesis_does_not_count(index_of):
+    result = index_of([thesis("甲", 1001, TEA)]).check(thesis("乙", 1002, chinese(2, 900)))
+    assert result.copied == 0 and result.raw > 0.15
+    assert reasons(result) == {"cover", "declaration", "contents", "references"}
+
+
+@pytest.mark.parametrize("heading", ["参考文献", "目录", "原创性声明", "致谢", "References"])
+def test_a_heading_alone_hides_no_chapter(index_of, heading):
+    index, text = index_of([BRIDGE + TEA]), f"{chinese(1, 900)}\n{{}}\n{BRIDGE}{TEA}"
+    assert index.check(text.format(heading)).copied == pytest.approx(index.check(text.format("")).copied, abs=0.01)
+
+
+def test_common_words_of_another_script_make_no_passage(index_of):
+    def abstract(seed):
+        words = draw(seed, 400)
+        return " ".join(f"{word} {('of the', 'and', 'in the')[at % 3]}" for at, word in enumerate(words[:60]))
+
+    assert not index_of([chinese(1, 9000) + abstract(1)]).check(chinese(2, 9000) + abstract(2)).sources
+
+
+def test_the_sheet_has_a_row_for_each_author_and_unread_files_take_a_line_a_kind(run, corpus):
+    pictures = {f"c/{at}.png": b"\x89PNG\r\n\x1a\n" + bytes(99) for at in range(40)}
+    corpus({"a/1.txt": f"{BREAD} {prose(1)}", "a/2.txt": TEA, "=b/1.txt": BREAD} | pictures)
+    shown = run("check corpus --author folder --sheet grades.csv").output
+    assert shown.count(".png") <= 3 and "40" in shown
+    with Path("grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = {row["author"]: row for row in csv.DictReader(file)}
+    assert [(name, row["papers"], row["unread"]) for name, row in rows.items()] == [
+        ("'=b", "1", "0"),
+        ("a", "2", "0"),
+        ("c", "0", "40"),
+    ]
+    assert float(rows["'=b"]["copied"]) == 1 and rows["a"]["closest"] == "'=b"
+
+
+def test_the_terminal_speaks_chinese(run, corpus):
+    corpus({f"{name}/论文.txt": thesis(name, 1, chinese(name, 500) + TEA * (name < "乙")) for name in "甲乙丙丁"}, "班")
+    corpus({"戊/空.txt": ""}, "班")
+    shown = run("check 班 --author folder --lang zh").output
+    for name in (".txt", "--count-block", "--report"):
+        shown = shown.replace(name, "")
+    assert "丙" in shown and not any(letter.islower() for letter in shown)
