@@ -75,12 +75,17 @@ PDF_SCAN = "q 600 0 0 780 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q"
 
 
 _UNMAPPED = "/Encoding<</Differences[33 " + "".join(f"/g{code}" for code in range(33, 127)) + "]>>"
+_GRADIENT = (
+    "<</PatternType 2/Shading<</ShadingType 2/ColorSpace/DeviceRGB/Coords[0 0 612 0]"
+    "/Function<</FunctionType 2/Domain[0 1]/N 1/C0[0 0 0.4]/C1[0.4 0 0]>>>>>>"
+)
 
 
 def pdf_of(*pages, password=False, rotate=0):
-    """The font G does not say which characters it draws, and the state T is translucent."""
+    """The font G does not say which characters it draws, T and U are 20% and 87% opaque, P is a dark gradient."""
     helvetica = "/Type/Font/Subtype/Type1/BaseFont/Helvetica"
-    font = f"<</Font<</F<<{helvetica}>>/G<<{helvetica}{_UNMAPPED}>>>>/ExtGState<</T<</ca 0.2>>>>>>/Rotate {rotate}"
+    paints = f"/ExtGState<</T<</ca 0.2>>/U<</ca 0.87>>>>/Pattern<</P{_GRADIENT}>>"
+    font = f"<</Font<</F<<{helvetica}>>/G<<{helvetica}{_UNMAPPED}>>>>{paints}>>/Rotate {rotate}"
     kids = " ".join(f"{3 + 2 * at} 0 R" for at in range(len(pages)))
     objects = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Count {len(pages)}/Kids[{kids}]>>"]
     for content in pages:

@@ -2,6 +2,7 @@
 
 import io
 import textwrap
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -33,10 +34,10 @@ def styles(*each, defaults=""):
     return {"styles": f'<w:styles xmlns:w="urn:w">{defaults}{listed}</w:styles>'}
 
 
-def odt_of(body, text_properties=""):
-    spaces = 'xmlns:o="urn:o" xmlns:t="urn:t" xmlns:s="urn:s"'
+def odt_of(body, text_properties="", other_styles=""):
+    spaces = 'xmlns:o="urn:o" xmlns:t="urn:t" xmlns:s="urn:s" xmlns:svg="urn:xmlns:svg-compatible:1.0"'
     style = f'<s:style s:name="base"><s:text-properties {text_properties}/></s:style>'
-    style += '<s:style s:name="x" s:parent-style-name="base"/>'
+    style += '<s:style s:name="x" s:parent-style-name="base"/>' + other_styles
     return zip_of({"content.xml": f"<o:document {spaces}>{style}<o:body>{body}</o:body></o:document>"})
 
 
@@ -46,7 +47,14 @@ def text_at(text, left, bottom, size=9, before=""):
 
 WHITE, AUTOMATIC, VANISH = '<w:color w:val="FFFFFE"/>', '<w:color w:val="auto"/>', "<w:vanish/>"
 BODY = text_at(SEEN, 40, 700)
+BEHIND = '<w:p><w:anchor behindDoc="1"><w:extent cx="7000000" cy="4000000"/></w:anchor></w:p>'
+RUN_THROUGH = '<s:style s:name="g"><s:graphic-properties s:wrap="run-through"/></s:style>'
+RTF_WHITE = r"{\rtf1{\colortbl;\red255\green255\blue255;}"
+RTF_SHAPE = r"{\shp{\*\shpinst\shpwr3{\sp{\sn fillColor}{\sv 8388608}}}}"
 HIDDEN = {
+    "after-cover.docx": docx_of(f'{BEHIND}<w:p>{span(SEEN)}<w:br w:type="page"/>{span("secret words", WHITE)}</w:p>'),
+    "after-cover.rtf": rf"{RTF_WHITE}{RTF_SHAPE}{SEEN}\page{{\cf1 secret words}}}}",
+    "font.html": f"<html><p>{SEEN}<font color=ffffff> secret words</font></p>",
     **{
         f"{name}.docx": docx_of(f"<w:p>{span(SEEN)}{span(' secret words', how)}</w:p>")
         for name, how in {
@@ -80,6 +88,9 @@ HIDDEN = {
             "tiny": (40, 600, 1),
             "scaled": (400, 6000, 10, "0.1 0 0 0.1 0 0 cm"),
             "away": (700, 600),
+            "white-page": (40, 600, 9, "1 g 0 500 612 150 re f"),
+            "ruled": (40, 600, 9, "0 602 m 612 602 l S 1 g"),
+            "over-text": (40, 700, 9, "1 g"),
             "framed": (40, 600, 9, "30 590 200 30 re S 1 g"),
         }.items()
     },
@@ -98,6 +109,9 @@ HIDDEN = {
                 "display: none",
                 "color: white",
                 "font-size: 1px",
+                "font: 400 1px/2 serif",
+                "font-size: 0.1mm",
+                "color: white; background: rgba(0, 0, 0, .02)",
                 "opacity: 0",
                 "visibility: hidden",
                 "position: absolute; left: -9999px",
@@ -115,7 +129,37 @@ def test_hidden_text_is_left_out_and_counted(name):
 
 
 SHADED = '<w:shd w:val="clear" w:fill="000080"/>'
+GRADIENT = "/Pattern cs /P scn "
 LIGHT_ON_DARK = {
+    "cover.docx": docx_of(f"<w:p>{span(SEEN, WHITE)}</w:p>{BEHIND}"),
+    "template.docx": docx_of(f"<w:p>{span(SEEN, WHITE)}</w:p>", {"header": f'<w:hdr xmlns:w="urn:w">{BEHIND}</w:hdr>'}),
+    "landscape.docx": docx_of(
+        '<w:pgSz w:w="11906" w:h="16838"/><w:anchor><w:positionH><w:posOffset>8000000</w:posOffset></w:positionH>'
+        f'{paragraph(SEEN)}</w:anchor><w:pgSz w:w="16838" w:h="11906"/>'
+    ),
+    "cover.odt": odt_of(
+        f'<t:p><o:rect t:style-name="g"/></t:p><t:p t:style-name="x">{SEEN}</t:p>', 's:color="#ffffff"', RUN_THROUGH
+    ),
+    "page.odt": odt_of(
+        f'<t:p t:style-name="x">{SEEN}</t:p>',
+        's:color="#ffffff"',
+        '<s:page-layout-properties s:background-color="#000080"/>',
+    ),
+    "cover.rtf": rf"{RTF_WHITE}{RTF_SHAPE}\par\cf1 {SEEN}}}",
+    "page.rtf": rf"{RTF_WHITE}{{\*\background{{\sp{{\sn fillColor}}{{\sv 8388608}}}}}}\cf1 {SEEN}}}",
+    "deleted.rtf": rf"{{\rtf1 {SEEN}{{\deleted  an earlier wording}}}}",
+    "gradient.pdf": pdf_of(f"{GRADIENT} 30 690 400 30 re f " + text_at(SEEN, 40, 700, 9, "1 g")),
+    "gradient-letters.pdf": pdf_of(text_at(SEEN, 40, 700, 12, GRADIENT)),
+    "turned.pdf": pdf_of("0 g 30 690 400 30 re f " + text_at(SEEN, 40, 700, 9, "1 g"), rotate=90),
+    "translucent.pdf": pdf_of("0 0 0.5 rg 0 600 612 190 re f " + text_at(SEEN, 0, 700, 36, "/U gs 1 g 60 Tz")),
+    "grey-heading.pdf": pdf_of(text_at(SEEN, 0, 700, 40, "0.7 g 60 Tz")),
+    "tinted.html": f'<html><p style="color: black; background: rgba(0, 0, 0, .05)">{SEEN}</p>',
+    "attributes.html": f"<html><body bgcolor=000000 text=ffffff><p>{SEEN}</p>",
+    "phone.html": f'<html style="font-size: 100px"><p style="font-size: .14rem">{SEEN}</p>',
+    **{
+        f"dark-{at}.html": f'<html style="color: black"><body style="background: #000; color: {colour}"><p>{SEEN}</p>'
+        for at, colour in enumerate(["var(--fg)", "rgb(240 240 240)"])
+    },
     "cell.docx": docx_of(f"<w:tbl><w:tc><w:tcPr>{SHADED}</w:tcPr><w:p>{span(SEEN, WHITE)}</w:p></w:tc></w:tbl>"),
     "table.docx": docx_of(
         f'<w:tbl><w:tblPr><w:tblStyle w:val="a"/></w:tblPr><w:tc><w:p>{span(SEEN, WHITE)}</w:p></w:tc></w:tbl>',
@@ -170,6 +214,7 @@ FRAMES = {
     "roman": lambda page: text_at(["i", "ii", "iii", "iv", "v", "vi", "vii", "viii"][page], 300, 60),
     "slanted": lambda page: text_at("DRAFT COPY", 300, 0, 60, "0.7 0.7 -0.7 0.7 0 0 cm"),
     "translucent": lambda page: text_at("For review only", 200, 300, 14, "/T gs"),
+    "upright": lambda page: text_at("DRAFT", 100, 500, 60, "0.8 g") * (page == 2),
     "tiles": lambda page: "".join(
         text_at("Do not copy", 200 + 90 * at, 0, 12, "0.7 0.7 -0.7 0.7 0 0 cm") for at in range(4)
     ),
@@ -191,6 +236,46 @@ def test_a_heading_row_or_a_refrain_is_no_header(repeated):
     assert read("a.pdf", pdf_of(*(page_of_lines(each, 740) for each in pages)))[0] == " ".join(
         line for each in pages for line in each
     )
+
+
+def test_the_words_of_a_grey_header_stay_in_the_body():
+    pages = [[*lines_of(page), "the Harbour Report says so"] for page in range(4)]
+    header = text_at("Harbour Report", 72, 750, 9, "0.7 g")
+    assert read("a.pdf", pdf_of(*(header + page_of_lines(each) for each in pages)))[0] == " ".join(chain(*pages))
+
+
+@pytest.mark.parametrize(
+    ("titles", "size"),
+    [
+        ([f"Chapter {at}" for at in range(1, 6)], 9),
+        ([f"Question {at} [10 marks]" for at in range(3, 8)], 9),
+        (["Aims", "Method", "Method", "Results", "Results"], 20),
+    ],
+)
+def test_a_heading_at_the_top_of_each_page_stays(titles, size):
+    pages = [text_at(title, 72, 740, size) + page_of_lines(lines_of(at)) for at, title in enumerate(titles)]
+    expected = " ".join(line for at, title in enumerate(titles) for line in [title, *lines_of(at)])
+    assert read("a.pdf", pdf_of(*pages))[0] == expected
+
+
+def test_a_heading_row_that_is_set_apart_stays_once():
+    def row(cells, bottom):
+        return "".join(text_at(cell, 72 + 150 * at, bottom) for at, cell in enumerate(cells))
+
+    heading = ["Name", "Place of birth", "Trade"]
+    tables = [[draw(100 * page + at, 3) for at in range(30)] for page in range(4)]
+    pages = [row(heading, 740) + "".join(row(cells, 720 - 12 * at) for at, cells in enumerate(rows)) for rows in tables]
+    assert read("a.pdf", pdf_of(*pages))[0] == " ".join(chain(heading, *chain(*tables)))
+
+
+def test_years_are_no_line_numbers():
+    lines = [f"{year} {line}" for year, line in enumerate(lines_of(0), 2001)]
+    assert read("a.pdf", pdf_of(page_of_lines(lines)))[0] == " ".join(lines)
+
+
+def test_a_year_is_not_the_number_of_a_footnote():
+    marked = f"BT /F 9 Tf 72 714 Td (In m) Tj /F 6 Tf 3 Ts (2) Tj 0 Ts ET {page_of_lines(lines_of(0))}"
+    assert read("a.pdf", pdf_of(marked + text_at("2019 was dry.", 72, 100, 7)))[0].endswith(" 2019 was dry.")
 
 
 def test_the_numbers_of_a_list_stay():

@@ -24,6 +24,11 @@ def mail(body, encoding, kind="plain", charset="utf-8"):
     )
 
 
+def multipart(kind, *parts):
+    body = "".join(f"--{kind}\n{part}\n" for part in parts)
+    return f"Content-Type: multipart/{kind}; boundary={kind}\n\n{body}--{kind}--\n"
+
+
 def slides():
     writer = office_oxide.PptxWriter()
     for text in TEXT.split("first. "):
@@ -86,6 +91,51 @@ def test_only_the_text_is_read(name):
     assert read(name, FILES[name]) == (TEXT, "")
 
 
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        (r"\texttt{a} \textsf{b} \textup{c} \textmd{d} un\mbox{e}ven", "a b c d uneven"),
+        (r"\verb|50% {\x| and \lstinline{a_b} end", r"50% {\x and a_b end"),
+        ("\\begin{verbatim}\n\\end{document} $x\n\\end{verbatim} end", r"\end{document} $x end"),
+        ("\\begin{lstlisting}[language=C]\na % b--;\n\\end{lstlisting} end", "a % b--; end"),
+        (r"\url{http://x/a%20b} and \href{http://x/a%20b}{a link} end", "http://x/a%20b and a link end"),
+        ("50\\% of it % \\begin{verbatim}\nend", "50% of it end"),
+        (r"a\parencite[p. 3]{k} b\autocite{k} c\textcite{k} d\upcite{k} e\nocite{*}", "a b c d e"),
+        (r"a \iffalse b \ifx c \else d \fi e \else f \fi g", "a f g"),
+        (r"\begin{tabular}{ll}\multicolumn{2}{|c|}{a} \\ \multirow{2}{*}{b} & c\end{tabular}", "a b c"),
+    ],
+)
+def test_latex_gives_what_it_prints(source, text):
+    assert read("a.tex", rf"\begin{{document}}{source}\end{{document}}")[0] == text
+
+
+@pytest.mark.parametrize("name", ["a.srt", "a.vtt"])
+def test_speech_may_look_like_markup_or_times(name):
+    speech = ["List<String> and {a, b}", "from 00:01:02.000 to 00:01:03.000", "if a <b and c> d", "in\n1984"]
+    cues = "".join(f"{at}\n00:00:0{at}.000 --> 00:00:0{at}.900\n{{\\an8}}{cue}\n\n" for at, cue in enumerate(speech))
+    assert read(name, "WEBVTT\n\n" * (name == "a.vtt") + cues)[0].split() == " ".join(speech).split()
+
+
+def test_a_mail_goes_on_after_an_inline_attachment():
+    attached = "Content-Type: application/pdf\nContent-Disposition: inline; filename=a.pdf\n\n%PDF"
+    mixed = multipart("mixed", "Content-Type: text/html\n\n<p>Before", attached, "Content-Type: text/html\n\n<p>after")
+    text, notes = read("a.eml", multipart("alternative", "Content-Type: text/plain\n\n", mixed))
+    assert text == "Before after" and "a.pdf" in notes
+
+
+def test_the_title_field_and_the_shapes_of_odt():
+    shape = "<o:rect><svg:title>Shape 1</svg:title><t:p>inside</t:p></o:rect>"
+    assert (
+        read("a.odt", odt_of(f"<t:p><t:title>Title</t:title> before{shape}after</t:p>"))[0]
+        == "Title before inside after"
+    )
+
+
+def test_rtf_may_hold_the_bytes_of_its_code_page():
+    text = "茶山 淺 亄亇 end"  # three of them end in the byte of a backslash or a brace
+    assert read("a.rtf", rb"{\rtf1\ansi\ansicpg936 " + text.encode("gbk") + rb"\par}")[0] == text
+
+
 @pytest.mark.parametrize("name", ["a.doc", "a.wps", "a.dat"])
 def test_word_97_without_its_header_comment_and_hidden_text(name):
     """The samples were saved by LibreOffice."""
@@ -104,7 +154,7 @@ def test_symbols_and_tabs_of_word():
 def test_mails_that_differ_in_their_attachments_are_no_duplicates(corpus):
     def with_attachment(content):
         parts = [mail(TEXT.encode(), "8bit").decode(), f"Content-Disposition: attachment; filename=a.txt\n\n{content}"]
-        return "Content-Type: multipart/mixed; boundary=x\n\n--x\n" + "\n--x\n".join(parts) + "\n--x--\n"
+        return multipart("mixed", *parts)
 
     result = simindex.dedup(corpus({"a.eml": with_attachment("one"), "b.eml": with_attachment("two")}))
     assert result.dropped == 0 and "a.txt" in result.skipped[0].reason

@@ -9,15 +9,17 @@ from simindex.sources import limits
 from simindex.sources.entries import ReadSettings
 from simindex.sources.parsers.contract import NeedsOcr, Parsed
 from simindex.sources.parsers.docx_looks import Looks
-from simindex.sources.parsers.flow import Flow
+from simindex.sources.parsers.flow import Flow, Hiding
 from simindex.sources.parsers.packages import Package, attributes_of, local_name, part_at
+from simindex.sources.parsers.visibility import LARGE_PICTURE
 from simindex.sources.refusals import RefusedError
 
 # A text box is stored twice, the second time as a Fallback. `tabs` are tab stops, and `rt` a ruby's reading.
 _LEFT_OUT = {"del", "moveFrom", "Fallback", "tabs", "rt"}
 _WRITTEN_AS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "txbxContent": "\n"}
 _OTHERS = ("t", "p", "sym", "symEx", "blip", "imagedata", "altChunk", "lastRenderedPageBreak")
-_TAGS = [f"{{*}}{tag}" for tag in (*_OTHERS, *_LEFT_OUT, *_WRITTEN_AS)]
+_FLOATING = ("anchor", "pict")
+_TAGS = [f"{{*}}{tag}" for tag in (*_OTHERS, *_FLOATING, *_LEFT_OUT, *_WRITTEN_AS)]
 _LATIN = "abcdefghijklmnopqrstuvwxyz"
 _GREEK = "αβχδεφγηιϕκλμνοπθρστυϖωξψζ"
 _SYMBOL_FONT = dict(zip(_LATIN + _LATIN.upper(), _GREEK + _GREEK.upper(), strict=True)) | dict(
@@ -53,9 +55,18 @@ class _Document:
             self._relations, its_root = (
                 (relations, root) if part == body else (self._relations_of(part), self._package.xml(part))
             )
-            self._gather(its_root, looks.unseen_runs(its_root))
+            unseen = looks.unseen_runs(its_root)
+            if Hiding.PAGE_COLOURED in unseen.values() and self._has_backdrop_in_a_header(relations):
+                self._flow.has_backdrop_throughout = True
+            self._gather(its_root, unseen)
 
-    def _gather(self, root: Any, unseen: dict[Any, bool]) -> None:
+    def _has_backdrop_in_a_header(self, relations: dict[str, _Relation]) -> bool:
+        """That is how a template puts a picture behind its pages. A small one is a logo."""
+        headers = (each.part for each in relations.values() if each.kind == "header" and each.part in self._package)
+        anchors = (anchor for part in headers for anchor in self._package.xml(part).iter("{*}anchor"))
+        return any(_lies_behind_text(anchor) and _area_of(anchor) >= LARGE_PICTURE for anchor in anchors)
+
+    def _gather(self, root: Any, unseen: dict[Any, Hiding]) -> None:
         pieces, walk = self._flow.pieces, etree.iterwalk(root, ("start", "end"), _TAGS)
         for event, element in walk:
             tag = element.tag.rpartition("}")[2]
@@ -78,6 +89,8 @@ class _Document:
             flow.pieces.append(_symbol(attributes.get("font"), attributes.get("char", "")))
         elif tag in ("blip", "imagedata") and relation:
             flow.add_picture(_area_of_picture(element), lambda: self._package.read_if_there(relation.part))
+        elif tag in _FLOATING and _lies_behind_text(element):
+            flow.add_backdrop()
         elif tag == "altChunk" and relation:
             self._embed(self._package.read(relation.part), relation.part)
         self._rendered_breaks += tag == "lastRenderedPageBreak"
@@ -120,10 +133,16 @@ def _symbol(font: str | None, code: str) -> str:
     return " " if 0xD800 <= number <= 0xF8FF or "dings" in (font or "") else chr(number)
 
 
+def _lies_behind_text(drawing: Any) -> bool:
+    return drawing.get("behindDoc") in ("1", "true") or any("z-index:-" in shape.get("style", "") for shape in drawing)
+
+
 def _area_of_picture(element: Any) -> float:
-    for outer in element.iterancestors("{*}inline", "{*}anchor", "{*}shape"):
-        if (extent := outer.find("{*}extent")) is not None:
-            return int(extent.get("cx", 0)) * int(extent.get("cy", 0)) / _EMU**2
-        sides = re.findall(r"(?:^|;)\s*(?:width|height):([\d.]+)pt", outer.get("style", ""))
-        return float(sides[0]) * float(sides[1]) if len(sides) == 2 else 0
-    return 0
+    return next(map(_area_of, element.iterancestors("{*}inline", "{*}anchor", "{*}shape")), 0)
+
+
+def _area_of(drawing: Any) -> float:
+    if (extent := drawing.find("{*}extent")) is not None:
+        return int(extent.get("cx", 0)) * int(extent.get("cy", 0)) / _EMU**2
+    sides = re.findall(r"(?:^|;)\s*(?:width|height):([\d.]+)pt", drawing.get("style", ""))
+    return float(sides[0]) * float(sides[1]) if len(sides) == 2 else 0

@@ -4,10 +4,12 @@ import functools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from simindex.sources.parsers.flow import Hiding
 from simindex.sources.parsers.packages import Package, local_name, xml_of
 from simindex.sources.parsers.visibility import TINY_POINTS, WHITE, Colour, blends_in, hex_colour
 
 _NARROW_PERCENT = 10
+_EMU_IN_A_TWIP = 635
 _FAR = 16_000_000  # EMU: further than any page is long
 
 
@@ -28,28 +30,31 @@ class _Look(NamedTuple):
 
 
 _AUTOMATIC = (-100, -100, -100)  # Word picks a colour that stands out
-_SOMETHING = (-200, -200, -200)  # a highlight or a pattern
+_SOMETHING = (-200, -200, -200)  # a highlight, a pattern, or what a shape or a table's style may give
 
 
 class Looks:
     def __init__(self, package: Package, styles_part: str | None, document: Any) -> None:
         self._w = document.tag.removesuffix("document")
         self._styles_xml = package.read_if_there(styles_part)
-        background = document.find(f"{self._w}background")
-        self._page = (background is not None and hex_colour(background.get(f"{self._w}color"))) or WHITE
+        self._page = self._colour_of_page(document.find(f"{self._w}background"))
         self._looks: dict[str, _Look] = {}
 
-    def unseen_runs(self, root: Any) -> dict[Any, bool]:
-        """Each such run, and whether it takes up room."""
-        unseen = dict.fromkeys(
-            (run for anchor in self._off_the_page(root) for run in anchor.iter(f"{self._w}r")), False
-        )
+    def unseen_runs(self, root: Any) -> dict[Any, Hiding]:
+        unseen = {run: Hiding.VANISHED for anchor in self._off_the_page(root) for run in anchor.iter(f"{self._w}r")}
         for run in self._suspects(root):
             paragraph = next(run.iterancestors(f"{self._w}p"), None)
             look = self._own(run, "rPr", "rStyle").over(self._own(paragraph, "pPr", "pStyle")).over(self._style(""))
-            if look.vanishes or look.is_tiny or self._blends_in(look, paragraph):
-                unseen[run] = not look.vanishes
+            if hiding := self._hiding(look, paragraph):
+                unseen[run] = hiding
         return unseen
+
+    def _colour_of_page(self, background: Any) -> Colour:
+        if background is None:
+            return WHITE
+        if any(fill.get("type", "solid") != "solid" for fill in background.iter("{*}fill")):
+            return _SOMETHING
+        return hex_colour(background.get(f"{self._w}color")) or WHITE
 
     def _suspects(self, root: Any) -> set[Any]:
         """Found by the few values that could hide a text, so that ordinary runs cost nothing."""
@@ -70,27 +75,29 @@ class Looks:
     def _is_dark(self, shading: Any) -> bool:
         return min(hex_colour(shading.get(f"{self._w}fill")) or WHITE) <= 200
 
-    def _blends_in(self, look: _Look, paragraph: Any) -> bool:
-        if look.colour is None:
-            return False
-        ground = look.ground or self._ground_around(paragraph)
-        return ground is not None and blends_in(look.colour, ground)
+    def _hiding(self, look: _Look, paragraph: Any) -> Hiding | None:
+        if look.vanishes or look.is_tiny:
+            return Hiding.VANISHED if look.vanishes else Hiding.UNSEEN
+        if look.colour is None or paragraph is None:
+            return None
+        shading = look.ground or self._ground_around(paragraph)
+        if not blends_in(look.colour, shading or self._page):
+            return None
+        return Hiding.UNSEEN if shading else Hiding.PAGE_COLOURED
 
     def _ground_around(self, paragraph: Any) -> Colour | None:
-        """None where a shape, a picture or a table's style may give one."""
+        """What a table or a text box gives it."""
         w = self._w
-        if paragraph is None or any(each.get("behindDoc") == "1" for each in paragraph.iter("{*}anchor")):
-            return None
         for outer in paragraph.iterancestors(f"{w}tc", f"{w}tbl", f"{w}txbxContent"):
             properties = outer.find(f"{outer.tag}Pr")
             if local_name(outer) == "txbxContent":
-                return None
+                return _SOMETHING
             if properties is not None and (ground := self._look_of(properties).ground):
                 return ground
             style = self._styles.get(self._value(properties, "tblStyle") or "?")
             if style is not None and any(map(self._is_dark, style.iter(f"{w}shd"))):
-                return None
-        return self._page
+                return _SOMETHING
+        return None
 
     def _own(self, element: Any, properties_tag: str, style_tag: str) -> _Look:
         properties = None if element is None else element.find(self._w + properties_tag)
@@ -141,9 +148,10 @@ class Looks:
         return None if element is None else element.get(f"{self._w}val")
 
     def _off_the_page(self, root: Any) -> Iterator[Any]:
-        size = next(root.iter(f"{self._w}pgSz"), None)
+        """Anchors that would be off the pages of every section, upright or landscape."""
+        sizes = list(root.iter(f"{self._w}pgSz"))
         for offset in root.iter("{*}posOffset"):
-            side = "w" if local_name(offset.getparent()) == "positionH" else "h"
-            twips = "" if size is None else size.get(self._w + side, "")
-            if abs(int(offset.text or 0)) > (635 * int(twips) if twips.isdecimal() else _FAR):
+            side = self._w + ("w" if local_name(offset.getparent()) == "positionH" else "h")
+            extents = (_EMU_IN_A_TWIP * int(size.get(side)) for size in sizes if size.get(side, "").isdecimal())
+            if abs(int(offset.text or 0)) > max(extents, default=_FAR):
                 yield offset.getparent().getparent()

@@ -1,5 +1,6 @@
 """Gathering the text of a word processor's document, with account of what is hidden or only a picture."""
 
+import enum
 import functools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -13,6 +14,12 @@ from simindex.sources.refusals import RefusedError
 _AREA_OF_A_BYTE = 90  # square points of body text
 
 
+class Hiding(enum.Enum):
+    VANISHED = enum.auto()  # takes no room
+    UNSEEN = enum.auto()  # tiny, or in the colour of its own shading
+    PAGE_COLOURED = enum.auto()  # unseen, unless its page has a backdrop
+
+
 class _Picture(NamedTuple):
     piece: int
     page: int
@@ -20,7 +27,7 @@ class _Picture(NamedTuple):
 
 
 class Flow:
-    """`page` is as far as the file records page breaks."""
+    """`page` is as far as the file records page breaks. A backdrop is a shape or picture that text may run over."""
 
     def __init__(self, ocr: bool) -> None:
         self.pieces: list[str] = []
@@ -28,13 +35,19 @@ class Flow:
         self._ocr, self._has_pictures = ocr, False
         self._large: list[_Picture] = []
         self._contents: list[bytes] = []
+        self._page_coloured: dict[int, int] = {}  # the page of each such piece
+        self._pages_with_backdrop: set[int] = set()
+        self.has_backdrop_throughout = False
 
-    def hide(self, text: str, takes_room: bool) -> None:
-        if count := count_characters(text):
-            self.hidden += count
-            self.pieces.append(in_place_of(text) if takes_room else "")
-        elif takes_room:
+    def hide(self, text: str, hiding: Hiding) -> None:
+        if hiding is Hiding.PAGE_COLOURED:  # its backdrop may be anchored further down
+            self._page_coloured[len(self.pieces)] = self.page
             self.pieces.append(text)
+        else:
+            self.pieces.append(self._leave_out(text, takes_room=hiding is Hiding.UNSEEN))
+
+    def add_backdrop(self) -> None:
+        self._pages_with_backdrop.add(self.page)
 
     def add_picture(self, area: float, load: Callable[[], bytes]) -> None:
         self._has_pictures = True
@@ -44,10 +57,20 @@ class Flow:
             self.pieces.append("")
 
     def finish(self) -> Parsed | NeedsOcr:
+        for piece, page in self._page_coloured.items():
+            if not self.has_backdrop_throughout and page not in self._pages_with_backdrop:
+                self.pieces[piece] = self._leave_out(self.pieces[piece], takes_room=True)
         contents, self._contents = self._contents, []
         if not contents:
             return self._parsed(self._large)
         return NeedsOcr([functools.partial(read_picture, content) for content in contents], self._with_texts)
+
+    def _leave_out(self, text: str, takes_room: bool) -> str:
+        """Counts it, and returns what stands in its place."""
+        self.hidden += count_characters(text)
+        if not takes_room:
+            return ""
+        return text if text.isspace() else in_place_of(text)
 
     def _with_texts(self, recognized: Sequence[list[Line]]) -> Parsed:
         texts = list(map(text_of, recognized))

@@ -8,28 +8,46 @@ from typing import Any, NamedTuple
 
 from resiliparse.parse.html import TEXT
 
-from simindex.sources.parsers.visibility import TINY_POINTS, WHITE, Colour, blends_in, count_characters, in_place_of
+from simindex.sources.parsers.visibility import (
+    TINY_POINTS,
+    WHITE,
+    Colour,
+    blends_in,
+    count_characters,
+    hex_colour,
+    in_place_of,
+    over,
+)
 
 Declarations = dict[str, str]
 
-_LENGTH = re.compile(r"(-?\d*\.?\d+)(px|pt|em|rem|%)?")
-_POINTS = {None: 0.75, "px": 0.75, "pt": 1, "em": 12, "rem": 12, "%": 0.12}
+_LENGTH = re.compile(r"(-?\d*\.?\d+)([a-z]*|%)")
+_SIZE_IN_FONT = re.compile(r"(?<!\S)(?:\d*\.?\d+(?:[a-z]+|%)|0)(?=[\s/])")  # a bare number is a weight
+_POINTS = {"": 0.75, "px": 0.75, "pt": 1, "pc": 12, "in": 72, "cm": 28.35, "mm": 2.835, "em": 12, "rem": 12, "%": 0.12}
+_LARGEST_REM = 75  # points: pages for phones set it to 100 pixels
+_INHERITED = ("inherit", "unset", "currentcolor")
+_NO_GROUND = ("none", "transparent")
 _OFF_THE_PAGE = -700  # points
 _INLINE = {"span", "font", "i", "b", "em", "strong", "u", "s", "small", "sup", "sub", "q", "cite", "mark", "ins"}
 _SITE_STYLE_CHARACTERS = 4000  # a longer sheet is a site's design, and slow to apply
-_UNKNOWN_GROUND = (-100, -100, -100)
 
 
 class _Look(NamedTuple):
+    """None is what cannot be worked out. That includes the default colour, which may follow a dark scheme."""
+
     is_gone: bool = False
     is_invisible: bool = False
-    is_tiny: bool = False
-    colour: Colour = (0, 0, 0)
-    ground: Colour = WHITE
+    points: float | None = 12
+    colour: Colour | None = None
+    ground: Colour | None = WHITE
 
     @property
     def is_seen(self) -> bool:
-        return not (self.is_gone or self.is_invisible or self.is_tiny or blends_in(self.colour, self.ground))
+        if self.is_gone or self.is_invisible or (self.points is not None and self.points <= TINY_POINTS):
+            return False
+        if self.colour is None or self.ground is None:
+            return True
+        return not blends_in(over(self.colour, self.ground), self.ground)
 
 
 def remove_unseen(tree: Any) -> int:
@@ -59,14 +77,17 @@ def remove_unseen(tree: Any) -> int:
 def _declarations(tree: Any, is_a_site: bool) -> dict[Any, Declarations]:
     """Each element's own, the weakest first: attributes, then rules by their specificity, then its `style`."""
     select, declared = tree.document.query_selector_all, defaultdict[Any, Declarations](dict)
-    for attribute, name in (
-        ("hidden", "display"),
-        ("color", "color"),
-        ("bgcolor", "background"),
-        ("background", "background"),
+    for selector, attribute, name in (
+        ("font[color]", "color", "color"),
+        ("body[text]", "text", "color"),
+        ("[bgcolor]", "bgcolor", "background-color"),
+        ("[background]", "background", "background-image"),
     ):
-        for element in select(f"[{attribute}]"):
-            declared[element][name] = "none" if attribute == "hidden" else element[attribute].lower()
+        for element in select(selector):
+            value = element[attribute].strip().lower()
+            declared[element][name] = f"#{value.lstrip('#')}" if hex_colour(value) else value
+    for element in select("[hidden]"):
+        declared[element]["display"] = "none"
     sheets = (each.text for each in select("style") if each.getattr("media") != "print")
     rules = [rule for sheet in sheets if not is_a_site or len(sheet) < _SITE_STYLE_CHARACTERS for rule in _rules(sheet)]
     for selector, declarations in sorted(rules, key=lambda rule: [rule[0].count(each) for each in "#."]):
@@ -95,7 +116,7 @@ def _rules(sheet: str) -> Iterator[tuple[str, Declarations]]:
 def _parsed_declarations(style: str) -> Declarations:
     import tinycss2
 
-    if not re.search("display|visibility|opacity|color|background|font|left|top|indent", style, re.IGNORECASE):
+    if not re.search("display|visibility|opacity|color|background|font|left|top|indent|shadow", style, re.IGNORECASE):
         return {}
     found = (each for each in tinycss2.parse_blocks_contents(style) if each.type == "declaration")
     return {each.lower_name: tinycss2.serialize(each.value).strip().lower() for each in found}
@@ -108,11 +129,14 @@ def _look_of(element: Any, declared: dict[Any, Declarations], looks: dict[Any, _
         element = element.parent
     look = _Look() if element is None else looks[element]
     for element in reversed(chain):
+        if element.tag == "a" and element.hasattr("href"):  # a link has a colour of its own
+            look = look._replace(colour=None)
         look = looks[element] = _with(look, declared.get(element, {}))
     return look
 
 
-def _with(look: _Look, own: Declarations) -> _Look:
+def _with(outer: _Look, own: Declarations) -> _Look:
+    look = outer
     for name, value in own.items():
         if (name, value) == ("display", "none") or (
             name in ("left", "top", "text-indent", "margin-left") and (_points(value) or 0) < _OFF_THE_PAGE
@@ -122,18 +146,39 @@ def _with(look: _Look, own: Declarations) -> _Look:
             look = look._replace(is_invisible=value != "visible")
         elif name == "opacity" and re.fullmatch(r"0*\.?0*", value) and "animation" not in own:
             look = look._replace(is_invisible=True)
-        elif name == "font-size" and (points := _points(value)) is not None:
-            look = look._replace(is_tiny=points <= TINY_POINTS)
-        elif name == "color" and (colour := _colour(value)):
-            look = look._replace(colour=colour[:3], is_invisible=look.is_invisible or not colour[3])
-        elif name in ("background", "background-color", "background-image") and value not in ("none", "transparent"):
-            look = look._replace(ground=(_colour(value) or _UNKNOWN_GROUND)[:3])
+        elif name in ("font", "font-size") and value not in _INHERITED:
+            look = look._replace(points=_font_points(name, value, outer.points))
+        elif name == "color":
+            look = look._replace(colour=outer.colour if value in _INHERITED else _colour(value))
+        elif name in ("background", "background-color"):
+            look = look._replace(ground=_ground(value, outer.ground))
+    if any(own.get(name, "none") not in _NO_GROUND for name in ("background-image", "text-shadow")):
+        look = look._replace(ground=None)
     return look
+
+
+def _ground(background: str, behind: Colour | None) -> Colour | None:
+    if background in _NO_GROUND:
+        return behind
+    colour = _colour(background)
+    if colour is None or (behind is None and colour[3] < 255):
+        return None
+    return over(colour, behind or WHITE)
+
+
+def _font_points(name: str, value: str, inherited: float | None) -> float | None:
+    if name == "font":
+        value = size[0] if (size := _SIZE_IN_FONT.search(value)) else ""
+    if not (length := _LENGTH.fullmatch(value)) or (number := float(length[1])) < 0:
+        return None
+    if number and length[2] in ("em", "%"):
+        return None if inherited is None else inherited * number / (100 if length[2] == "%" else 1)
+    return number * _LARGEST_REM if length[2] == "rem" else _points(value)
 
 
 def _points(length: str) -> float | None:
     found = _LENGTH.fullmatch(length)
-    return float(found[1]) * _POINTS[found[2]] if found else None
+    return float(found[1]) * _POINTS[found[2]] if found and found[2] in _POINTS else None
 
 
 @functools.lru_cache(maxsize=4096)

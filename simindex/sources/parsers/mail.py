@@ -3,6 +3,7 @@
 import contextlib
 import email
 import email.policy
+from collections.abc import Iterator
 from typing import Any
 
 import webencodings
@@ -12,20 +13,44 @@ from simindex.sources.decoding import decode
 from simindex.sources.entries import ReadSettings
 from simindex.sources.parsers.contract import Parsed
 
+_TEXTS = ("text/plain", "text/html")  # the preferred first
+
 
 def parse(data: bytes, settings: ReadSettings) -> Parsed:
     message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default)
-    leaves = (part for part in message.walk() if part.get_content_maintype() not in ("multipart", "message"))
-    attached = [part.get_filename() or part.get_content_type() for part in leaves if part.is_attachment()]
+    attached = list(_attachments(message))
     forwarded = [part.get_payload(0) for part in message.walk() if part.get_content_type() == "message/rfc822"]
-    bodies = [_body_of(each, settings) for each in (message, *forwarded)]
+    bodies = [_text_of(part, settings) for each in (message, *forwarded) for part in _body_parts(each)]
     notes = (Note.of("attachments", (", ".join(attached)[:200],)),) if attached else ()
     return Parsed("\n".join(body.text for body in bodies), notes, sum(body.hidden for body in bodies))
 
 
-def _body_of(message: Any, settings: ReadSettings) -> Parsed:
-    if (body := message.get_body(("plain", "html"))) is None:
-        return Parsed("")
+def _attachments(message: Any) -> Iterator[str]:
+    """Their names. A file between the parts of the text is one too, but not a picture that the page refers to."""
+    mixed = (part for part in message.walk() if part.get_content_type() == "multipart/mixed")
+    between = {id(part) for outer in mixed for part in outer.iter_parts() if part.get_content_type() not in _TEXTS}
+    for part in message.walk():
+        if not part.is_multipart() and (part.is_attachment() or (id(part) in between and part.get_filename())):
+            yield part.get_filename() or part.get_content_type()
+
+
+def _body_parts(part: Any) -> list[Any]:
+    """All that are shown, since a mailer may split the text around an attachment."""
+    if part.is_attachment():
+        return []
+    if part.get_content_type() in _TEXTS:
+        return [part] if part.get_payload(decode=True).strip() else []
+    if part.get_content_maintype() != "multipart":
+        return []
+    inner = [parts for parts in map(_body_parts, part.iter_parts()) if parts]
+    if part.get_content_subtype() == "alternative":
+        return min(inner, key=lambda parts: _TEXTS.index(parts[0].get_content_type()), default=[])
+    if part.get_content_subtype() == "related":  # a page, and then what it refers to
+        inner = inner[:1]
+    return [each for parts in inner for each in parts]
+
+
+def _text_of(body: Any, settings: ReadSettings) -> Parsed:
     text = _decoded(body.get_payload(decode=True), settings.encoding, body.get_content_charset())
     if body.get_content_subtype() != "html":
         return Parsed(text)

@@ -6,16 +6,17 @@ from typing import Any
 
 from simindex.sources.entries import ReadSettings
 from simindex.sources.parsers.contract import NeedsOcr, Parsed
-from simindex.sources.parsers.flow import Flow
+from simindex.sources.parsers.flow import Flow, Hiding
 from simindex.sources.parsers.packages import Package, attributes_of, local_name
-from simindex.sources.parsers.visibility import TINY_POINTS, blends_in, hex_colour
+from simindex.sources.parsers.visibility import TINY_POINTS, WHITE, blends_in, hex_colour
 from simindex.sources.refusals import RefusedError
 
 Look = dict[str, str]
 
-_LEFT_OUT = {"tracked-changes", "annotation", "note-citation", "ruby-text", "title", "desc", "binary-data", "forms"}
-_WRITTEN_AS = {"s": " ", "tab": "\t", "line-break": "\n", "text-box": "\n"}
-_PROPERTIES = ("display", "color", "background-color", "font-size", "use-window-font-color")
+_LEFT_OUT = {"tracked-changes", "annotation", "note-citation", "ruby-text", "binary-data", "forms"}
+_SHAPES = {"custom-shape", "rect", "ellipse", "circle", "polygon", "polyline", "path", "line", "connector", "caption"}
+_WRITTEN_AS = {"s": " ", "tab": "\t", "line-break": "\n", "text-box": "\n", **dict.fromkeys(_SHAPES, "\n")}
+_PROPERTIES = ("display", "color", "background-color", "font-size", "use-window-font-color", "wrap", "break-before")
 _POINTS = {"pt": 1, "pc": 12, "in": 72, "cm": 28.35, "mm": 2.835, "px": 0.75}
 _UNKNOWN_GROUND = "?"
 
@@ -25,7 +26,9 @@ def parse(data: bytes, settings: ReadSettings) -> Parsed | NeedsOcr:
     if b"encryption-data" in package.read_if_there("META-INF/manifest.xml"):
         raise RefusedError("password")
     content, flow = package.xml("content.xml"), Flow(settings.ocr)
-    reader = _Reader(package, [content, *([package.xml("styles.xml")] if "styles.xml" in package else [])], flow)
+    roots = [content, *([package.xml("styles.xml")] if "styles.xml" in package else [])]
+    reader = _Reader(package, roots, flow)
+    flow.has_backdrop_throughout = any(map(reader.gives_pages_a_backdrop, roots))
     reader.gather(content.find("{*}body"), {})
     for note in reader.notes:
         reader.gather(note, {})
@@ -41,21 +44,31 @@ class _Reader:
         self._looks: dict[str | None, Look] = {}
         self.notes: list[Any] = []
 
+    def gives_pages_a_backdrop(self, root: Any) -> bool:
+        """By their colour, or by a shape in a header."""
+        in_headers = (element for page in root.iter("{*}master-page") for element in page.iter())
+        return any(map(_is_coloured, root.iter("{*}page-layout-properties", "{*}drawing-page-properties"))) or any(
+            self._look(attributes_of(element).get("style-name")).get("wrap") == "run-through" for element in in_headers
+        )
+
     def gather(self, element: Any, outer: Look) -> None:
         tag, attributes, flow = local_name(element), attributes_of(element), self._flow
-        look = outer | self._look(attributes.get("style-name"))
-        if tag in ("frame", "custom-shape"):
+        own = self._look(attributes.get("style-name"))
+        look = outer | own
+        if own.get("wrap") == "run-through":
+            flow.add_backdrop()
+        if tag == "frame" or tag in _SHAPES:
             look["background-color"] = _UNKNOWN_GROUND
             self._add_picture(element, attributes)
         if attributes.get("display") == "none":  # a hidden section
             look["display"] = "none"
-        flow.page += tag == "soft-page-break"
+        flow.page += tag == "soft-page-break" or own.get("break-before") == "page"
         flow.pieces.append(_WRITTEN_AS.get(tag, ""))
         self._add(element.text, look)
         for child in element:
             if local_name(child) == "note-body":
                 self.notes.append(child)
-            elif local_name(child) not in _LEFT_OUT:
+            elif not _is_left_out(child):
                 self.gather(child, look)
             self._add(child.tail, look)
         flow.pieces.append("\n" if tag in ("p", "h") else "")
@@ -64,9 +77,11 @@ class _Reader:
         if not text or (text.isspace() and "\n" in text):
             return
         if look.get("display") == "none":
-            self._flow.hide(text, takes_room=False)
-        elif 0 < _points(look.get("font-size", "")) <= TINY_POINTS or _blends_in(look):
-            self._flow.hide(text, takes_room=True)
+            self._flow.hide(text, Hiding.VANISHED)
+        elif 0 < _points(look.get("font-size", "")) <= TINY_POINTS:
+            self._flow.hide(text, Hiding.UNSEEN)
+        elif _blends_in(look):
+            self._flow.hide(text, Hiding.UNSEEN if "background-color" in look else Hiding.PAGE_COLOURED)
         else:
             self._flow.pieces.append(text)
 
@@ -89,6 +104,19 @@ class _Reader:
                     own.setdefault("background-color", _UNKNOWN_GROUND)
                 self._looks[name] = self._look(attributes_of(style).get("parent-style-name")) | own
         return self._looks[name]
+
+
+def _is_left_out(element: Any) -> bool:
+    """SVG's title and description name a drawing, whereas the title of the text namespace is a field."""
+    return local_name(element) in _LEFT_OUT or ":svg-compatible:" in str(element.tag)
+
+
+def _is_coloured(page_properties: Any) -> bool:
+    properties = attributes_of(page_properties)
+    fill = properties.get("fill", "none")
+    colour = hex_colour(properties.get("fill-color" if fill == "solid" else "background-color")) or WHITE
+    has_picture = any(len(image) or image.keys() for image in page_properties.iter("{*}background-image"))
+    return fill not in ("none", "solid") or has_picture or not blends_in(colour, WHITE)
 
 
 def _blends_in(look: Look) -> bool:

@@ -2,13 +2,14 @@
 
 import base64
 import functools
+import re
 from typing import Any
 
 import office_oxide
 
 from simindex.sources.entries import ReadSettings
 from simindex.sources.parsers.contract import NeedsOcr, Parsed
-from simindex.sources.parsers.flow import Flow
+from simindex.sources.parsers.flow import Flow, Hiding
 from simindex.sources.parsers.packages import Package
 from simindex.sources.parsers.visibility import LARGE_PICTURE, TINY_POINTS, WHITE, blends_in
 from simindex.sources.refusals import RefusedError
@@ -18,6 +19,12 @@ _CHILDREN = ("elements", "content", "rows", "cells", "items", "nested")
 _GROUNDS = ("table", "text_box")
 _LONGEST_HEADING = 100  # characters
 _LARGE_PICTURE_BYTES = 20_000  # where its size on the page is not told
+# The library does not tell shapes, of which a page's colour is one. This is OfficeArt's record of a shape, and then
+# among its properties of six bytes each: a fill colour other than white, a picture as its fill, or "behind the text".
+_BACKDROP = re.compile(
+    rb"\x0a\xf0\x08\0\0\0.{10}\x0b\xf0.{4}(?:.{6}){0,60}?(?:\x81\x01(?!\xff\xff\xff)|\x86\x41|\xbf\x03[\x20-\x3f])",
+    re.DOTALL,
+)
 
 
 def parse(data: bytes, settings: ReadSettings) -> Parsed | NeedsOcr:
@@ -29,6 +36,7 @@ def parse(data: bytes, settings: ReadSettings) -> Parsed | NeedsOcr:
             raise RefusedError("password") from None
         raise
     flow = Flow(settings.ocr)
+    flow.has_backdrop_throughout = kind == "doc" and bool(_BACKDROP.search(data))
     for number, section in enumerate(document["sections"], 1):
         if kind != "doc":
             flow.page = number
@@ -59,7 +67,7 @@ def _gather(node: dict[str, Any], flow: Flow, is_on_paper: bool) -> None:
     elif isinstance(text, str):
         is_tiny = 0 < (node.get("font_size_half_pt") or 0) <= 2 * TINY_POINTS
         if is_tiny or (is_on_paper and _is_white(node)):
-            flow.hide(text, takes_room=True)
+            flow.hide(text, Hiding.UNSEEN if is_tiny else Hiding.PAGE_COLOURED)
         else:
             flow.pieces.append(text)
     else:

@@ -1,5 +1,6 @@
 """A PDF's body in the order that the file draws it, with a form feed between pages, and then its footnotes."""
 
+import contextlib
 import functools
 import io
 import re
@@ -18,9 +19,10 @@ from simindex.sources.parsers.contract import Line, NeedsOcr, Parsed, page_range
 from simindex.sources.parsers.flow import picture_notes
 from simindex.sources.parsers.page_frames import remove_frames
 from simindex.sources.parsers.pdf_characters import HYPHEN
+from simindex.sources.parsers.pdf_display import Faint
 from simindex.sources.parsers.pdf_drawing import Box, area_of
 from simindex.sources.parsers.pdf_footnotes import lines_that_end_a_note
-from simindex.sources.parsers.pdf_pages import Page, read_page
+from simindex.sources.parsers.pdf_pages import Page, read_page, words_of
 from simindex.sources.parsers.visibility import LARGE_PICTURE
 from simindex.sources.refusals import RefusedError
 
@@ -41,12 +43,8 @@ class _Unread(NamedTuple):
 
 def parse(data: bytes, settings: ReadSettings) -> Parsed | NeedsOcr:
     with _opened(data) as file:
-        pages = []
-        for page in file:
-            pages.append(read_page(page))
-            page.close()
-        _remove_watermarks(pages)
-        remove_frames(pages)
+        pages = _read_pages(file)
+        remove_frames(pages, lambda at: words_of(file[at]))
         for before, page in pairwise(pages):
             if count := lines_that_end_a_note(before.footnotes, page.lines):
                 page.lines, page.footnotes = page.lines[:-count], page.lines[-count:] + page.footnotes
@@ -66,13 +64,26 @@ def _opened(data: bytes) -> Any:
         raise
 
 
-def _remove_watermarks(pages: Sequence[Page]) -> None:
+def _read_pages(file: Any) -> list[Page]:
+    """Without the faint texts that most pages have
+
+    Each page is first read without those of the page before, and again only if that guess was wrong.
+    """
+
+    def read(at: int, recurring: set[Faint]) -> Page:
+        with contextlib.closing(file[at]) as page:
+            return read_page(page, recurring)
+
+    pages: list[Page] = []
+    guesses: list[set[Faint]] = []
+    for at in range(len(file)):
+        guesses.append(pages[-1].unseen.faint if pages else set())
+        pages.append(read(at, guesses[at]))
     counts = Counter(text for page in pages for text in page.unseen.faint)
-    for page in pages:
-        for text in sorted(
-            (text for text in page.unseen.faint if counts[text] > max(len(pages) / 2, 1)), key=len, reverse=True
-        ):
-            page.lines = [line._replace(text=line.text.replace(text, "")) for line in page.lines]
+    recurring = {text for text, count in counts.items() if count > max(len(pages) / 2, 1)}
+    return [
+        read(at, recurring) if page.unseen.faint & (guesses[at] ^ recurring) else page for at, page in enumerate(pages)
+    ]
 
 
 def _find_unread(pages: Sequence[Page]) -> list[_Unread]:

@@ -4,14 +4,16 @@ import ctypes
 import functools
 import operator
 from collections import Counter
+from collections.abc import Set
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import pypdfium2.raw as raw
 
-from simindex.sources.parsers.pdf_drawing import IMAGE, PATH, Box, Drawing, Drawn, is_slanted
+from simindex.sources.parsers.pdf_drawing import IMAGE, PATH, Box, Drawing, Drawn, area_of, is_slanted, overlap
+from simindex.sources.parsers.pdf_rendering import Rendering
 from simindex.sources.parsers.pdfium_calls import four_columns, four_each, function, handle_of
-from simindex.sources.parsers.visibility import TINY_POINTS, WHITE, Colour, blends_in, count_characters
+from simindex.sources.parsers.visibility import TINY_POINTS, WHITE, Colour, blends_in, count_characters, over
 
 _UNPAINTED = raw.FPDF_TEXTRENDERMODE_INVISIBLE
 _STROKED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
@@ -20,38 +22,84 @@ _FAINT = 150  # the least of red, green and blue, on white paper
 _TALL_POINTS, _WATERMARK_POINTS = 20, 36
 _TILES = 3
 _FEWEST_OUTLINES = 50
-_MOST_COMPARISONS = 2_000_000  # of a light text with what lies under it
+_TRANSLUCENT = 128
+_COVERED = 0.3  # of the smaller of two texts
+_MOST_COMPARED = 50  # texts, each with all others of its page
+_SAME_HEIGHT = 5  # points
+
+
+class Faint(NamedTuple):
+    """A faint text at some height of its page. It is a watermark or a header if most pages have it."""
+
+    wording: str
+    height: int
 
 
 @dataclass
 class Unseen:
-    """`hidden` counts characters. `faint` texts stay for now, but are a watermark if most pages have them."""
+    """`hidden` counts characters."""
 
     hidden: int = 0
-    faint: set[str] = field(default_factory=set)
+    faint: set[Faint] = field(default_factory=set)
 
 
-def switch_off_unseen(page: Any, drawing: Drawing, page_box: Box) -> Unseen:
-    """PDFium then makes its lines and spaces of what is left."""
+class _Marked(NamedTuple):
+    """A text with some sign of a watermark."""
+
+    text: Drawn
+    is_faint: bool
+    is_slanted: bool
+    is_large: bool
+
+
+def switch_off_unseen(page: Any, drawing: Drawing, page_box: Box, recurring: Set[Faint]) -> Unseen:
+    """Those that are `recurring` go too. PDFium then makes its lines and spaces of what is left."""
     if not (suspects := _suspects(drawing, page_box)):
         return Unseen()
-    grounds, hidden, marked = _Grounds(drawing, len(suspects) == len(drawing.texts)), [], []
+    light = [text for text, colour in suspects if colour and _is_light(tuple(colour))]
+    grounds = _Grounds(drawing, Rendering(page, drawing, page_box, light), len(suspects) == len(drawing.texts))
+    hidden, marked = [], []
     for (text, colour), (turn, size) in zip(
         suspects, drawing.turns_and_sizes([text.order for text, _ in suspects]), strict=True
     ):
         if _is_hidden(text, colour, size, page_box, grounds):
             hidden.append(text)
         elif (is_faint := colour is not None and _is_faint(colour, text, grounds)) or is_slanted(turn):
-            marked.append((text, is_faint, is_faint + is_slanted(turn) + (size >= _WATERMARK_POINTS)))
+            marked.append(_Marked(text, is_faint, is_slanted(turn), size >= _WATERMARK_POINTS))
     if not (hidden or marked):
         return Unseen()
-    wordings = _wordings(page, [*hidden, *(text for text, _, _ in marked)])
-    tiles = Counter(wordings[text] for text, _, _ in marked if len(wordings[text]) > 3)
-    watermarks = [text for text, _, signs in marked if signs + (tiles[wordings[text]] >= _TILES) > 1]
-    for text in (*hidden, *watermarks):
+    wordings = _wordings(page, [*hidden, *(each.text for each in marked)])
+    watermarks = _watermarks(marked, wordings, drawing)
+    faint = {
+        each.text: Faint(wordings[each.text], round(each.text.box[1] / _SAME_HEIGHT))
+        for each in marked
+        if each.is_faint and len(wordings[each.text]) > 3
+    }
+    for text in (*hidden, *watermarks, *(text for text in faint if faint[text] in recurring)):
         function("FPDFPageObj_SetIsActive", 2)(text.handle, 0)
-    faint = {wordings[text] for text, is_faint, _ in marked if is_faint and len(wordings[text]) > 3}
-    return Unseen(sum(count_characters(wordings[text]) for text in hidden), faint)
+    return Unseen(sum(count_characters(wordings[text]) for text in hidden), set(faint.values()))
+
+
+def _watermarks(marked: list[_Marked], wordings: dict[Drawn, str], drawing: Drawing) -> list[Drawn]:
+    """Those that one page gives away. A grey heading or a table's grey cells are upright, and cover no other text."""
+    tiles = Counter(wordings[each.text] for each in marked if len(wordings[each.text]) > 3)
+    slanted, upright = [], []
+    for each in marked:
+        stands_out = each.is_large or tiles[wordings[each.text]] >= _TILES
+        if each.is_slanted and (each.is_faint or stands_out):
+            slanted.append(each.text)
+        elif stands_out:
+            upright.append(each.text)
+    if not upright:
+        return slanted
+    plain = drawing.drawn(sorted(set(drawing.texts) - {text.order for text in wordings}))
+    covering = (text for text in upright[:_MOST_COMPARED] if any(_covers(text.box, each.box) for each in plain))
+    stamped = {wordings[text] for text in covering}
+    return slanted + [text for text in upright if wordings[text] in stamped]
+
+
+def _covers(one: Box, other: Box) -> bool:
+    return area_of(overlap(one, other)) > _COVERED * min(area_of(one), area_of(other))
 
 
 def _suspects(drawing: Drawing, page: Box) -> list[tuple[Drawn, Colour | None]]:
@@ -88,7 +136,7 @@ def _is_outside(box: Box, page: Box) -> bool:
 
 @functools.lru_cache(maxsize=1024)
 def _is_light(colour: tuple[int, ...]) -> bool:
-    return min(_over(colour, WHITE)) >= _FAINT
+    return min(over(colour, WHITE)) >= _FAINT
 
 
 def _paint(handle: int, mode: int, fill: Colour) -> Colour | None:
@@ -109,44 +157,36 @@ def _is_hidden(text: Drawn, colour: Colour | None, size: float, page: Box, groun
         return True
     if not _is_light(tuple(colour)):
         return False
-    return (ground := grounds.under(text)) is not None and blends_in(_over(colour, ground), ground)
+    ground = grounds.under(text)
+    return ground is not None and blends_in(over(colour, ground), ground) and not grounds.rendering.shows(text)
 
 
 def _is_faint(colour: Colour, text: Drawn, grounds: "_Grounds") -> bool:
+    """Pale on a paler ground, or mostly transparent on any."""
     if not _is_light(tuple(colour)):
         return False
-    return colour[3] < 255 or ((ground := grounds.under(text)) is not None and min(ground) > min(colour[:3]))
-
-
-def _over(colour: Colour, ground: Colour) -> Colour:
-    return [(own * colour[3] + under * (255 - colour[3])) // 255 for own, under in zip(colour, ground, strict=False)]
+    if colour[3] < _TRANSLUCENT:
+        return True
+    return (ground := grounds.under(text)) is not None and min(ground) > min(colour[:3])
 
 
 class _Grounds:
     """What else the page has, which is looked at only if a text needs it."""
 
-    def __init__(self, drawing: Drawing, has_no_plain_text: bool) -> None:
-        self._drawing, self._has_no_plain_text, self._comparisons = drawing, has_no_plain_text, 0
+    def __init__(self, drawing: Drawing, rendering: Rendering, has_no_plain_text: bool) -> None:
+        self._drawing, self.rendering, self._has_no_plain_text = drawing, rendering, has_no_plain_text
 
     def could_show(self, text: Drawn) -> bool:
         """Whether unpainted text may be what OCR found in a picture, or stand for letters that are drawn as shapes."""
         are_outlines = self._has_no_plain_text and self._paths >= _FEWEST_OUTLINES
-        return are_outlines or any(_holds(picture.box, text.box) for picture in self._pictures)
+        return are_outlines or self._is_on_a_picture(text)
 
     def under(self, text: Drawn) -> Colour | None:
-        """None for a picture or a gradient, and in doubt."""
-        self._comparisons += len(self._shapes)
-        if self._comparisons > _MOST_COMPARISONS:
-            return None
-        for shape in self._shapes:
-            if shape.order < text.order and _holds(shape.box, text.box):
-                if self._drawing.others[shape.order] != PATH:
-                    return None
-                if _is_filled(shape):
-                    fill = four_each("FPDFPageObj_GetFillColor", "I", 1, [shape.handle], unset=_BLACK)[0]
-                    if fill[3] > 50:
-                        return _over(fill, WHITE)
-        return WHITE
+        """None for a picture."""
+        return None if self._is_on_a_picture(text) else self.rendering.ground_under(text)
+
+    def _is_on_a_picture(self, text: Drawn) -> bool:
+        return any(_holds(picture.box, text.box) for picture in self._pictures)
 
     @functools.cached_property
     def _paths(self) -> int:
@@ -155,18 +195,6 @@ class _Grounds:
     @functools.cached_property
     def _pictures(self) -> list[Drawn]:
         return self._drawing.drawn(self._drawing.orders_of(IMAGE))
-
-    @functools.cached_property
-    def _shapes(self) -> list[Drawn]:
-        """The topmost first, without rules and hairlines."""
-        shapes = self._drawing.drawn(self._drawing.orders_of(PATH, IMAGE, raw.FPDF_PAGEOBJ_SHADING))
-        return [each for each in reversed(shapes) if min(each.box[2] - each.box[0], each.box[3] - each.box[1]) > 3]
-
-
-def _is_filled(path: Drawn) -> bool:
-    fill, stroke = ctypes.c_int(), ctypes.c_int()
-    function("FPDFPath_GetDrawMode", 3)(path.handle, ctypes.addressof(fill), ctypes.addressof(stroke))
-    return bool(fill.value)
 
 
 def _holds(outer: Box, text: Box) -> bool:

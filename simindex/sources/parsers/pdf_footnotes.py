@@ -65,11 +65,19 @@ def _starts_of_notes(
     marks = _raised_marks(characters, figures, body_size)
     for at in numbered:
         start = spans[at][0]
-        fitting = [mark for mark in marks if mark.stop < start and text.startswith(text[mark.start : mark.stop], start)]
-        if fitting:
-            marks.remove(mark := max(fitting, key=len))
+        number = _leading_number(characters, start)
+        if mark := next((each for each in marks if each.stop < start and text[each.start : each.stop] == number), None):
+            marks.remove(mark)
             starts[at] = [*mark, *range(start, start + len(mark))]
     return starts
+
+
+def _leading_number(characters: Characters, start: int) -> str:
+    """As far as its figures are of one size: a note's text may begin with a year, right after its number."""
+    if not (figures := _MARK.match(characters.text, start)):
+        return ""
+    sizes = characters.sizes(range(*figures.span()))
+    return figures[0][: len(list(takewhile(lambda size: abs(size - sizes[0]) < 0.1, sizes)))]
 
 
 def _raised_marks(characters: Characters, found: Sequence[re.Match[str]], body_size: float) -> list[range]:

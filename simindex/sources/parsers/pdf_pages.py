@@ -1,13 +1,15 @@
 """One page of a PDF: its lines, and what of it could not be read."""
 
 import ctypes
+import re
+from collections.abc import Set
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from simindex.sources.parsers.contract import Line
 from simindex.sources.parsers.page_frames import Sheet
 from simindex.sources.parsers.pdf_characters import Characters
-from simindex.sources.parsers.pdf_display import Unseen, switch_off_unseen
+from simindex.sources.parsers.pdf_display import Faint, Unseen, switch_off_unseen
 from simindex.sources.parsers.pdf_drawing import IMAGE, PATH, Box, Drawing, area_of, overlap
 from simindex.sources.parsers.pdf_footnotes import split_footnotes
 from simindex.sources.parsers.pdfium_calls import function
@@ -52,14 +54,14 @@ class Page(Sheet):
         return "scanned" if self.pictures and not characters else None
 
 
-def read_page(page: Any) -> Page:
+def read_page(page: Any, recurring: Set[Faint]) -> Page:
     drawing, box = Drawing.of(page), page.get_bbox()
     turns = drawing.quarter_turns()
     if turns is None:
         turns = page.get_rotation() // 90
     elif turns * 90 != page.get_rotation():  # PDFium orders words and lines as if they were upright
         page.set_rotation(turns * 90)
-    unseen = switch_off_unseen(page, drawing, box)
+    unseen = switch_off_unseen(page, drawing, box, recurring)
     characters = Characters(page, box, turns)
     width, height = (box[3] - box[1], box[2] - box[0]) if turns % 2 else (box[2] - box[0], box[3] - box[1])
     is_garbled = characters.leave_out_garbled()
@@ -67,6 +69,12 @@ def read_page(page: Any) -> Page:
     lines, footnotes = split_footnotes(characters, height)
     segments = _segments(drawing) if len(characters.text) < 3 * _STAMP_CHARACTERS else 0
     return Page(lines, width, height, footnotes, unseen, _pictures(drawing, box), is_garbled, segments)
+
+
+def words_of(page: Any) -> list[Line]:
+    """Each word with its place, on a page that `read_page` has turned upright."""
+    characters = Characters(page, page.get_bbox(), page.get_rotation() // 90)
+    return characters.lines([word.span() for word in re.finditer(r"\S+", characters.text)])
 
 
 def _pictures(drawing: Drawing, page: Box) -> list[Picture]:

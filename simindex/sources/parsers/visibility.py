@@ -7,16 +7,21 @@ Colour = Sequence[int]  # red, green and blue, up to 255
 
 WHITE = (255, 255, 255)
 TINY_POINTS = 2.1
+LEAST_CONTRAST = 24
 LARGE_PICTURE = 30_000  # square points: four lines across a page
 GAP = "\u2422"  # stands for unseen letters that take up room, until `close_gaps`
 
-_LEAST_CONTRAST = 24
 _LONGEST_USUAL_WORD = 7.5  # on average
 _WORD_WITH_GAPS = re.compile(rf"(?<![^\W\d_])[^\W\d_]++(?:{GAP}++[^\W\d_]++)++")
 
 
 def blends_in(colour: Colour, ground: Colour) -> bool:
-    return all(abs(one - other) < _LEAST_CONTRAST for one, other in zip(colour[:3], ground[:3], strict=True))
+    return all(abs(one - other) < LEAST_CONTRAST for one, other in zip(colour[:3], ground[:3], strict=True))
+
+
+def over(colour: Colour, ground: Colour) -> Colour:
+    """How a colour looks whose fourth part is its opacity."""
+    return [(own * colour[3] + under * (255 - colour[3])) // 255 for own, under in zip(colour, ground, strict=False)]
 
 
 def hex_colour(digits: str | None) -> Colour | None:
