@@ -68,6 +68,10 @@ FILES = {
     "\\emph{first}\\cite[p. 3]{key}. % a comment\nSecond \\href{http://x}{line.}\n\\end{document} rest",
     "chapter.tex": "Café 茶山 \\textbf{first}.\n\nSecond line.",
     "plain.eml": mail(quopri.encodestring(TEXT.encode()), "quoted-printable"),
+    "padded.eml": mail(quopri.encodestring(TEXT.encode()).replace(b"fir", b"fir= \n"), "quoted-printable ").replace(
+        b"\n", b"\r"
+    ),
+    "utf8.rtf": rf"{{\rtf1\ansi\ansicpg1252 {TEXT}}}",
     "gbk.eml": mail(base64.encodebytes(TEXT.encode("gbk")), "base64", charset="gb2312"),
     "html.eml": mail(f"<p>{TEXT}</p>".encode(), "8bit", "html"),
     "exported.doc": b"MIME-Version: 1.0\n" + mail(f"<p>{TEXT}</p>".encode(), "8bit", "html"),

@@ -3,6 +3,7 @@
 import contextlib
 import email
 import email.policy
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,15 +15,22 @@ from simindex.sources.entries import ReadSettings
 from simindex.sources.parsers.contract import Parsed
 
 _TEXTS = ("text/plain", "text/html")  # the preferred first
+_PADDING = re.compile(rb"(?<=\S)[ \t]+(?=\r?\n)")
 
 
 def parse(data: bytes, settings: ReadSettings) -> Parsed:
-    message = email.message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"), policy=email.policy.default)
+    message = email.message_from_bytes(_mended(data), policy=email.policy.default)
     attached = list(_attachments(message))
     forwarded = [part.get_payload(0) for part in message.walk() if part.get_content_type() == "message/rfc822"]
     bodies = [_text_of(part, settings) for each in (message, *forwarded) for part in _body_parts(each)]
     notes = (Note.of("attachments", (", ".join(attached)[:200],)),) if attached else ()
     return Parsed("\n".join(body.text for body in bodies), notes, sum(body.hidden for body in bodies))
+
+
+def _mended(data: bytes) -> bytes:
+    """Python misreads quoted-printable if lines end in CR, or if blanks follow a soft break or the encoding's name."""
+    data = data.removeprefix(b"\xef\xbb\xbf")
+    return _PADDING.sub(b"", data if b"\n" in data else data.replace(b"\r", b"\n"))
 
 
 def _attachments(message: Any) -> Iterator[str]:

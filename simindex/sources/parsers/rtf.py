@@ -68,7 +68,7 @@ class _Picture:
 
 
 def parse(data: bytes, settings: ReadSettings) -> Parsed | NeedsOcr:
-    source = data.decode("latin-1")
+    source = _source_of(data)
     encoding = _encoding_of(source)
     marking = _Marking(source, encoding)
     text = rtf_to_text(marking.marked(), encoding, errors="replace")
@@ -208,6 +208,15 @@ class _Marking:
         return _UNSEEN if ground else _PAGE_COLOURED
 
 
+def _source_of(data: bytes) -> str:
+    """One character for each byte. Scripts write UTF-8 into RTF, whatever code page it names."""
+    try:
+        text = data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.decode("latin-1")
+    return re.sub(r"[^\0-\x7f]+", lambda found: _as_rtf(found[0]), text)
+
+
 def _encoding_of(source: str) -> str:
     try:
         return codecs.lookup(f"cp{found[1]}").name if (found := _CODE_PAGE.search(source)) else "cp1252"
@@ -235,8 +244,8 @@ def _colour_of_page(source: str) -> Colour:
     return tuple(int(found[1]).to_bytes(4, "little")[:3]) if found else WHITE
 
 
-def _as_rtf(mark: str) -> str:
-    return f"{{\\uc0\\u{ord(mark)} }}"
+def _as_rtf(characters: str) -> str:
+    return "{\\uc0" + "".join(f"\\u{ord(each)} " for each in characters) + "}"
 
 
 def _colours_of(source: str) -> dict[int, Colour]:
