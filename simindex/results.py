@@ -229,18 +229,25 @@ class QueryBatch(_Listing[QueryResult]):
 
 
 Span = tuple[int, int]
+COPIED, REWORDED = "copied", "reworded"
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """A passage's wording in its source, and the spans that have no counterpart on each side.
+    """A part of a passage, for a report to show: a copied stretch, or a reworded sentence.
 
-    `anchors` are offsets that correspond in the paper and the source, and `credited` the runs of tokens that count.
+    The `marks` of a copied one have no counterpart on the other side; those of a reworded one are the shared terms.
+    `source_only` are the words that the paper lacks there, `anchors` offsets that correspond in the paper and the
+    source, and `credited` the runs of tokens that count.
     """
 
+    kind: str
+    span: Span
+    source_span: Span
     source_text: str
-    edits: tuple[Span, ...]
-    source_edits: tuple[Span, ...]
+    marks: tuple[Span, ...]
+    source_marks: tuple[Span, ...]
+    source_only: tuple[Span, ...]
     anchors: tuple[tuple[int, int], ...]
     credited: tuple[Span, ...]
 
@@ -250,9 +257,11 @@ class Passage(Record):
     """Aligned stretches of a paper and a source: code points of the extracted text, end exclusive.
 
     Attributes:
-        tokens: How many of the paper's tokens in it equal their counterpart.
+        tokens: How many of the paper's tokens in it equal their counterpart; if it is reworded, its `reworded_tokens`.
         page: Where it starts in a paper with pages; likewise `source_page`.
         boilerplate: Whether many sources share most of it.
+        kind: "reworded", or "copied" if any of it is. That kind takes in the reworded sentences next to it.
+        reworded_tokens: The tokens of its reworded sentences.
     """
 
     start: int
@@ -263,7 +272,9 @@ class Passage(Record):
     page: int | None
     source_page: int | None
     boilerplate: bool
-    evidence: Evidence = field(repr=False, compare=False, metadata=_SHOWN_ONLY)
+    kind: str
+    reworded_tokens: int
+    evidence: tuple[Evidence, ...] = field(repr=False, compare=False, metadata=_SHOWN_ONLY)
 
 
 @dataclass(frozen=True)
@@ -273,7 +284,8 @@ class Source(Record):
     Attributes:
         copied: The share of the paper credited to it. The shares of all sources add up to the total.
         overlap: The share that it has in common with the paper, whoever is credited.
-        alternatives: Other documents that hold its passages too.
+        alternatives: Other documents that hold its copied passages too.
+        reworded: The share of the paper that rewords it.
     """
 
     id: str
@@ -283,6 +295,7 @@ class Source(Record):
     passages: tuple[Passage, ...]
     alternatives: tuple[str, ...]
     url: str | None = None
+    reworded: float = 0.0
 
     @property
     def is_boilerplate(self) -> bool:
@@ -332,6 +345,7 @@ class CheckResult(Record):
 
     Attributes:
         copied: The share of tokens that equal their counterpart in some passage (总文字复制比).
+        reworded: The share in sentences that say what a source says in much the same terms. None of it is in `copied`.
         largest_source: The greatest overlap with one source (单篇最大).
         without_quotations: `copied`, less quotations (去除引用).
         boilerplate: The part of `copied` that many documents of the index share.
@@ -344,6 +358,7 @@ class CheckResult(Record):
 
     query: str
     copied: float
+    reworded: float
     largest_source: float
     without_quotations: float
     boilerplate: float
@@ -366,7 +381,7 @@ class CheckResult(Record):
 
 @dataclass(frozen=True)
 class AuthorResult(Record):
-    """A row for a grade book. The figures are those of the `paper` with the most copied tokens, if any could be read.
+    """A row for a grade book. The figures are those of the `paper` with the most copied or reworded tokens.
 
     Attributes:
         closest: The author who shares most with this one, and `shared` how much of this one's paper that is.
@@ -378,6 +393,7 @@ class AuthorResult(Record):
     unread: int
     paper: str | None = None
     copied: float | None = None
+    reworded: float | None = None
     without_quotations: float | None = None
     raw: float | None = None
     tokens: int | None = None
@@ -388,16 +404,20 @@ class AuthorResult(Record):
 
 @dataclass(frozen=True)
 class AuthorPair(Record):
-    """Two authors, by those of their papers that share most: so many `tokens`, which are a share of each one's body."""
+    """Two authors, by those of their papers that share most: so many `tokens`, which are a share of each one's body.
+
+    `reworded_tokens` are besides those.
+    """
 
     author: str
     other: str
     tokens: int
     share: float
     other_share: float
+    reworded_tokens: int
     paper: str
     other_paper: str
-    alignment: Any = field(repr=False, compare=False, metadata=_SHOWN_ONLY)
+    overlap: Any = field(repr=False, compare=False, metadata=_SHOWN_ONLY)
 
 
 @dataclass(frozen=True)
@@ -448,6 +468,7 @@ class Comparison(Record):
     distance: int
     shared_shingles: int
     similar: bool
+    reworded: float
     passages: tuple[Passage, ...]
     check: CheckResult = field(repr=False, compare=False, metadata=_SHOWN_ONLY)
     sections: tuple[list[str], list[str]] = field(repr=False, compare=False, metadata=_SHOWN_ONLY)  # of both texts

@@ -94,7 +94,7 @@ def test_the_overview_leads_to_a_pair_and_prints_as_a_table(corpus, visit):
     page = visit("r.html")
     assert len(printed(page)) <= 3
     page.set_viewport_size({"width": 768, "height": 700})
-    assert page.locator(".papers td.name").first.bounding_box()["width"] > 200
+    assert page.locator(".papers td.name").first.bounding_box()["width"] > 150
     page.click(".pairs a")
     left, right = (f".panes section:nth-child({at}) article" for at in (1, 2))
     page.eval_on_selector(left, "(pane, y) => pane.scrollBy(0, y - 400)", place_of(page, left, "word900")[1])

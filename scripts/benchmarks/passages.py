@@ -2,15 +2,16 @@
 
 import difflib
 import itertools
-import math
 import random
 import statistics
+from collections import defaultdict
 from xml.etree import ElementTree
 
 import numpy as np
 
 import simindex
 from benchmarks.measuring import best, report, simindex_process, versus
+from benchmarks.rewording import Plagdet, case_of, detections_of
 from benchmarks.setting import LANGUAGES, TOKEN, edit, permuted_copies
 
 
@@ -82,44 +83,22 @@ def planted(setting):
 def indonesian(setting):
     folder = setting.unpacked("plagiarism_id")
     index = simindex.build(folder / "source-documents", setting.fresh("index"), include="*.txt")
-    totals, recalls, precisions, pieces = np.zeros(3), [], [], []
+    totals, plagdet = np.zeros(3), Plagdet()
     for path in sorted((folder / "suspicious-documents").glob("*.txt")):
-        result, cases = index.check(path), []
+        result, cases = index.check(path), defaultdict(list)
         true = np.zeros(len(result.text), bool)
-        for case in (each.attrib for each in ElementTree.parse(path.with_suffix(".xml")).iter("feature")):
-            ours, other = (_span(case, side) for side in ("this", "source"))
-            true[ours.start : ours.stop] = True
-            cases.append((case["source_reference"], set(ours), set(other)))
+        for feature in ElementTree.parse(path.with_suffix(".xml")).iter("feature"):
+            cases[feature.get("source_reference")].append(case := case_of(feature))
+            true[case[0].start : case[0].stop] = True
         found = _found(result, len(true))
         totals += (found & true).sum(), found.sum(), true.sum()
-        detections = [
-            (
-                source.id.rpartition("/")[2],
-                set(range(each.start, each.end)),
-                set(range(each.source_start, each.source_end)),
-            )
-            for source in result.sources
-            for each in source.passages
-        ]
-        recalls += [_covered(case, detections)[0] for case in cases]
-        precisions += [_covered(detection, cases)[0] for detection in detections]
-        pieces += filter(None, (_covered(case, detections)[1] for case in cases))
+        detections = {source.id.rpartition("/")[2]: detections_of(source.passages) for source in result.sources}
+        for source in cases.keys() | detections.keys():
+            plagdet.add(cases[source], detections.get(source, []))
     f1, detail = _f1(*totals)
-    report("character F1, Indonesian", f1, 0.75, detail=detail)
+    report("character F1, Indonesian", f1, 0.9, detail=detail)
     report("character precision, Indonesian", totals[0] / totals[1], 0.95)
-    plagdet = statistics.harmonic_mean([np.mean(recalls), np.mean(precisions)]) / math.log2(1 + np.mean(pieces))
-    report("plagdet, Indonesian", plagdet, detail=f"granularity {np.mean(pieces):.2f}")
-
-
-def _span(case, side):
-    return range(int(case[f"{side}_offset"]), int(case[f"{side}_offset"]) + int(case[f"{side}_length"]))
-
-
-def _covered(case, others):
-    """PAN's share of a case that the others cover on both sides, and how many of them touch it."""
-    touching = [each for each in others if each[0] == case[0] and each[1] & case[1] and each[2] & case[2]]
-    covered = sum(len(case[side] & set().union(*(each[side] for each in touching))) for side in (1, 2))
-    return covered / (len(case[1]) + len(case[2])), len(touching)
+    plagdet.report("plagdet, Indonesian")
 
 
 def check_speed(setting):

@@ -5,9 +5,10 @@ from dataclasses import replace
 from simindex.errors import InputError
 from simindex.jobs.check.body import Body
 from simindex.jobs.check.candidates import Candidate
+from simindex.jobs.check.rewording import Rewording
 from simindex.jobs.check.scoring import Scorer
 from simindex.jobs.papers import Paper
-from simindex.match.alignment import Aligner
+from simindex.match.alignment import NOTHING_ALIGNED, Aligner
 from simindex.match.jaccard import resemblance
 from simindex.messages import Note
 from simindex.native.hashing import bits_apart
@@ -36,11 +37,13 @@ def compare(original: Paper, copy: Paper, recipe: Recipe, options: CompareOption
     alignment = Aligner(placed_copy.tokens, min(GUARANTEED_RUN, len(placed_original.tokens))).align(
         placed_original.tokens
     )
-    candidates = [Candidate(original.id, None, alignment, lambda: original.text)] if alignment else []
-    notes = [Note.of(note.code, note.details, about=paper.id) for paper in (original, copy) for note in paper.notes]
-    check = Scorer(Body(placed_copy), candidates, recipe.shingle).result(
-        copy.id, copy.id, Searched("", 1, 0, 0, 0), notes
+    candidate, body = (
+        Candidate(original.id, None, alignment or NOTHING_ALIGNED, lambda: original.text),
+        Body(placed_copy),
     )
+    notes = [Note.of(note.code, note.details, about=paper.id) for paper in (original, copy) for note in paper.notes]
+    scorer = Scorer(body, [candidate] if alignment else [], Rewording(body, [candidate]), recipe.shingle)
+    check = scorer.result(copy.id, copy.id, Searched("", 1, 0, 0, 0), notes)
     check = replace(check, remainder=None)
 
     left, right = (shingles_of(paper.tokens, recipe.shingle) for paper in (placed_original, placed_copy))
@@ -58,5 +61,13 @@ def compare(original: Paper, copy: Paper, recipe: Recipe, options: CompareOption
     distance = int(bits_apart(codes[0], codes[1]))
     passages = check.sources[0].passages if check.sources else ()
     return Comparison(
-        check.copied, jaccard, distance, shared, similar, passages, check, (original.sections(), copy.sections())
+        check.copied,
+        jaccard,
+        distance,
+        shared,
+        similar,
+        check.reworded,
+        passages,
+        check,
+        (original.sections(), copy.sections()),
     )

@@ -4,7 +4,7 @@ A directory takes a hash's top bits to a run of 32-bit entries. An entry holds t
 block number. The rest of the hash is dropped, so about one lookup in 5,000 finds a stranger.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,12 +50,12 @@ class Postings:
     def holders(self, starts: I64, counts: I64) -> tuple[I64, I64]:
         """The document and the block of each entry that `find` pointed to."""
         blocks = self.blocks_at(starts, counts)
-        return self._documents_of(blocks), blocks.astype(np.int64)
+        return self.documents_of(blocks), blocks.astype(np.int64)
 
     def blocks_at(self, starts: I64, counts: I64) -> U32:
         return self.entries[spread(starts, counts)] & np.uint32((1 << self.blocks.bit_length()) - 1)
 
-    def _documents_of(self, blocks: U32) -> I64:
+    def documents_of(self, blocks: U32) -> I64:
         if len(blocks) > self.blocks:  # a table of all blocks then costs less than searching
             return np.repeat(np.arange(len(self.first_blocks) - 1), np.diff(self.first_blocks)).take(blocks)
         return self.first_blocks.searchsorted(blocks, "right") - 1
@@ -82,12 +82,13 @@ class PostingsBuilder:
         self._block_counts: list[Array] = [np.empty(0, np.int64)]
         self._blocks = 0
 
-    def add(self, hashes: U64, positions: U32, token_bounds: I64) -> None:
-        """Take the marks of further documents, whose tokens `token_bounds` divides."""
+    def add(self, marks: Iterable[tuple[U64, U32]], token_bounds: I64) -> None:
+        """Take the hashes and positions of the marks of further documents, whose tokens `token_bounds` divides."""
         counts = (np.diff(token_bounds) + BLOCK_TOKENS - 1) // BLOCK_TOKENS
         first_blocks = bounds_of(counts) + self._blocks
-        self._packed.append(packed := np.empty(len(hashes), np.uint64))
-        _pack(hashes, positions, token_bounds, first_blocks, packed)
+        for hashes, positions in marks:
+            self._packed.append(packed := np.empty(len(hashes), np.uint64))
+            _pack(hashes, positions, token_bounds, first_blocks, packed)
         self._block_counts.append(counts)
         self._blocks = int(first_blocks[-1])
 

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simindex.native.kernel import F64, I32, I64, U64, Mask, Out, inlined, kernel, signed
-from simindex.native.ragged import Ragged, bounds_of
+from simindex.native.ragged import Ragged, bounds_of, spread
 from simindex.native.vectors import lowest_bit
 from simindex.sketch.marks import GUARANTEED_RUN
 from simindex.text.shingles import gram_hashes
@@ -43,6 +43,15 @@ class Alignment:
     matched: I32
     counterparts: I32
     bounds: I64
+
+    @property
+    def covered(self) -> I64:
+        """The paper's tokens within its passages, matched or not."""
+        starts, stops = self.matched[self.bounds[:-1]], self.matched[self.bounds[1:] - 1] + 1
+        return spread(starts, stops - starts)
+
+
+NOTHING_ALIGNED = Alignment(np.empty(0, np.int32), np.empty(0, np.int32), np.zeros(1, np.int64))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from simindex.messages import Anonymous
-from simindex.results import CheckBatch, CheckResult, Passage, Source
+from simindex.results import CheckBatch, CheckResult, Evidence, Source
 
 ANONYMIZED = "--anonymize"
 
@@ -32,7 +32,9 @@ def _of_paper(result: CheckResult) -> CheckResult:
                 id=name,
                 url=None,
                 alternatives=hidden(each.alternatives),
-                passages=tuple(map(_blotted, each.passages)),
+                passages=tuple(
+                    replace(passage, evidence=tuple(map(_blotted, passage.evidence))) for passage in each.passages
+                ),
             )
             for each, name in zip(sources, names, strict=True)
         )
@@ -51,9 +53,9 @@ def _of_paper(result: CheckResult) -> CheckResult:
     return replace(result, sources=sources, remainder=rest, searched=searched)
 
 
-def _blotted(passage: Passage) -> Passage:
+def _blotted(part: Evidence) -> Evidence:
     """The words that only the source has, at the same offsets."""
-    letters = list(passage.evidence.source_text)
-    for start, end in passage.evidence.source_edits:
-        letters[start - passage.source_start : end - passage.source_start] = _BLOT * (end - start)
-    return replace(passage, evidence=replace(passage.evidence, source_text="".join(letters)))
+    letters, offset = list(part.source_text), part.source_span[0]
+    for start, end in part.source_only:
+        letters[start - offset : end - offset] = _BLOT * (end - start)
+    return replace(part, source_text="".join(letters))

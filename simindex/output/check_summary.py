@@ -49,6 +49,8 @@ def tokens_left_out(result: CheckResult) -> list[tuple[str, int]]:
 
 
 def _details(result: CheckResult, words: Wording) -> Iterator[str]:
+    if result.reworded:
+        yield words("reworded_line", percent(result.reworded))
     if result.sources:
         yield words(
             "other_figures", *map(percent, (result.largest_source, result.without_quotations, result.boilerplate))
@@ -73,7 +75,7 @@ def _source_table(sources: Sequence[Source], words: Wording) -> Iterator[str]:
         also = words("also_in_line", words.listed(source.alternatives, 2)) if source.alternatives else ""
         common = f" [{words('boilerplate').lower()}]" if source.is_boilerplate else ""
         name = named(words.of(source.id), source.url) + common + also
-        rows.append([percent(source.copied), percent(source.overlap), str(len(source.passages)), name])
+        rows.append([*map(percent, (source.copied, source.overlap, source.reworded)), str(len(source.passages)), name])
     if rows:
         yield from table(words("source_columns").split("|"), rows)
 
@@ -93,6 +95,7 @@ def _pair_lines(batch: CheckBatch, words: Wording) -> Iterator[str]:
                 f"{pair.tokens:,}",
                 percent(pair.share),
                 percent(pair.other_share),
+                f"{pair.reworded_tokens:,}",
                 words.listed([pair.author, pair.other]),
             ]
             for pair in batch.pairs

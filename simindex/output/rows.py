@@ -13,10 +13,21 @@ from simindex.results import CheckResult, Comparison, QueryResult, Record, Tabul
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _C1_CONTROL = re.compile(rb"\xc2([\x80-\x9f])")
-_CHECK_COLUMNS = ["query", "copied", "largest_source", "without_quotations", "boilerplate", "tokens"]
-_MORE_CHECK_COLUMNS = ["author", "template", "raw"]
-_SOURCE_COLUMNS = {"id": "source", "copied": "source_copied", "overlap": "source_overlap", "url": "url"}
-_PASSAGE_COLUMNS = ["start", "end", "source_start", "source_end", "page", "source_page"]
+# A check's headings, each with whose field it is. A new one goes last, so that the others keep their places.
+_CHECK_COLUMNS = {
+    **{
+        name: ("paper", name)
+        for name in ("query", "copied", "largest_source", "without_quotations", "boilerplate", "tokens")
+    },
+    "source": ("source", "id"),
+    "source_copied": ("source", "copied"),
+    "source_overlap": ("source", "overlap"),
+    "url": ("source", "url"),
+    **{name: ("passage", name) for name in ("start", "end", "source_start", "source_end", "page", "source_page")},
+    **{name: ("paper", name) for name in ("author", "template", "raw", "reworded")},
+    "source_reworded": ("source", "reworded"),
+    "kind": ("passage", "kind"),
+}
 
 Results = Tabular | Sequence[Record]
 
@@ -80,16 +91,10 @@ def _table_of(record: Record) -> list[list[Any]]:
         rows = [[record.query, record.simhash, *match] for match in matches or [[None] * 4]]
         return [["query", "simhash", "id", "distance", "jaccard", "url"], *rows]
     if isinstance(record, CheckResult):
-        passages = [
-            [getattr(source, name) for name in _SOURCE_COLUMNS] + [getattr(passage, name) for name in _PASSAGE_COLUMNS]
-            for source in record.sources
-            for passage in source.passages
-        ]
-        details = [*_SOURCE_COLUMNS.values(), *_PASSAGE_COLUMNS]
-        paper = [getattr(record, name) for name in _CHECK_COLUMNS]
-        more = [getattr(record, name) for name in _MORE_CHECK_COLUMNS]
-        rows = [paper + each + more for each in passages or [[None] * len(details)]]
-        return [_CHECK_COLUMNS + details + _MORE_CHECK_COLUMNS, *rows]
+        found = [{"source": source, "passage": each} for source in record.sources for each in source.passages]
+        owners = [{"paper": record, **each} for each in found or [{}]]
+        rows = [[getattr(each.get(whose), name, None) for whose, name in _CHECK_COLUMNS.values()] for each in owners]
+        return [list(_CHECK_COLUMNS), *rows]
     fields = record.to_dict()
     if isinstance(record, Comparison):
         del fields["passages"]

@@ -103,9 +103,8 @@ def query_lines(result: QueryResult, words: Wording) -> Iterator[str]:
 
 def compare_lines(result: Comparison, words: Wording) -> Iterator[str]:
     counts = str(result.distance), str(result.shared_shingles)
-    yield words(
-        "comparison", result.copied, similarity(result.jaccard), *counts, words("yes" if result.similar else "no")
-    )
+    similar = words("yes" if result.similar else "no")
+    yield words("comparison", result.copied, similarity(result.jaccard), *counts, similar, result.reworded)
 
 
 def dedup_lines(result: DedupResult, words: Wording) -> Iterator[str]:

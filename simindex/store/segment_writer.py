@@ -18,6 +18,7 @@ from simindex.sketch.keys import name_keys
 from simindex.sketch.marks import passage_marks
 from simindex.sketch.signatures import sign
 from simindex.sketch.simhash import simhashes
+from simindex.sketch.term_marks import term_marks
 from simindex.sources.batches import ORIGIN_COLUMNS, Batch
 from simindex.sources.places import Place
 from simindex.store.arrays import write_arrays
@@ -194,7 +195,7 @@ def write_marks(folder: Path, postings: Postings) -> FileInfo:
 
 def _add_marks(builder: PostingsBuilder, tokens: Ragged) -> None:
     marks = passage_marks(tokens)
-    builder.add(marks.hashes, marks.positions, tokens.bounds)
+    builder.add([(marks.hashes, marks.positions), term_marks(tokens)], tokens.bounds)
 
 
 def _write_sketch(folder: Path, table: Any, sketch: dict[str, Array], sync: bool = True) -> FileInfo:

@@ -33,6 +33,7 @@ _ENTRY_SIGN = re.compile(
     r"出版社\s*[,，.:：\d)）]|[第版]\d+[期页]|\bpp?\. ?\d|\b[Vv]ol\. ?\d|\bdoi\b|"
     r"\d ?\(\d+\) ?[:：,] ?\d|\bPress\b|^\s*[A-Z][\w'-]+, (?:[A-Z]\.|[A-Z][a-z]+\.)"
 )
+_NOTE_SIGN = re.compile(r"第\s*[\d－—─～、-]{1,12}\s*[页卷辑章]|\d\s*[年月][初第\d]{0,2}版|责任编辑|作者单位|收稿日期")
 _IN_TEXT = re.compile(r"[(（][^()（）\d]{2,60}(?:1[5-9]|20)\d\d[^()（）]{0,30}[)）]")  # (Author, 2010, p. 4)
 _LONGEST_ENTRY = 500  # characters, also of the wrapped lines between two that look like entries
 
@@ -68,3 +69,13 @@ def reference_lists(text: str) -> Iterator[Span]:
                 yield start, stop
             entries = 0
         at += len(line)
+
+
+def titles(text: str) -> list[Span]:
+    """Of works, where Chinese marks them."""
+    return [found.span() for found in re.finditer("《[^《》]{1,40}》", text)]
+
+
+def signs_of_notes(text: str) -> list[Span]:
+    """What only a reference or an editor's note has, wherever it stands."""
+    return [found.span() for signs in (_ENTRY_SIGN, _NOTE_SIGN) for found in signs.finditer(text)]

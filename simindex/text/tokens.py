@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simindex.native.kernel import I64, U8, U64, Out, kernel
+from simindex.native.kernel import F64, I64, U8, U64, Out, kernel
 from simindex.native.ragged import Ragged, characters_in, slices, string_array
 from simindex.text.cutting import cut
 from simindex.text.folding import folding_table
 from simindex.text.sections import cut_sections
 
 CHUNK_BYTES = 1 << 19  # a chunk's tokens stay in the cache for the steps that follow
+_WORDS_PER_CHARACTER = 0.6
 _TOKENS_PER_BYTE = 2  # at most: the three bytes of ㌖ are six kana
 
 
@@ -75,6 +76,11 @@ def place_tokens(text: str) -> PlacedTokens:
         np.cumsum(utf8.values & 0xC0 != 0x80, out=before[1:])
         spans = before[spans].astype(np.int64)
     return PlacedTokens(text, tokens.values, spans[0::2], spans[1::2])
+
+
+def sizes_in_words(tokens: U64) -> F64:
+    """So that one length serves every script."""
+    return np.where(tokens & np.uint64(1), _WORDS_PER_CHARACTER, 1.0)
 
 
 def tokenize_bytes(utf8: Ragged, placed: bool) -> tuple[Ragged, I64]:

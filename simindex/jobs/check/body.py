@@ -42,6 +42,10 @@ class Body:
         counts: Mask = self._reasons == 0
         return counts
 
+    @property
+    def formulaic(self) -> Mask:
+        return self.tokens_in(span for spans in self._formulaic.values() for span in spans)
+
     def left_out_as(self, reason: str) -> Mask:
         left_out: Mask = self._reasons == REASONS.index(reason)
         return left_out

@@ -15,7 +15,7 @@ _SHORTEST_PIECE = 4  # tokens
 
 @dataclass(frozen=True)
 class Candidate:
-    """`paper` is its number, if it is in the batch. `digest` is the same for equal texts."""
+    """`digest` is the same for equal texts. A paper of the batch has its number, and its tokens of the template."""
 
     id: str
     url: str | None
@@ -23,6 +23,7 @@ class Candidate:
     text: Callable[[], str]
     digest: int = 0
     paper: int | None = None
+    template: Mask | None = None
 
     def within(self, body: Mask, shortest: int) -> "Candidate | None":
         """Its passages in the body. One that only reaches into it by a few tokens is none."""

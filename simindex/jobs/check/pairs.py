@@ -1,14 +1,15 @@
 """From the papers' results to those of a class: its authors, the pairs that share text, and their groups."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from simindex.match.alignment import Alignment
+from simindex.jobs.check.candidates import Candidate
+from simindex.match.alignment import NOTHING_ALIGNED, Alignment
 from simindex.match.groups import Groups
-from simindex.results import AuthorPair, AuthorResult, CheckResult, Group
+from simindex.results import REWORDED, AuthorPair, AuthorResult, CheckResult, Evidence, Group
 
 _GROUP_SHARE, _GROUP_TOKENS = 0.05, 30  # of a pair that joins its authors
 
@@ -18,6 +19,29 @@ class Overlap(NamedTuple):
 
     paper: int
     alignment: Alignment
+    reworded: tuple[Evidence, ...]
+
+    @property
+    def reworded_tokens(self) -> int:
+        return sum(stop - start for each in self.reworded for start, stop in each.credited)
+
+    @property
+    def size(self) -> int:
+        return len(self.alignment.matched) + self.reworded_tokens
+
+
+def overlaps_of(result: CheckResult, candidates: Sequence[Candidate], papers: Mapping[str, int]) -> list[Overlap]:
+    """`papers` has the number of each paper of the batch by its id."""
+    alignments = {each.id: each.alignment for each in candidates}
+    reworded = {
+        source.id: tuple(part for each in source.passages for part in each.evidence if part.kind == REWORDED)
+        for source in result.sources
+    }
+    return [
+        Overlap(papers[id], alignments.get(id, NOTHING_ALIGNED), reworded.get(id, ()))
+        for id in alignments | reworded
+        if id in papers
+    ]
 
 
 def class_results(
@@ -35,16 +59,15 @@ def _pairs(results: Sequence[CheckResult], overlaps: Sequence[Sequence[Overlap]]
     for number, its_overlaps in enumerate(overlaps):
         for overlap in its_overlaps:
             authors = frozenset((results[number].author, results[overlap.paper].author))
-            if len(overlap.alignment.matched) > best.get(authors, (0,))[0]:
-                best[authors] = len(overlap.alignment.matched), number, overlap
+            if overlap.size > best.get(authors, (0,))[0]:
+                best[authors] = overlap.size, number, overlap
     pairs = []
-    for tokens, number, overlap in best.values():
-        one, other, alignment = results[number], results[overlap.paper], overlap.alignment
+    for _, number, overlap in best.values():
+        one, other, tokens = results[number], results[overlap.paper], len(overlap.alignment.matched)
         share, other_share = (min(tokens / max(each.tokens, 1), 1.0) for each in (one, other))
-        pairs.append(
-            AuthorPair(one.author, other.author, tokens, share, other_share, one.query, other.query, alignment)
-        )
-    return tuple(sorted(pairs, key=lambda pair: (-pair.tokens, -pair.share, pair.author, pair.other)))
+        figures = tokens, share, other_share, overlap.reworded_tokens
+        pairs.append(AuthorPair(one.author, other.author, *figures, one.query, other.query, overlap))
+    return tuple(sorted(pairs, key=lambda pair: (-pair.overlap.size, -pair.share, pair.author, pair.other)))
 
 
 def _groups(pairs: Sequence[AuthorPair]) -> tuple[Group, ...]:
@@ -58,7 +81,8 @@ def _groups(pairs: Sequence[AuthorPair]) -> tuple[Group, ...]:
     for name, label in zip(names, labels, strict=True):
         members[label].append(name)
     for pair in joining:
-        most.setdefault(labels[numbers[pair.author]], pair.tokens)
+        label = labels[numbers[pair.author]]
+        most[label] = max(most.get(label, 0), pair.tokens)
     return tuple(Group(tuple(members[label]), tokens) for label, tokens in most.items() if len(members[label]) > 2)
 
 
@@ -78,8 +102,8 @@ def _authors(
         if author not in papers:
             return AuthorResult(author, 0, unread[author])
         # By tokens, or a short file beside the paper would speak for its author.
-        worst = max(papers[author], key=lambda each: (round(each.copied * each.tokens), each.tokens))
-        figures = worst.query, worst.copied, worst.without_quotations, worst.raw, worst.tokens
+        worst = max(papers[author], key=lambda each: (round((each.copied + each.reworded) * each.tokens), each.tokens))
+        figures = worst.query, worst.copied, worst.reworded, worst.without_quotations, worst.raw, worst.tokens
         other, share = closest.get(author, (None, None))
         return AuthorResult(author, len(papers[author]), unread[author], *figures, other, share, group_of.get(author))
 

@@ -36,6 +36,7 @@ class Searchable:
     tokens: Callable[[I64], list[U64]]
     names: Callable[[I64], list[tuple[str, str | None]]]
     usable: Callable[[I64], Mask]
+    is_batch: bool = False
 
     @classmethod
     def of_index(cls, index: Collection) -> "Searchable":
@@ -55,6 +56,7 @@ class Searchable:
             lambda documents: [tokens[each] for each in documents.tolist()],
             lambda documents: [(ids[each], None) for each in documents.tolist()],
             lambda documents: np.ones(len(documents), np.bool_),
+            is_batch=True,
         )
 
 

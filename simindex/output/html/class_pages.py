@@ -49,7 +49,10 @@ class ClassPages:
             searched=searched_line(batch[0].searched, self._words),
             is_anonymized=ANONYMIZED in batch[0].searched.options,
             pairs=[(pair, link(name)) for name, pair in self._pairs.items()],
-            papers=sorted(zip(batch, map(link, self._paper_names), strict=True), key=lambda each: -each[0].copied),
+            papers=sorted(
+                zip(batch, map(link, self._paper_names), strict=True),
+                key=lambda each: (-each[0].copied, -each[0].reworded),
+            ),
             without_papers=without_papers(batch),
             sheet=link(SHEET),
         )

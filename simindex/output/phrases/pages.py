@@ -108,6 +108,13 @@ PAGES = {
         "格式无法编辑，重复内容原样保留（{0}）",
     ),
     "check_title": ("Paper check", "论文查重报告"),
+    "reworded": ("Reworded", "疑似改写"),
+    "reworded_tokens": ("Reworded tokens", "疑似改写字词数"),
+    "reworded_help": (
+        "A wavy line marks a sentence that shares rare terms with a sentence of a source, in any order; those terms "
+        "are bold. It does not count as copied.",
+        "波浪线标出的句子与来源中的句子有多个相同的少见词语（不论词序），这些词语以粗体显示。它们不计入总文字复制比。",
+    ),
     "copied": ("Copied", "总文字复制比"),
     "largest_source": ("Largest single source", "单篇最大"),
     "without_quotations": ("Without quotations", "去除引用"),
@@ -158,8 +165,8 @@ PAGES = {
     "dismiss_passage": ("Dismiss this passage", "排除此段"),
     "restore": ("Restore", "恢复"),
     "dismissed": (
-        "Copied was {0}, and is recomputed without what the reader dismissed. The other figures still count it:",
-        "总文字复制比原为 {0}，现已扣除读者排除的以下内容重新计算，其他数字不变：",
+        "Copied was {0} and reworded {1}. Both are recomputed without what the reader dismissed; no other figure is:",
+        "总文字复制比原为 {0}，疑似改写原为 {1}，现已扣除读者排除的以下内容重新计算，其他数字不变：",
     ),
     "overview_title": ("Paper check: overview", "论文查重总览"),
     "papers": ("Papers", "论文"),

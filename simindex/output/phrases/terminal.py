@@ -68,18 +68,19 @@ TERMINAL = {
     ),
     "comparison": (
         "copied           {0:.2f}\njaccard          {1}\ndistance         {2}\nshared shingles  {3}\n"
-        "similar          {4}",
-        "复制比      {0:.2f}\nJaccard     {1}\n距离        {2}\n相同片段数  {3}\n相似        {4}",
+        "similar          {4}\nreworded         {5:.2f}",
+        "复制比      {0:.2f}\nJaccard     {1}\n距离        {2}\n相同片段数  {3}\n相似        {4}\n疑似改写    {5:.2f}",
     ),
     "yes": ("yes", "是"),
     "no": ("no", "否"),
     # check
     "copied_line": ("{0}: {1} copied, of {2:token}", "{0}：总文字复制比 {1}，正文 {2} 字词"),
+    "reworded_line": ("{0} more is reworded, which does not count as copied", "另有 {0} 疑似改写，不计入总文字复制比"),
     "other_figures": (
         "largest single source {0}, without quotations {1}, boilerplate {2}",
         "单篇最大 {0}，去除引用 {1}，通用文本 {2}",
     ),
-    "source_columns": ("copied|overlap|passages|source", "复制比|重合|段落数|来源"),
+    "source_columns": ("copied|overlap|reworded|passages|source", "复制比|重合|疑似改写|段落数|来源"),
     "also_in_line": (" (also in {0})", "（亦见于 {0}）"),
     "not_counted_line": ("Not counted, in tokens: {0}. With those, {1}.", "未计入的字词：{0}。若计入则为 {1}。"),
     "own_files_line": ("By the same author, so no sources: {0}.", "同一作者的文件，不算作来源：{0}。"),
@@ -92,7 +93,7 @@ TERMINAL = {
         "比对范围：索引中 {0} 篇文档，同批次其他论文 {1} 篇。未能读取：来源 {2} 个，论文 {3} 篇。",
     ),
     "pairs_line": ("Pairs of authors, by what they share:", "文字相同的作者，按相同字词数排列："),
-    "pair_columns": ("tokens|of the first|of the second|authors", "字词数|占前者|占后者|作者"),
+    "pair_columns": ("tokens|of the first|of the second|reworded|authors", "字词数|占前者|占后者|疑似改写|作者"),
     "group_line": ("A group of {0}: {1}", "{0} 人的团体：{1}"),
     "template_line": (
         "The template, which counts for nobody (--count-block counts a block after all):",

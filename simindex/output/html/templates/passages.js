@@ -79,6 +79,16 @@ function setUpViewer(viewer) {
     else if (y > room - 50) scrollBy(0, y - room + 70);
   }
 
+  function sourceOf(pair) {
+    const text = document.createElement("div");
+    text.className = "text";
+    for (const row of all(".sides:not(.heads)", pair)) {
+      const part = text.appendChild(row.lastElementChild.cloneNode(true));
+      part.className = row.className.replace("sides", "part");
+    }
+    return text;
+  }
+
   function show(target, point) {
     const number = target.dataset.passage;
     const pair = byId("passage" + number);
@@ -86,7 +96,7 @@ function setUpViewer(viewer) {
     const top = () => origin.getClientRects()[0].top;
     if (!point && (top() < 0 || top() > innerHeight - 40)) scrollBy(0, top() - innerHeight / 4);
     choose(number);
-    viewer.lastElementChild.replaceChildren(pair.querySelector(".side:last-child").cloneNode(true));
+    viewer.lastElementChild.replaceChildren(pair.querySelector("h4:last-child").cloneNode(true), sourceOf(pair));
     viewer.hidden = false;
     const offset = origin.dataset.start ? offsetAt(origin, point) : 0;
     place(point ? point.y : top());
@@ -115,13 +125,13 @@ function setUpViewer(viewer) {
 function setUpDismissing() {
   const pairs = all(".passages .pair");
   const numberOf = (pair) => pair.id.replace("passage", "");
-  const figure = byId("figure-copied");
-  const atFirst = figure.textContent;
+  const figures = ["copied", "reworded"].filter((kind) => byId(`figure-${kind}`));
+  const atFirst = Object.fromEntries(figures.map((kind) => [kind, byId(`figure-${kind}`).textContent]));
   const dismissed = new Set(history.state ?? []);
 
-  function shareOf(kept) {
+  function shareOf(kept, kind) {
     let [tokens, done] = [0, 0];
-    for (const [start, end] of kept.flatMap((pair) => JSON.parse(pair.dataset.credited)).sort((a, b) => a[0] - b[0])) {
+    for (const [start, end] of kept.flatMap((pair) => JSON.parse(pair.dataset.credited)[kind]).sort((a, b) => a[0] - b[0])) {
       tokens += Math.max(0, end - Math.max(start, done));
       done = Math.max(done, end);
     }
@@ -154,7 +164,8 @@ function setUpDismissing() {
     }
     byId("dismissed").querySelector("ul").replaceChildren(...items.values());
     byId("dismissed").hidden = !gone.size;
-    figure.textContent = gone.size ? shareOf(pairs.filter((pair) => !gone.has(pair))) : atFirst;
+    const kept = pairs.filter((pair) => !gone.has(pair));
+    for (const kind of figures) byId(`figure-${kind}`).textContent = gone.size ? shareOf(kept, kind) : atFirst[kind];
   }
 
   document.addEventListener("click", (event) => {

@@ -1,0 +1,97 @@
+"""The reworded sentences among what a paper did not copy, joined with the copied stretches beside them."""
+
+import functools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from simindex.jobs.check.aligning import Spread
+from simindex.jobs.check.body import Body
+from simindex.jobs.check.candidates import Candidate
+from simindex.jobs.check.passages import CopiedStretch, Part, RewordedSentence
+from simindex.match.chains import COPIED, Chain, Original, credit_chains
+from simindex.match.sentence_pairs import Pairer, Pairs
+from simindex.native.kernel import F64, Mask
+from simindex.native.ragged import run_bounds
+from simindex.text.citations import signs_of_notes, titles
+from simindex.text.sentence_terms import SentenceTerms
+
+_FEWEST_TOKENS = 4  # in a row
+
+
+class Credited(NamedTuple):
+    """A source, and the parts of each of its passages."""
+
+    candidate: Candidate
+    passages: list[list[Part]]
+
+    @classmethod
+    def with_copies(cls, candidate: Candidate, stretches: Sequence[CopiedStretch]) -> "Credited":
+        return cls(candidate, [[each] for each in stretches])
+
+
+class Rewording:
+    def __init__(self, body: Body, proposed: Sequence[Candidate], spread: Spread = map) -> None:
+        """The `proposed` documents are tried besides those that were copied from."""
+        self._body, self._proposed, self._spread = body, proposed, spread
+
+    def beside(self, copies: Sequence[tuple[Candidate, list[CopiedStretch]]], left_out: set[str]) -> list[Credited]:
+        """Those sources in their order, then the ones that are only reworded. `left_out` are ids."""
+        searched = self._searched([stretch for _, stretches in copies for stretch in stretches])
+        if not searched.any():
+            return [Credited.with_copies(*each) for each in copies]
+        known = left_out | {candidate.id for candidate, _ in copies}
+        proposed = sorted((each for each in self._proposed if each.id not in known), key=lambda each: each.id)
+        sources = [*copies, *((each, []) for each in proposed)]
+        return self._credited(sources, searched) if sources else []
+
+    @functools.cached_property
+    def _terms(self) -> SentenceTerms:
+        return SentenceTerms.of(self._body.paper.text)
+
+    @functools.cached_property
+    def _citing(self) -> Mask:
+        """Titles and references are alike in all texts that name the same works."""
+        text, bounds = self._body.paper.text, self._terms.bounds
+        is_a_note = np.logical_or.reduceat(self._body.tokens_in(signs_of_notes(text)), bounds[:-1])
+        citing: Mask = np.repeat(is_a_note, np.diff(bounds)) | self._body.tokens_in(titles(text))
+        return citing
+
+    def _searched(self, stretches: Sequence[CopiedStretch]) -> Mask:
+        """Thanks are worded alike by everyone."""
+        searched = self._body.counts & ~self._body.formulaic
+        for stretch in stretches:
+            searched[stretch.matched[0] : stretch.matched[-1] + 1] = False
+        lengths = np.diff(run_bounds(searched))
+        searched &= np.repeat(lengths >= _FEWEST_TOKENS, lengths)
+        return searched
+
+    def _credited(self, sources: Sequence[tuple[Candidate, list[CopiedStretch]]], searched: Mask) -> list[Credited]:
+        pairer = Pairer(self._terms, self._terms.only(searched).without(self._citing))
+
+        def paired(candidate: Candidate, stretches: list[CopiedStretch]) -> tuple[SentenceTerms, Original]:
+            terms = SentenceTerms.of(candidate.text())
+            pairs = pairer.pairs(terms if candidate.template is None else terms.only(~candidate.template))
+            copied = Pairs.of_rows([each.ranges for each in stretches], COPIED)
+            return terms, Original(pairs.merged(copied), _offsets(terms))
+
+        terms, originals = zip(*self._spread(paired, *zip(*sources, strict=True)), strict=True)
+        credited = [Credited(candidate, []) for candidate, _ in sources]
+        by_start = [{each.ranges[0]: each for each in stretches} for _, stretches in sources]
+        for chain in sorted(credit_chains(_offsets(self._terms), originals), key=lambda each: each.links.starts[0]):
+            credited[chain.original].passages.append(
+                self._parts(chain, by_start[chain.original], terms[chain.original])
+            )
+        return [each for each in credited if each.passages]
+
+    def _parts(self, chain: Chain, stretches: dict[int, CopiedStretch], terms: SentenceTerms) -> list[Part]:
+        links = zip(*(column.tolist() for column in chain.links), strict=True)
+        return [
+            stretches[start] if score == COPIED else RewordedSentence((start, stop), (first, last), self._terms, terms)
+            for start, stop, first, last, score in links
+        ]
+
+
+def _offsets(terms: SentenceTerms) -> F64:
+    return np.append(0, np.cumsum(terms.sizes))
