@@ -2,17 +2,21 @@
 
 import json
 import math
+import os
 import random
 import re
 import statistics
+import subprocess
+import sys
 import zlib
 from collections import defaultdict
 from xml.etree import ElementTree
 
 import simindex
-from benchmarks.measuring import report
+from benchmarks.measuring import report, simindex_process
+from benchmarks.setting import LANGUAGES
 
-_REPORTED = 0  # which half
+_REPORTED = 1  # which half
 _HAN = re.compile("[\u4e00-\u9fff]")
 
 
@@ -134,4 +138,58 @@ def same_subject(setting):
         _report_clean(f"independent abstracts, {language},", [index.check(each) for each in abstracts[_REPORTED::2]])
 
 
-BENCHMARKS = [pan, disguised, translations, same_subject]
+def same_archive(setting):
+    """These do share wording, quote the same speakers and follow formulas. So it is an upper bound on false finds."""
+    for corpus, shortest in (("zh_fudan", 3000), ("en_news", 5000), ("zh_xwlb", 600)):
+        texts, index = sorted(set(setting.texts(corpus))), simindex.create(setting.fresh("index"))
+        random.Random(0).shuffle(texts)
+        halves = texts[: len(texts) // 2], texts[len(texts) // 2 :]
+        index.add(enumerate(halves[1 - _REPORTED]))
+        results = [index.check(text) for text in [each for each in halves[_REPORTED] if len(each) > shortest][:200]]
+        flagged = sum(any(each.reworded and not each.copied for each in result.sources) for result in results)
+        detail = f"of {len(results)}; mean reworded share {statistics.mean(each.reworded for each in results):.4f}"
+        report(f"articles of {corpus} with a source that is only reworded", flagged, detail=detail)
+
+
+def cost(setting):
+    """Papers of 30,000 characters, in a new process for each version. The indexes do not have the abstracts."""
+    for language in LANGUAGES:
+        corpus, chance = setting.of_size(language, 1000), random.Random(0)
+        kinds = {"own": [row["original"] for row in _rewrites(setting, f"polished_{language}")]}
+        kinds["copied"] = [text[:3000] for text in setting.texts(language)]
+        papers = {
+            kind: setting.records(
+                f"{kind}-{language}", ("\n".join(chance.sample(texts, 140))[:30_000] for _ in range(11))
+            )
+            for kind, texts in kinds.items()
+        }
+        ours, index = _median_checks(setting, corpus, papers, {})
+        info = simindex.open(index).info()
+        report(f"index of 1 GB, {language}", info.index_bytes / info.text_bytes, most=1.6, unit="x the text")
+        if setting.release:
+            release = {"PYTHONPATH": str(setting.release), "PYTHONSAFEPATH": "1"}
+            for kind, seconds in _median_checks(setting, corpus, papers, release)[0].items():
+                detail = f"{ours[kind]:.3f} s against {seconds:.3f} s"
+                report(f"check, {language}, {kind} text", ours[kind] / seconds, most=2, unit="x 0.1.0", detail=detail)
+
+
+_TIME_CHECKS = """
+import json, statistics, sys, timeit, simindex
+index, texts = simindex.open(sys.argv[1]), [json.loads(line)["text"] for line in open(sys.argv[2], "rb")]
+print(statistics.median(timeit.timeit(lambda: index.check(text), number=1) for text in texts))
+"""
+
+
+def _median_checks(setting, corpus, papers, environment):
+    index = setting.fresh("index")
+    built = simindex_process("build", corpus, "--index", index, **environment)
+    report(f"build with passages{', 0.1.0' if environment else ''}", built.seconds, unit=" s")
+    command = [sys.executable, "-c", _TIME_CHECKS, index]
+    seconds = {
+        kind: float(subprocess.check_output([*command, path], env=os.environ | environment))
+        for kind, path in papers.items()
+    }
+    return seconds, index
+
+
+BENCHMARKS = [pan, disguised, translations, same_subject, same_archive, cost]

@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 
 from simindex.native.kernel import I64, U32, U64, Array, Out, kernel, signed
-from simindex.native.ragged import bounds_of, spread
+from simindex.native.ragged import bounds_of, first_at_least, spread
 from simindex.native.vectors import prefetch
 
 BLOCK_TOKENS = 256
 _PACKED_BLOCK_BITS = np.uint64(24)
 _ENTRIES_IN_A_BUCKET = 16
+_LONG_BUCKET = 128  # that of a common term
 
 RunTasks = Callable[[Callable[..., Any], Sequence[tuple[Any, ...]]], object]
 
@@ -154,6 +155,11 @@ def _narrow(entries: U32, hashes: U64, bucket_bits: int, block_bits: int, starts
         prefetch(entries, starts[ahead])
         prefetch(entries, stops[ahead])
         wanted = np.uint32(hashes[at] << np.uint64(bucket_bits) >> np.uint64(32 + block_bits))
+        if stops[at] - starts[at] > _LONG_BUCKET:
+            bucket, lowest = entries[starts[at] : stops[at]], signed(wanted) << block_bits
+            stops[at] = starts[at] + first_at_least(bucket, lowest + (1 << block_bits))
+            starts[at] += first_at_least(bucket, lowest)
+            continue
         bucket, below, equal = entries[starts[at] : stops[at]], 0, 0
         for entry in range(len(bucket)):
             below += bucket[entry] >> block_bits < wanted

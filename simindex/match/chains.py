@@ -20,17 +20,22 @@ COPIED = 1e4  # the score of a copied stretch, which no chain does without
 # Lengths are in words.
 _CONVINCING, _PER_DOUBLING = 18.0, 1.18  # for two texts of 1,000 words; and for each doubling of either
 _LENGTH_PRIOR = 300
-_SHORTEST = 20
+_SMALL_CORPUS = 150_000  # tokens
+_SHORTEST = 28
 _LONGEST_GAP, _GAP = 40, 0.2  # in the paper, and the cost of each word of it
 _LONGEST_JUMP, _JUMP, _JUMP_SCALE = 700, 1.5, 10  # in the original
 _BACKWARDS, _SAME_PLACE = 1.0, 0.3
 
 
 class Original(NamedTuple):
-    """`links` are its paired sentences and its copied stretches. `offsets` are the words before each token."""
+    """`links` are its paired sentences and its copied stretches. `offsets` are the words before each token.
+
+    It was picked from `corpus` tokens: the more those are, the better the best of them does by chance.
+    """
 
     links: Pairs
     offsets: F64
+    corpus: int = 0
 
 
 class Chain(NamedTuple):
@@ -48,7 +53,7 @@ def credit_chains(offsets: F64, originals: Sequence[Original]) -> list[Chain]:
     turns, taken, credited = itertools.count(), np.zeros(len(offsets), np.bool_), []
 
     def enter(original: int, links: Pairs) -> None:
-        for each in _chains(offsets, Original(links, originals[original].offsets)):
+        for each in _chains(offsets, originals[original]._replace(links=links)):
             chain = Chain(original, each)
             heapq.heappush(heap, (-chain.sentences.scores.sum(), next(turns), chain))
 
@@ -66,10 +71,11 @@ def credit_chains(offsets: F64, originals: Sequence[Original]) -> list[Chain]:
 
 def _chains(offsets: F64, original: Original) -> Iterator[Pairs]:
     """Those that together score most, without sharing a sentence."""
-    links, source_offsets = original
+    links, source_offsets, corpus = original
     if not len(links.starts):
         return
     doublings = math.log2((offsets[-1] + _LENGTH_PRIOR) * (source_offsets[-1] + _LENGTH_PRIOR) / 1000**2)
+    doublings += math.log2(max(1, corpus / _SMALL_CORPUS))
     in_words = (
         offsets[links.starts],
         offsets[links.stops],

@@ -106,7 +106,7 @@ class Pairer:
         count = len(self._bounds) - 1
         scores, places = np.zeros(count * _BEST), np.zeros(2 * count * _BEST, np.int64)
         of_paper = self._first_sentences, self._sentences, self._if_none_is_shared, self._kinds, self._frequencies
-        room = last_places, np.zeros(count), np.empty(count, np.int64)
+        room = last_places, np.zeros(count), np.empty(count + 1, np.int64)
         _best_places(*of_paper, numbers, counts, original.bounds, *room, scores, places)
         found = np.flatnonzero(scores)
         starts, stops = self._bounds[found // _BEST], self._bounds[found // _BEST + 1]
@@ -192,9 +192,10 @@ def _best_places(
             chance = _BACKGROUND[kind] + max(frequencies[term], counts[term] / (bounds[-1] + _FREQUENCY_PRIOR))
             gain = _WEIGHT[kind] * math.log(1 + _ODDS[kind] / (chance * (stop - start + _LENGTH_PRIOR)))
             for sentence in sentences[first_sentences[term] : first_sentences[term + 1]]:
-                if not gains[sentence] and count < len(gaining):
-                    gaining[count], count = sentence, count + 1
-                gains[sentence] += gain
+                at = np.uintp(sentence)
+                gaining[np.uintp(count)] = sentence
+                count = min(count + (gains[at] == 0), len(gains))
+                gains[at] += gain
         for sentence in gaining[:count]:
             score = if_none_is_shared[sentence] + gains[sentence] - is_double * _SECOND_SENTENCE
             gains[sentence] = 0

@@ -8,7 +8,7 @@ import functools
 import numpy as np
 
 from simindex.native.hashing import GOLDEN, mix
-from simindex.native.kernel import I64, U32, U64, Out, kernel, signed
+from simindex.native.kernel import I64, U8, U32, U64, Out, kernel, signed
 from simindex.native.ragged import Ragged, string_array
 from simindex.text.lexicon import key_table, look_up
 
@@ -29,13 +29,16 @@ _COMMON_CHARACTERS = (
 )
 _KANA = range(ord("ぁ"), ord("ー") + 1)
 _COMMON, _FUNCTION = 1, 2
-_WORDS, _RARE_PAIRS, _COMMON_PAIRS = 160, 176, 16  # how many of 256 are sampled
+_WORDS, _RARE_PAIRS, _COMMON_PAIRS = 160, 190, 24  # how many of 256 are sampled
+_ROOM = 54  # pairs that an index has room for, of 256 characters
 
 
-def term_marks(tokens: Ragged) -> tuple[U64, U32]:
-    """Their hashes, and their positions among the tokens of all the texts."""
+def term_marks(tokens: Ragged, to_store: bool) -> tuple[U64, U32]:
+    """Their hashes, and their positions among the tokens of all the texts. Those `to_store` are some of the others."""
     hashes, positions = np.empty(len(tokens.values) + 1, np.uint64), np.empty(len(tokens.values) + 1, np.uint32)
-    count = _sample_terms(tokens.values, tokens.bounds, _commonness(), hashes, positions)
+    rates = np.empty(len(tokens.values), np.uint8)
+    _rate_terms(tokens.values, tokens.bounds, _commonness(), rates)
+    count = _sample_terms(tokens.values, tokens.bounds, rates, _ROOM if to_store else 256, hashes, positions)
     return hashes[:count], positions[:count]
 
 
@@ -46,16 +49,31 @@ def _commonness() -> U64:
 
 
 @kernel
-def _sample_terms(tokens: U64, bounds: I64, table: U64, hashes: Out[U64], positions: Out[U32]) -> int:
+def _rate_terms(tokens: U64, bounds: I64, table: U64, rates: Out[U8]) -> None:
+    """Of each word, and of the pair that each character ends."""
+    for text in range(len(bounds) - 1):
+        before = _FUNCTION
+        for position in range(bounds[text], bounds[text + 1]):
+            at = np.uintp(position)
+            is_character, commonness = tokens[at] & np.uint64(1), look_up(table, tokens[at])
+            of_pair = (before < _FUNCTION) * (_COMMON_PAIRS if before & commonness else _RARE_PAIRS)
+            rates[at] = (commonness < _FUNCTION) * (of_pair if is_character else _WORDS)
+            before = commonness if is_character else _FUNCTION
+
+
+@kernel
+def _sample_terms(tokens: U64, bounds: I64, rates: U8, room: int, hashes: Out[U64], positions: Out[U32]) -> int:
+    """A text with more rare pairs than there is room for has all its pairs sampled less."""
     count = 0
     for text in range(len(bounds) - 1):
-        last, last_commonness = np.uint64(0), _FUNCTION
+        characters, wanted, last = 0, 0, np.uint64(0)
         for position in range(bounds[text], bounds[text + 1]):
-            token = tokens[np.uintp(position)]
-            is_character, commonness = token & np.uint64(1), look_up(table, token)
-            term = mix(last * is_character * GOLDEN + token)
-            pairs = (last_commonness < _FUNCTION) * (_COMMON_PAIRS if last_commonness and commonness else _RARE_PAIRS)
-            hashes[np.uintp(count)], positions[np.uintp(count)] = term, position
-            count += (commonness < _FUNCTION) & (signed(term) & 255 < (pairs if is_character else _WORDS))
-            last, last_commonness = token, commonness if is_character else _FUNCTION
+            is_character = signed(tokens[np.uintp(position)]) & 1
+            characters, wanted = characters + is_character, wanted + is_character * rates[np.uintp(position)]
+        granted = min(256, 256 * room * characters // max(1, wanted))
+        for position in range(bounds[text], bounds[text + 1]):
+            token, rate = tokens[np.uintp(position)], signed(rates[np.uintp(position)])
+            term = mix(last * (token & np.uint64(1)) * GOLDEN + token)
+            hashes[np.uintp(count)], positions[np.uintp(count)], last = term, position, token
+            count += signed(term) & 255 < (rate * granted >> 8 if token & np.uint64(1) else rate)
     return count

@@ -195,7 +195,7 @@ def write_marks(folder: Path, postings: Postings) -> FileInfo:
 
 def _add_marks(builder: PostingsBuilder, tokens: Ragged) -> None:
     marks = passage_marks(tokens)
-    builder.add([(marks.hashes, marks.positions), term_marks(tokens)], tokens.bounds)
+    builder.add([(marks.hashes, marks.positions), term_marks(tokens, to_store=True)], tokens.bounds)
 
 
 def _write_sketch(folder: Path, table: Any, sketch: dict[str, Array], sync: bool = True) -> FileInfo:

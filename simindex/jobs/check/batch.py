@@ -95,7 +95,7 @@ class Checker:
         counting = _in_body([each for each in found if each.id not in own], body, finder.run)
         if not body.counts.any():
             notes.append(Note.of("no_body"))
-        scorer = Scorer(body, counting, Rewording(body, by_terms, spread), self._index.recipe.shingle)
+        scorer = Scorer(body, counting, Rewording(body, by_terms, finder.corpus, spread), self._index.recipe.shingle)
         result = scorer.result(paper.id, author, self._searched, notes)
         if result.left_out or own:
             result = replace(result, raw=self._raw_share(finder, number, body, found))

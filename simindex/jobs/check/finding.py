@@ -11,6 +11,7 @@ from simindex.jobs.check.candidates import Candidate
 from simindex.jobs.check.class_text import ClassText
 from simindex.jobs.check.search import Search, Searchable
 from simindex.jobs.check.term_search import by_rare_terms
+from simindex.lookup.postings import BLOCK_TOKENS
 from simindex.match.alignment import NOTHING_ALIGNED, Aligner
 from simindex.match.jaccard import resemblance
 from simindex.messages import Note
@@ -41,6 +42,7 @@ class Finder:
         self._indexed_ids, self._options, self._spread = indexed_ids, options, spread
         self._is_excluded = glob_matcher(options.exclude_source)
         self.run = options.min_run or GUARANTEED_RUN
+        self.corpus = BLOCK_TOKENS * (of_index.blocks + (of_batch.blocks if of_batch else 0))  # about so many tokens
         # A paper that is also in the index counts once, as it is now.
         self._in_batch = keys_of([id for ids in indexed_ids for id in ids])
 

@@ -32,9 +32,9 @@ class Credited(NamedTuple):
 
 
 class Rewording:
-    def __init__(self, body: Body, proposed: Sequence[Candidate], spread: Spread = map) -> None:
-        """The `proposed` documents are tried besides those that were copied from."""
-        self._body, self._proposed, self._spread = body, proposed, spread
+    def __init__(self, body: Body, proposed: Sequence[Candidate], corpus: int = 0, spread: Spread = map) -> None:
+        """Besides those that were copied from, the documents are tried that were `proposed` from `corpus` tokens."""
+        self._body, self._proposed, self._corpus, self._spread = body, proposed, corpus, spread
 
     def beside(self, copies: Sequence[tuple[Candidate, list[CopiedStretch]]], left_out: set[str]) -> list[Credited]:
         """Those sources in their order, then the ones that are only reworded. `left_out` are ids."""
@@ -74,7 +74,7 @@ class Rewording:
             terms = SentenceTerms.of(candidate.text())
             pairs = pairer.pairs(terms if candidate.template is None else terms.only(~candidate.template))
             copied = Pairs.of_rows([each.ranges for each in stretches], COPIED)
-            return terms, Original(pairs.merged(copied), _offsets(terms))
+            return terms, Original(pairs.merged(copied), _offsets(terms), 0 if stretches else self._corpus)
 
         terms, originals = zip(*self._spread(paired, *zip(*sources, strict=True)), strict=True)
         credited = [Credited(candidate, []) for candidate, _ in sources]

@@ -38,6 +38,10 @@ class Searchable:
     usable: Callable[[I64], Mask]
     is_batch: bool = False
 
+    @property
+    def blocks(self) -> int:
+        return sum(each.blocks for _, each in self.postings)
+
     @classmethod
     def of_index(cls, index: Collection) -> "Searchable":
         """Segments without stored marks get them in memory."""
@@ -96,8 +100,7 @@ class Search:
         followed = followed[np.argsort(marks.positions[followed])]  # their hits are sorted by place later
         hit, documents, blocks = marks.hits(followed)
         if len(new := np.flatnonzero(np.isin(documents, self._untried(documents)))):
-            all_blocks, hit = sum(each.blocks for _, each in self._searchable.postings), hit[new]
-            rarities = np.log1p(all_blocks / marks.counts.clip(1))
+            hit, rarities = hit[new], np.log1p(self._searchable.blocks / marks.counts.clip(1))
             most = 16 + len(self._tokens) // 256
             yield from self._align(
                 clustered_originals(documents[new], blocks[new], marks.positions[hit], rarities[hit], most)

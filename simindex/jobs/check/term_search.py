@@ -8,30 +8,32 @@ from simindex.jobs.check.aligning import Spread
 from simindex.jobs.check.search import Searchable
 from simindex.lookup.postings import Postings
 from simindex.lookup.windows import Hits, best_holders
-from simindex.native.kernel import I64, U64
+from simindex.native.kernel import F64, I64, U64
 from simindex.native.ragged import Ragged, bounds_of, distinct
 from simindex.sketch.term_marks import term_marks
 from simindex.text.tokens import sizes_in_words
 
 _STEP = 25  # words; a window is two steps
-_MOST_HITS = 20_000  # a window's rarest terms are followed, up to this many
+_MOST_HITS = 4000  # a window's rarest terms are followed, up to this many
 _BLOCKS_PRIOR = 100  # so that a term can be rare in a small index
-_BEYOND_CHANCE = 2.0  # times the score that the best block would have if terms were independent
+_DOUBTFUL, _CLEAR = 2.0, 3.5  # times the score that the best block would have if terms were independent
+_MOST_DOUBTFUL = 8  # documents
 _LEAST_SHARE = 0.2  # of a window's terms, by weight
 _FOR_A_WINDOW = 2  # documents
 
 
 def by_rare_terms(searchable: Searchable, tokens: U64, spread: Spread = map) -> I64:
-    hashes, positions = term_marks(Ragged.of_rows([tokens]))
+    hashes, positions = term_marks(Ragged.of_rows([tokens]), to_store=False)
     if not len(hashes) or not searchable.postings:
         return np.empty(0, np.int64)
     terms, numbers = np.unique(hashes, return_inverse=True)
     found = list(spread(lambda each: each[1].find(terms), searchable.postings))
-    counts, blocks = np.sum([each[1] for each in found], axis=0), sum(each.blocks for _, each in searchable.postings)
+    counts, blocks = np.sum([each[1] for each in found], axis=0), searchable.blocks
     weights = np.log((blocks + _BLOCKS_PRIOR) / counts.clip(1))
     windows = _windows((np.cumsum(sizes_in_words(tokens))[positions] // _STEP).astype(np.int64), numbers, counts)
     totals = np.diff(np.append(0, np.cumsum(weights[windows.values]))[windows.bounds])
-    least = np.maximum(_LEAST_SHARE * totals, _BEYOND_CHANCE * math.log(1 + blocks))
+    by_chance = math.log(1 + blocks)
+    least = np.maximum(_LEAST_SHARE * totals, _DOUBTFUL * by_chance)
 
     def search(segment: tuple[int, Postings], entries: tuple[I64, I64]) -> Hits:
         hits = best_holders(segment[1], *entries, windows, weights, least)
@@ -39,7 +41,8 @@ def by_rare_terms(searchable: Searchable, tokens: U64, spread: Spread = map) -> 
 
     hits = Hits(*map(np.concatenate, zip(*spread(search, searchable.postings, found), strict=True)))
     usable = searchable.usable(hits.documents)
-    return _best(Hits._make(column[usable] for column in hits), most=16 + len(tokens) // 128)
+    documents, scores = _ranked(Hits._make(column[usable] for column in hits))
+    return documents[: max(_MOST_DOUBTFUL, int((scores >= _CLEAR * by_chance).sum()))]
 
 
 def _windows(steps: I64, numbers: I64, counts: I64) -> Ragged:
@@ -53,12 +56,16 @@ def _windows(steps: I64, numbers: I64, counts: I64) -> Ragged:
     return Ragged(terms[is_followed], bounds_of(np.bincount(windows[is_followed], minlength=last + 1)))
 
 
-def _best(hits: Hits, most: int) -> I64:
-    """Of each window's best documents, those that score most."""
+def _ranked(hits: Hits) -> tuple[I64, F64]:
+    """The documents that are among the best of some window, by their best score."""
     windows, documents, scores = hits
     order = np.lexsort((documents, -scores, windows))
-    order = order[np.sort(np.unique(windows[order] << 32 | documents[order], return_index=True)[1])]
+    order = order[_first_of_each(windows[order] << 32 | documents[order])]
     order = order[np.arange(len(order)) - windows[order].searchsorted(windows[order]) < _FOR_A_WINDOW]
-    ranked = documents[order[np.argsort(-scores[order], kind="stable")]]
-    best: I64 = ranked[np.sort(np.unique(ranked, return_index=True)[1])[:most]]
-    return best
+    order = order[np.argsort(-scores[order], kind="stable")]
+    order = order[_first_of_each(documents[order])]
+    return documents[order], scores[order]
+
+
+def _first_of_each(values: I64) -> I64:
+    return np.sort(np.unique(values, return_index=True)[1])
