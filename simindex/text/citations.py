@@ -76,6 +76,6 @@ def titles(text: str) -> list[Span]:
     return [found.span() for found in re.finditer("《[^《》]{1,40}》", text)]
 
 
-def signs_of_notes(text: str) -> list[Span]:
-    """What only a reference or an editor's note has, wherever it stands."""
-    return [found.span() for signs in (_ENTRY_SIGN, _NOTE_SIGN) for found in signs.finditer(text)]
+def is_a_note(sentence: str) -> bool:
+    """Whether it has what only a reference or an editor's note has."""
+    return bool(_ENTRY_SIGN.search(sentence) or _NOTE_SIGN.search(sentence))

@@ -19,7 +19,7 @@ from simindex.text.folding import (
     folding_table,
 )
 from simindex.text.sentences import sentence_starts
-from simindex.text.tokens import SectionTokens, sizes_in_words
+from simindex.text.tokens import SectionTokens, sizes_in_words, tokenize_bytes
 from simindex.text.traits import PAUSES
 
 # The kinds of terms. A fact is a name or a figure.
@@ -29,7 +29,6 @@ TERMS_OF_A_TOKEN = 3
 _STEM = 5  # letters
 _LONG_SENTENCE = 25.0  # words; it is cut at its next comma, or at twice that
 _UPPER_A, _UPPER_Z = b"AZ"
-_NO_SECTIONS = Ragged(np.empty(0, np.int64), np.zeros(2, np.int64))
 
 
 @dataclass(frozen=True)
@@ -43,7 +42,8 @@ class SentenceTerms:
 
     @classmethod
     def of(cls, text: str) -> "SentenceTerms":
-        placed = SectionTokens.of(string_array([text]), _NO_SECTIONS, placed=True)
+        utf8 = Ragged.of_strings(string_array([text]))
+        placed = SectionTokens(utf8, np.arange(2), *tokenize_bytes(utf8, placed=True))
         tokens, opens, count = placed.tokens.values, sentence_starts(placed), len(placed.tokens.values)
         terms, kinds = np.zeros(TERMS_OF_A_TOKEN * count, np.uint64), np.zeros(TERMS_OF_A_TOKEN * count, np.uint8)
         sizes = sizes_in_words(tokens)

@@ -14,7 +14,7 @@ from simindex.match.chains import COPIED, Chain, Original, credit_chains
 from simindex.match.sentence_pairs import Pairer, Pairs
 from simindex.native.kernel import F64, Mask
 from simindex.native.ragged import run_bounds
-from simindex.text.citations import signs_of_notes, titles
+from simindex.text.citations import is_a_note, titles
 from simindex.text.sentence_terms import SentenceTerms
 
 _FEWEST_TOKENS = 4  # in a row
@@ -50,13 +50,11 @@ class Rewording:
     def _terms(self) -> SentenceTerms:
         return SentenceTerms.of(self._body.paper.text)
 
-    @functools.cached_property
-    def _citing(self) -> Mask:
-        """Titles and references are alike in all texts that name the same works."""
-        text, bounds = self._body.paper.text, self._terms.bounds
-        is_a_note = np.logical_or.reduceat(self._body.tokens_in(signs_of_notes(text)), bounds[:-1])
-        citing: Mask = np.repeat(is_a_note, np.diff(bounds)) | self._body.tokens_in(titles(text))
-        return citing
+    def _without_notes(self, pairs: Pairs) -> Pairs:
+        """Those are alike in all texts that name the same works, and so are titles."""
+        paper = self._body.paper
+        spans = zip(paper.starts[pairs.starts].tolist(), paper.ends[pairs.stops - 1].tolist(), strict=True)
+        return pairs.take(np.array([not is_a_note(paper.text[start:end]) for start, end in spans], np.bool_))
 
     def _searched(self, stretches: Sequence[CopiedStretch]) -> Mask:
         """Thanks are worded alike by everyone."""
@@ -68,13 +66,16 @@ class Rewording:
         return searched
 
     def _credited(self, sources: Sequence[tuple[Candidate, list[CopiedStretch]]], searched: Mask) -> list[Credited]:
-        pairer = Pairer(self._terms, self._terms.only(searched).without(self._citing))
+        in_titles = self._body.tokens_in(titles(self._body.paper.text))
+        pairer = Pairer(self._terms, self._terms.only(searched).without(in_titles))
 
         def paired(candidate: Candidate, stretches: list[CopiedStretch]) -> tuple[SentenceTerms, Original]:
             terms = SentenceTerms.of(candidate.text())
             pairs = pairer.pairs(terms if candidate.template is None else terms.only(~candidate.template))
             copied = Pairs.of_rows([each.ranges for each in stretches], COPIED)
-            return terms, Original(pairs.merged(copied), _offsets(terms), 0 if stretches else self._corpus)
+            return terms, Original(
+                self._without_notes(pairs).merged(copied), _offsets(terms), 0 if stretches else self._corpus
+            )
 
         terms, originals = zip(*self._spread(paired, *zip(*sources, strict=True)), strict=True)
         credited = [Credited(candidate, []) for candidate, _ in sources]

@@ -16,8 +16,7 @@ from simindex.text.tokens import sizes_in_words
 _STEP = 25  # words; a window is two steps
 _MOST_HITS = 4000  # a window's rarest terms are followed, up to this many
 _BLOCKS_PRIOR = 100  # so that a term can be rare in a small index
-_DOUBTFUL, _CLEAR = 2.0, 3.5  # times the score that the best block would have if terms were independent
-_MOST_DOUBTFUL = 8  # documents
+_DOUBTFUL, _CLEAR = 1.5, 3.0  # times the best score that any window would reach if terms were independent
 _LEAST_SHARE = 0.2  # of a window's terms, by weight
 _FOR_A_WINDOW = 2  # documents
 
@@ -32,7 +31,7 @@ def by_rare_terms(searchable: Searchable, tokens: U64, spread: Spread = map) -> 
     weights = np.log((blocks + _BLOCKS_PRIOR) / counts.clip(1))
     windows = _windows((np.cumsum(sizes_in_words(tokens))[positions] // _STEP).astype(np.int64), numbers, counts)
     totals = np.diff(np.append(0, np.cumsum(weights[windows.values]))[windows.bounds])
-    by_chance = math.log(1 + blocks)
+    by_chance = math.log(1 + blocks * len(windows))
     least = np.maximum(_LEAST_SHARE * totals, _DOUBTFUL * by_chance)
 
     def search(segment: tuple[int, Postings], entries: tuple[I64, I64]) -> Hits:
@@ -42,7 +41,8 @@ def by_rare_terms(searchable: Searchable, tokens: U64, spread: Spread = map) -> 
     hits = Hits(*map(np.concatenate, zip(*spread(search, searchable.postings, found), strict=True)))
     usable = searchable.usable(hits.documents)
     documents, scores = _ranked(Hits._make(column[usable] for column in hits))
-    return documents[: max(_MOST_DOUBTFUL, int((scores >= _CLEAR * by_chance).sum()))]
+    doubtful = max(3, blocks.bit_length() - 9)  # the larger the index, the more come before the true one by chance
+    return documents[: int((scores >= _CLEAR * by_chance).sum()) + doubtful]
 
 
 def _windows(steps: I64, numbers: I64, counts: I64) -> Ragged:
