@@ -77,6 +77,6 @@ def test_a_workbook_is_never_written(run):
 
 def test_a_broken_workbook_costs_only_itself(corpus):
     workbook("book.xlsx", one=[["text"], [TEA]])
-    folder = corpus({"cut.xlsx": Path("book.xlsx").read_bytes()[:900], "page.xls": "no workbook", "a.txt": TEA})
+    folder = corpus({"cut.xlsx": Path("book.xlsx").read_bytes()[:900], "old.xls": bytes(range(256)), "a.txt": TEA})
     summary = simindex.build(folder).last_build
-    assert summary.indexed == 1 and [skip.code for skip in summary.skipped] == ["broken", "broken"]
+    assert summary.indexed == 1 and [skip.code for skip in summary.skipped] == ["broken", "binary"]

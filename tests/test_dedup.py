@@ -197,7 +197,7 @@ def test_output_resumes_its_own_run_and_refuses_other_folders(run, mixed, monkey
     run("dedup corpus --output fresh")
     assert contents("clean") == contents("fresh")
     assert "not empty" in run("dedup corpus --output clean", 1).stderr
-    assert "inside a source" in run("dedup corpus --output corpus/clean", 1).stderr
+    assert "lies inside one" in run("dedup corpus --output corpus/clean", 1).stderr
 
 
 def test_output_refuses_a_source_that_changed(run, mixed):

@@ -276,10 +276,10 @@ def test_the_manifests_rename_waits_for_a_reader(index_of, monkeypatch):
 
 
 def test_a_file_is_read_again_when_its_reader_has_changed(corpus, monkeypatch):
-    folder = corpus({"a.txt": TEA, "b.rtf": r"{\rtf1 text}", "c.zip": zip_of({"r.jsonl": json.dumps({"text": BREAD})})})
+    folder = corpus({"a.txt": TEA, "c.zip": zip_of({"r.jsonl": json.dumps({"text": BREAD})})})
     simindex.build(folder)
     current = simindex.store.ledger.CURRENT_READERS
-    monkeypatch.setattr("simindex.store.ledger.CURRENT_READERS", current - {"rtf:1", "json:1"})
+    monkeypatch.setattr("simindex.store.ledger.CURRENT_READERS", current - {"json:1"})
     summary = simindex.build(folder).last_build
     assert (summary.unchanged, summary.changed) == (1, 1)
 

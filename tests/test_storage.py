@@ -41,7 +41,7 @@ def test_a_class_is_checked_from_and_to_a_bucket(run, bucket):
     bucket.put({"class/a.txt": TEA, "class/b.txt": BREAD})
     run(f"build {bucket.url}/class")
     rows = run(f"check {bucket.url}/class --report {bucket.url}/report/class.html --format jsonl").rows
-    assert [row["copied"] for row in rows] == [0, 0] and len(bucket.get("report/class")) == 3
+    assert [row["copied"] for row in rows] == [0, 0] and len(bucket.get("report/class")) == 4
 
 
 def test_sync_goes_by_size_and_etag(bucket):

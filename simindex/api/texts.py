@@ -1,5 +1,6 @@
 """The functions that need no index."""
 
+import functools
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,17 +10,19 @@ import pyarrow as pa
 from simindex.api.arguments import Dictionary, PathLike, Text, explained
 from simindex.errors import require
 from simindex.native.kernel import U32, U64
-from simindex.native.ragged import string_array
+from simindex.native.ragged import Ragged, string_array
 from simindex.options import CompareOptions, ReadingOptions, dictionary_lines, several
 from simindex.recipe import Recipe
 from simindex.results import CollectSummary, Comparison
 from simindex.sketch.minhash import minhashes
-from simindex.sketch.simhash import fingerprints
+from simindex.sketch.simhash import fingerprints_of_bytes
 from simindex.sources.locations import local_path, location
 from simindex.text.keywords import weighted_keywords
 from simindex.text.shingles import distinct_shingles
 from simindex.text.tokens import tokenize, tokenize_in_chunks
 
+_ARROW = (pa.Array, pa.ChunkedArray)
+_recipe = functools.lru_cache(8, typed=True)(lambda bits, features, words: Recipe(bits, features, dictionary=words))
 _BATCH = 256  # strings: their bytes are still in the cache when the kernels come to them
 
 
@@ -29,10 +32,9 @@ def fingerprint(texts: Any, bits: int = 128, features: str = "pairs", *, diction
     Returns uint64 of shape (n,) for 64 bits, and (n, 2) for 128, the high word first. A null or a text
     without tokens gives 0.
     """
-    recipe = Recipe(bits, features, dictionary=dictionary_lines(dictionary))
-    codes = np.concatenate(
-        [np.empty((0, recipe.words), np.uint64), *(fingerprints(each, recipe) for each in _arrays(texts))]
-    )
+    recipe = _recipe(bits, features, () if dictionary is None else dictionary_lines(dictionary))
+    parts = [fingerprints_of_bytes(each, recipe) for each in _as_utf8(texts)]
+    codes = parts[0] if len(parts) == 1 else np.concatenate([np.empty((0, recipe.words), np.uint64), *parts])
     return codes if bits == 128 else codes.reshape(-1)
 
 
@@ -43,8 +45,8 @@ def minhash(texts: Any, shingle: int = 3) -> list[Any]:
     recipe = Recipe(shingle=shingle)
     return [
         LeanMinHash(seed=recipe.minhash_seed, hashvalues=values, scheme=recipe.minhash_scheme)
-        for array in _arrays(texts)
-        for tokens in tokenize_in_chunks(array)
+        for utf8 in _as_utf8(texts)
+        for tokens in tokenize_in_chunks(utf8.as_strings())
         for values in minhashes(distinct_shingles(tokens, shingle), recipe.minhash_seed)
     ]
 
@@ -113,9 +115,9 @@ def collect(
         return collect(list(map(str, several(urls))), local_path(output), options, runner)
 
 
-def _arrays(texts: Any) -> Iterable[Any]:
-    """Arrow `large_string` arrays without nulls."""
-    if isinstance(texts, pa.Array | pa.ChunkedArray):
+def _as_utf8(texts: Any) -> Iterable[Ragged]:
+    """A null is an empty text."""
+    if isinstance(texts, _ARROW):
         for chunk in texts.chunks if isinstance(texts, pa.ChunkedArray) else [texts]:
             kind = str(chunk.type)
             require(
@@ -123,9 +125,9 @@ def _arrays(texts: Any) -> Iterable[Any]:
                 f"texts must be strings, not {kind}",
             )
             chunk = chunk if kind == "large_string" else chunk.cast(pa.large_string())
-            yield chunk.fill_null("") if chunk.null_count else chunk
+            yield Ragged.of_strings(chunk.fill_null("") if chunk.null_count else chunk)
         return
     listed = [texts] if isinstance(texts, str) else ["" if text is None else text for text in texts]
     require(all(isinstance(text, str) for text in listed), "texts must be strings")
     for start in range(0, len(listed), _BATCH):
-        yield string_array(listed[start : start + _BATCH])
+        yield Ragged.of_texts(listed[start : start + _BATCH])

@@ -12,7 +12,7 @@ from simindex.match.alignment import NOTHING_ALIGNED, Aligner
 from simindex.match.jaccard import resemblance
 from simindex.messages import Note
 from simindex.native.hashing import bits_apart
-from simindex.native.ragged import Ragged, distinct, string_array
+from simindex.native.ragged import Ragged, distinct
 from simindex.options import CompareOptions
 from simindex.recipe import Recipe
 from simindex.results import Comparison, Searched
@@ -49,7 +49,7 @@ def compare(original: Paper, copy: Paper, recipe: Recipe, options: CompareOption
     left, right = (shingles_of(paper.tokens, recipe.shingle) for paper in (placed_original, placed_copy))
     shared, jaccard = resemblance(left, right)
     tokens = Ragged.of_rows([placed_original.tokens, placed_copy.tokens])
-    codes = simhashes(string_array([original.text, copy.text]), tokens, recipe)
+    codes = simhashes(Ragged.of_texts([original.text, copy.text]), tokens, recipe)
     if options.min_shared is not None:
         similar = shared >= options.min_shared
     elif options.threshold is not None:

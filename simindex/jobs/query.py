@@ -60,7 +60,7 @@ def query(snapshot: Snapshot, papers: Sequence[Paper], options: QueryOptions) ->
     tokens = tokenize(texts)
     if not tokens.lengths.all():
         raise InputError(f"{papers[int(tokens.lengths.argmin())].id} has no text")
-    codes, shingles = simhashes(texts, tokens, recipe), distinct_shingles(tokens, recipe.shingle)
+    codes, shingles = simhashes(Ragged.of_strings(texts), tokens, recipe), distinct_shingles(tokens, recipe.shingle)
     radius = recipe.default_distance if options.distance is None and options.min_jaccard == 0 else options.distance
 
     found = [_NO_HITS]

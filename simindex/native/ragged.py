@@ -1,5 +1,6 @@
 """Rows of different lengths in one array."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -25,8 +26,15 @@ class Ragged:
         return cls(np.frombuffer(data or b"", np.uint8), bounds)
 
     @classmethod
+    def of_texts(cls, texts: Sequence[str]) -> "Ragged":
+        """As UTF-8. A lone surrogate becomes `?`."""
+        encoded = [text.encode("utf-8", "replace") for text in texts]
+        bounds = np.fromiter(itertools.accumulate(map(len, encoded), initial=0), np.int64, len(encoded) + 1)
+        return cls(np.frombuffer(b"".join(encoded), np.uint8), bounds)
+
+    @classmethod
     def of_lists(cls, lists: Any) -> "Ragged":
-        """The same for a `large_list` array of integers."""
+        """The values of a `large_list` array of integers, without a copy."""
         return cls(numbers_of(lists.values), numbers_of(lists.offsets))
 
     @classmethod
@@ -112,6 +120,9 @@ def distinct(values: Array) -> Array:
 def slices(bounds: I64, size: int, most_rows: int = 1 << 16) -> Iterator[tuple[int, int]]:
     """Cut rows into consecutive ranges of about `size` values, each of at least one row."""
     start, count = 0, len(bounds) - 1
+    if 0 < count <= most_rows and bounds[-1] - bounds[0] <= size:
+        yield 0, count
+        return
     while start < count:
         fitting = int(bounds.searchsorted(bounds[start] + size, "right")) - 1
         stop = min(max(fitting, start + 1), start + most_rows)
@@ -120,13 +131,8 @@ def slices(bounds: I64, size: int, most_rows: int = 1 << 16) -> Iterator[tuple[i
 
 
 def string_array(texts: Sequence[str]) -> Any:
-    """An Arrow `large_string` array. A lone surrogate becomes `?`.
-
-    Built from buffers because `pa.array` imports pandas, where it is installed, at a cost of 0.3 s.
-    """
-    encoded = [text.encode("utf-8", "replace") for text in texts]
-    bounds = bounds_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
-    return Ragged(np.frombuffer(b"".join(encoded), np.uint8), bounds).as_strings()
+    """An Arrow `large_string` array. `pa.array` would import pandas, where it is installed, at a cost of 0.3 s."""
+    return Ragged.of_texts(texts).as_strings()
 
 
 def number_array(values: Array) -> Any:

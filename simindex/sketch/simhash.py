@@ -7,30 +7,34 @@ import numpy as np
 
 from simindex.native.hashing import GOLDEN, mix
 from simindex.native.kernel import F64, I64, U32, U64, Out, kernel, signed
-from simindex.native.ragged import Ragged
+from simindex.native.ragged import Ragged, slices
 from simindex.native.vectors import count_bits
 from simindex.recipe import Recipe
 from simindex.text.keywords import Keywords, find_keywords
 from simindex.text.shingles import distinct_shingles
-from simindex.text.tokens import tokenize_in_chunks
+from simindex.text.tokens import CHUNK_BYTES, tokenize_bytes
 
 _BLOCK = 255  # the most that `count_bits` takes
 
 
 def fingerprints(texts: Any, recipe: Recipe) -> U64:
     """The fingerprints of an Arrow `large_string` array, shape (n, words)."""
-    codes, done = np.empty((len(texts), recipe.words), np.uint64), 0
-    for tokens in tokenize_in_chunks(texts):
-        codes[done : done + len(tokens)] = simhashes(texts.slice(done, len(tokens)), tokens, recipe)
-        done += len(tokens)
+    return fingerprints_of_bytes(Ragged.of_strings(texts), recipe)
+
+
+def fingerprints_of_bytes(utf8: Ragged, recipe: Recipe) -> U64:
+    codes = np.empty((len(utf8), recipe.words), np.uint64)
+    for start, stop in slices(utf8.bounds, CHUNK_BYTES):
+        chunk = utf8.rows(start, stop)
+        codes[start:stop] = simhashes(chunk, tokenize_bytes(chunk, placed=False)[0], recipe)
     return codes
 
 
-def simhashes(texts: Any, tokens: Ragged, recipe: Recipe) -> U64:
+def simhashes(utf8: Ragged, tokens: Ragged, recipe: Recipe) -> U64:
     """The same for texts that are already cut into tokens."""
     if recipe.features == "pairs":
         return _simhash_pairs(tokens, recipe.words)
-    keywords = find_keywords(texts.to_pylist(), recipe.dictionary)
+    keywords = find_keywords(utf8.as_strings().to_pylist(), recipe.dictionary)
     codes = _simhash_keywords(keywords, recipe.words)
     # Texts without a keyword would all share the fingerprint 0.
     wordless = np.flatnonzero(keywords.words.lengths == 0)

@@ -106,7 +106,9 @@ class SegmentWriter:
         sketch: dict[str, Array] = {"signatures": signatures, "shingles": shingles.lengths.astype(np.uint32)}
         if self._postings and len(tokens):
             _add_marks(self._postings, tokens)
-        return sketch if self._place else sketch | {"further": further, "codes": simhashes(texts, tokens, self._recipe)}
+        if self._place:
+            return sketch
+        return sketch | {"further": further, "codes": simhashes(Ragged.of_strings(texts), tokens, self._recipe)}
 
     def _with_sizes_and_fingerprints(self, table: Any, sketch: dict[str, Array]) -> Any:
         if "codes" in sketch:

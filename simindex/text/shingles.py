@@ -22,8 +22,13 @@ def all_shingles(tokens: Ragged, size: int) -> Ragged:
 def distinct_shingles(tokens: Ragged, size: int) -> Ragged:
     """The same without repeats, in order of appearance."""
     shingles = all_shingles(tokens, size)
-    _keep_distinct(shingles.values, shingles.bounds, new_set(int(shingles.lengths.max(initial=0))))
+    _keep_distinct(shingles.values, shingles.bounds, new_set(_longest(shingles)))
     return Ragged(shingles.values[: shingles.bounds[-1]], shingles.bounds)
+
+
+def _longest(texts: Ragged) -> int:
+    """At least the length of the longest. For short texts, finding it would take longer than the rest."""
+    return len(texts.values) if len(texts.values) < 1 << 12 else int(texts.lengths.max())
 
 
 def shingles_of(tokens: U64, size: int) -> Ragged:

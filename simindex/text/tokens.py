@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simindex.native.kernel import F64, I64, U8, U64, Out, kernel
-from simindex.native.ragged import Ragged, characters_in, slices, string_array
+from simindex.native.ragged import Ragged, characters_in, slices
 from simindex.text.cutting import cut
 from simindex.text.folding import folding_table
 from simindex.text.sections import cut_sections
@@ -69,7 +69,7 @@ def tokenize_in_chunks(texts: Any) -> Iterator[Ragged]:
 
 
 def place_tokens(text: str) -> PlacedTokens:
-    utf8 = Ragged.of_strings(string_array([text]))
+    utf8 = Ragged.of_texts([text])
     tokens, spans = tokenize_bytes(utf8, placed=True)
     if len(utf8.values) != len(text):
         before = np.zeros(len(utf8.values) + 1, np.int32)
@@ -84,12 +84,12 @@ def sizes_in_words(tokens: U64) -> F64:
 
 
 def tokenize_bytes(utf8: Ragged, placed: bool) -> tuple[Ragged, I64]:
-    room = _TOKENS_PER_BYTE * int(utf8.bounds[-1] - utf8.bounds[0]) + 1
+    room = _TOKENS_PER_BYTE * (utf8.bounds.item(-1) - utf8.bounds.item(0)) + 1
     tokens, bounds = np.empty(room, np.uint64), np.zeros(len(utf8.bounds), np.int64)
     stride = 2 if placed else 0
     spans = np.empty(room * stride + 2, np.int64)
     cut(utf8.values, utf8.bounds, folding_table(), tokens, bounds, spans, stride)
-    count = int(bounds[-1])
+    count = bounds.item(-1)
     return Ragged(tokens[:count], bounds), spans[: count * stride]
 
 
