@@ -1,6 +1,7 @@
 """A class: its authors, its template, and what of a paper is its body."""
 
 import csv
+import random
 from pathlib import Path
 
 import pytest
@@ -163,3 +164,70 @@ def test_the_terminal_speaks_chinese(run, corpus):
     for name in (".txt", "--count-block", "--report"):
         shown = shown.replace(name, "")
     assert "丙" in shown and not any(letter.islower() for letter in shown)
+
+
+def test_copies_of_one_paper_under_other_names_are_no_template(corpus):
+    papers = {
+        f"{at}.txt": f"姓名：{HAN[at]}{HAN[at + 9]} 学号：20{at} 班级：{at}班\n{TEA if at < 3 else chinese(at, 300)}"
+        for at in range(5)
+    }
+    assert [result.copied > 0.9 for result in simindex.check(corpus(papers))] == [True] * 3 + [False] * 2
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "\n".join(f"{chinese(at, 15)[:-1]},{chinese(-at, 15)[:-1]}." for at in range(1, 9)),
+        "Отмена крепостного права стала важнейшей реформой и изменила жизнь миллионов крестьян.",
+        "def rank(students, name: str):\n    ordered = sorted(students)\n    return [x for x in ordered if x > name]",
+        f"{BREAD}\nIntroduction\n",
+    ],
+    ids=["zh", "ru", "code", "summary"],
+)
+def test_prose_between_a_name_and_a_date_is_no_cover(corpus, body):
+    papers = {
+        f"{at}.txt": f"Name: x{at}\n{body if at < 4 else prose(-at)}\nDate: 3 May 2024\n{prose(at, 40)}"
+        for at in range(12)
+    }
+    result = simindex.check(corpus(papers))[0]
+    assert result.copied > 0.2 and all(part.tokens < 20 for part in result.left_out if part.reason == "cover")
+
+
+def test_many_short_answers_of_a_ring_are_no_set_phrases(corpus):
+    def answers(at):
+        return (prose(f"{question} {at if at >= 4 or question % 2 else ''}", 16) for question in range(10))
+
+    papers = {
+        f"s{at:02}.txt": "\n".join(f"{prose(f'q{n}', 30)}\n{each}" for n, each in enumerate(answers(at)))
+        for at in range(12)
+    }
+    assert [len(group.authors) for group in simindex.check(corpus(papers)).groups] == [4]
+
+
+def test_an_instruction_that_a_few_kept_is_template(corpus):
+    kept = "\nDelete this paragraph before you submit. Number all figures, and keep your report under four pages."
+    assert not simindex.check(corpus({f"{at}.txt": paper(at) + kept * (at < 4) for at in range(20)})).pairs
+
+
+def test_a_stray_file_does_not_make_the_class_one_author(corpus):
+    folder = corpus({"task.txt": TEA, "in/a/1.txt": BREAD, "in/b/1.txt": BREAD})
+    assert [(pair.author, pair.other) for pair in simindex.check(folder, author="folder").pairs] == [("a", "b")]
+
+
+def test_answers_after_a_reference_list_count(index_of):
+    answers = "".join(f"{at}. 19{at}8年，{chinese(at, 30)}\n" for at in range(1, 5))
+    assert index_of([answers]).check(f"{chinese(0, 140)}\n{REFERENCES}{answers}").copied > 0.45
+
+
+def test_a_table_counts_only_if_its_readings_are_the_same(index_of):
+    def table(seed):
+        noise = random.Random(seed)
+        return "\n".join(f"{at} {at * 50} {at * 37 + noise.randrange(2)}" for at in range(1, 40))
+
+    index = index_of([table(0)])
+    assert [index.check(f"{prose(1)}\n{table(seed)}").copied > 0 for seed in range(2)] == [True, False]
+
+
+def test_anonymized_results_are_written_as_json(run, corpus):
+    corpus({"a.txt": TEA, "b.txt": TEA})
+    assert run("check corpus --anonymize --format jsonl").rows[0]["sources"][0]["id"] == "source 1"

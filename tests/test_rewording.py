@@ -151,3 +151,15 @@ def test_a_windows_best_place_is_that_of_brute_force(seed):
             for first in range(start, stop, BLOCK_TOKENS)
         ]
         assert sorted(hits.scores[hits.windows == number]) == sorted(scores)[-8:]
+
+
+def test_terms_that_the_whole_class_uses_are_its_subject(corpus):
+    def report(seed):
+        chance = random.Random(seed)
+        steps = [chance.sample([f"{word}xa" for word in WORDS[::70][8 * at : 8 * at + 8]], 6) for at in range(5)]
+        return " ".join(
+            " ".join(chance.sample(step + draw(chance.random(), 8), 14)).capitalize() + "." for step in steps
+        )
+
+    assert simindex.compare(report(0), report(1)).reworded > 0
+    assert not any(result.reworded for result in simindex.check(corpus({f"{at}.txt": report(at) for at in range(20)})))

@@ -10,6 +10,7 @@ from simindex.jobs.check.scoring import Scorer
 from simindex.jobs.papers import Paper
 from simindex.match.alignment import NOTHING_ALIGNED, Aligner
 from simindex.match.jaccard import resemblance
+from simindex.match.subject import Subject
 from simindex.messages import Note
 from simindex.native.hashing import bits_apart
 from simindex.native.ragged import Ragged, distinct
@@ -42,7 +43,7 @@ def compare(original: Paper, copy: Paper, recipe: Recipe, options: CompareOption
         Body(placed_copy),
     )
     notes = [Note.of(note.code, note.details, about=paper.id) for paper in (original, copy) for note in paper.notes]
-    scorer = Scorer(body, [candidate] if alignment else [], Rewording(body, [candidate]), recipe.shingle)
+    scorer = Scorer(body, [candidate] if alignment else [], Rewording(body, [candidate], Subject()), recipe.shingle)
     check = scorer.result(copy.id, copy.id, Searched("", 1, 0, 0, 0), notes)
     check = replace(check, remainder=None)
 

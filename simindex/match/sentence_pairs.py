@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simindex.match.subject import Subject
 from simindex.native.hashing import clear_set, find_slot, new_set
 from simindex.native.kernel import F64, I32, I64, U8, U64, Array, Mask, Out, inlined, kernel, signed
 from simindex.native.ragged import bounds_of, stable_order
@@ -82,7 +83,7 @@ class Pairs(NamedTuple):
 class Pairer:
     """A paper, ready to be paired with any number of originals. A term's number is its slot in a hash table."""
 
-    def __init__(self, paper: SentenceTerms, searched: SentenceTerms) -> None:
+    def __init__(self, paper: SentenceTerms, searched: SentenceTerms, subject: Subject) -> None:
         """`searched` is the same with fewer terms."""
         table, numbers = new_set(len(paper.terms)), np.empty(len(paper.terms), np.int32)
         self._table = table[: _enter_terms(paper.terms, paper.kinds, table, numbers)]
@@ -91,6 +92,8 @@ class Pairer:
         entries = self._telling_entries(searched, numbers)
         self._kinds = np.zeros(slots, np.uint8)
         self._kinds[numbers[entries]] = searched.kinds[entries]
+        in_class = subject.frequencies(paper.terms[entries])
+        self._frequencies[numbers[entries]] = np.maximum(self._frequencies[numbers[entries]], in_class)
         self._first_sentences = bounds_of(np.bincount(numbers[entries], minlength=slots))
         self._sentences = (np.cumsum(searched.opens) - 1)[entries // TERMS_OF_A_TOKEN]
         self._if_none_is_shared = np.zeros(len(self._bounds) - 1)

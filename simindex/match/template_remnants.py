@@ -1,4 +1,7 @@
-"""The parts of a template that most authors deleted. Unlike a ring's answer, they stand where others have nothing."""
+"""The parts of a template that most authors deleted.
+
+Unlike a ring's answer, such a part is worded as an instruction, or stands where the others have nothing.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -14,24 +17,42 @@ from simindex.native.ragged import Ragged, distinct, run_starts, spread
 class Remnants:
     """Iterate over it for each such block, with the positions of its tokens among all papers'."""
 
-    def __init__(self, papers: Ragged, authors: I64, template: Mask, line_starts: Callable[[int], I64]) -> None:
+    def __init__(
+        self,
+        papers: Ragged,
+        authors: I64,
+        template: Mask,
+        line_starts: Callable[[int], I64],
+        instructs: Callable[[int, int], bool],
+    ) -> None:
+        """`instructs` judges the wording of a range of all papers' tokens."""
         self._papers, self._authors, self._template = papers, authors, template
         self._begins_line = np.zeros(len(template) + 1, np.bool_)
         self._begins_line[papers.bounds] = True
         for paper, first in enumerate(papers.bounds[:-1].tolist()):
             self._begins_line[first + line_starts(paper)] = True
-        self._lines = list(self._lines_of_a_third())
+        self._instructions, self._lines = [], []
+        for starts, length in self._shared_lines():
+            if instructs(int(starts[0]), int(starts[0]) + length):
+                self._instructions.append((starts, length))
+            elif 3 * len(self._holders(starts)) >= len(distinct(authors)):
+                self._lines.append((starts, length))
         self._is_own = ~template
-        for starts, length in self._lines:
+        for starts, length in (*self._instructions, *self._lines):
             self._is_own[spread(starts, np.full(len(starts), length))] = False
 
     def __iter__(self) -> Iterator[tuple[Block, I64]]:
-        for starts, length in self._lines:
-            holders = distinct(self._authors[self._papers_at(starts)])
-            if self._others_have_nothing(int(starts[0]), length, holders):
-                yield Block(len(holders), True), spread(starts, np.full(len(starts), length))
+        for starts, length in (
+            *self._instructions,
+            *(each for each in self._lines if self._others_have_nothing(*each)),
+        ):
+            yield Block(len(self._holders(starts)), True), spread(starts, np.full(len(starts), length))
 
-    def _others_have_nothing(self, start: int, length: int, holders: I64) -> bool:
+    def _holders(self, starts: I64) -> I64:
+        return distinct(self._authors[self._papers_at(starts)])
+
+    def _others_have_nothing(self, starts: I64, length: int) -> bool:
+        start, holders = int(starts[0]), self._holders(starts)
         places = self._same_places(start)
         places = places[~np.isin(self._authors[self._papers_at(places)], holders)]
         if not self._begins_line[start]:
@@ -39,16 +60,15 @@ class Remnants:
         is_between = self._template_goes_on(start + length - 1)  # else it may answer the question before it
         return is_between and 2 * sum(map(self._template_goes_on, places.tolist())) > len(places)
 
-    def _lines_of_a_third(self) -> Iterator[tuple[I64, int]]:
-        """What is left of a line beside the template, if a third of the authors have it: its places, and its length."""
+    def _shared_lines(self) -> Iterator[tuple[I64, int]]:
+        """What is left of a line beside the template, if several authors have it: its places, and its length."""
         cuts = np.flatnonzero(self._begins_line | np.append(run_starts(self._template), True)).tolist()
         places = defaultdict(list)
         for start, stop in pairwise(cuts):
             if stop - start >= SHORTEST and not self._template[start]:
                 places[hash(self._papers.values[start:stop].tobytes()), stop - start].append(start)
-        fewest = max(FEWEST_AUTHORS, len(distinct(self._authors)) / 3)
         for (_, length), starts in places.items():
-            if len(starts) >= fewest and len(distinct(self._authors[self._papers_at(np.array(starts))])) >= fewest:
+            if len(starts) >= FEWEST_AUTHORS and len(self._holders(np.array(starts))) >= FEWEST_AUTHORS:
                 yield np.array(starts), length
 
     def _same_places(self, start: int) -> I64:

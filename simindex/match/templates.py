@@ -16,6 +16,7 @@ FEWEST_AUTHORS = 3
 WINDOW = 5  # tokens; few, since a form has blanks between its words
 _BLANK = 12  # tokens between two stretches of one block
 _APART = _BLANK + WINDOW  # the same between the starts of their windows
+_NAME = 30  # tokens at the top of a paper, which differ even between its copies
 SHORTEST = 13
 _NEARLY_ALL = 0.8
 _LARGEST_RING = 11
@@ -95,7 +96,8 @@ class SharedText:
         if not blocks:
             return []
         windows, bounds = self._windows, self._papers.bounds
-        own = np.diff(bounds) - np.diff(_tokens_of(windows.positions).searchsorted(bounds))
+        shared, after_name = _tokens_of(windows.positions), np.minimum(bounds[:-1] + _NAME, bounds[1:])
+        own = bounds[1:] - after_name - (shared.searchsorted(bounds[1:]) - shared.searchsorted(after_name))
         if 2 * (own[distinct(windows.papers)] < WINDOW).sum() > len(distinct(windows.papers)):  # copies of one paper
             return [replace(block, is_template=False) for block in blocks]
         opens = self._mostly(windows.positions - bounds[windows.papers] <= 2 * _BLANK)

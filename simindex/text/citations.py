@@ -25,7 +25,9 @@ _LIST_HEADING = re.compile(
     r"references?|referencelist|bibliography|workscited|literaturecited|(?:end)?notes)[\W_]*",
     re.IGNORECASE,
 )
-_NEXT_HEADING = re.compile(r"[\W\d_]*(?:附[录錄件]|致[谢謝]|[后後][记記]|第.{1,3}章|appendi|acknowledg)", re.IGNORECASE)
+_NEXT_HEADING = re.compile(
+    r"[\W\d_]*(?:附[录錄件]|致[谢謝]|[后後][记記]|第.{1,3}[章题]|appendi|acknowledg|question\d)", re.IGNORECASE
+)
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)|https?://")
 _ENTRY_NUMBER = re.compile(r"\s*(?:[\[［〔(（]\d{1,3}[\]］〕)）]|\d{1,3}[.、．]|[①-⑳])")
 _ENTRY_SIGN = re.compile(
@@ -34,6 +36,7 @@ _ENTRY_SIGN = re.compile(
     r"\d ?\(\d+\) ?[:：,] ?\d|\bPress\b|^\s*[A-Z][\w'-]+, (?:[A-Z]\.|[A-Z][a-z]+\.)"
 )
 _NOTE_SIGN = re.compile(r"第\s*[\d－—─～、-]{1,12}\s*[页卷辑章]|\d\s*[年月][初第\d]{0,2}版|责任编辑|作者单位|收稿日期")
+_TELLS_OF_A_YEAR = re.compile(r"\s*\d{1,3}[.、．]\s*(?:\d{4}\s*年.{0,6}[，,]|In \d{4}\b)")
 _IN_TEXT = re.compile(r"[(（][^()（）\d]{2,60}(?:1[5-9]|20)\d\d[^()（）]{0,30}[)）]")  # (Author, 2010, p. 4)
 _LONGEST_ENTRY = 500  # characters, also of the wrapped lines between two that look like entries
 
@@ -58,6 +61,7 @@ def reference_lists(text: str) -> Iterator[Span]:
             start, stop, entries, headed = at, at, 0, heading
         if len(line) <= _LONGEST_ENTRY and (headed or _YEAR.search(line)):
             entry = _IN_TEXT.sub("", line)
+            entry = "" if _TELLS_OF_A_YEAR.match(entry) else entry
             year, number, sign = (
                 bool(each) for each in (_YEAR.search(entry), _ENTRY_NUMBER.match(entry), _ENTRY_SIGN.search(entry))
             )

@@ -12,7 +12,9 @@ Span = tuple[int, int]
 _LINE = re.compile(r"[^\n\f]*[^\s][^\n\f]*")
 _NUMBERING = r"[\W\d_]*(?:第.{1,3}章|[一二三四五六七八九十]+)?[\W_]*"
 _OPENING = re.compile(_NUMBERING + r"(?:[中英]文)?(?:摘\s*要|引\s*言|绪\s*论|前\s*言|abstract\b|introduction\b)", re.I)
-_SENTENCE = re.compile(r"[^。]{12}。|(?:\S+ ){7}\S*[a-z]{2}[.?!](?: |$)")
+_SENTENCE = re.compile(
+    r"[^。]{12}。|[\u4e00-\u9fff]{6}[,，.．][\u4e00-\u9fff]{6}|(?:\S+ ){7}\S*[^\W\dA-Z]{2}[.?!।](?: |$)"
+)
 _CLAUSE_WORDS = re.compile(
     r"\b(?:is|was|were|are|has|have|had|that|which|we|it|they|this|been|would|said|"
     r"he|she|but|not)\b|"
@@ -32,6 +34,8 @@ _COVER_WORD = re.compile(
     re.I,
 )
 _COVER_CHARACTERS, _COVER_LINE = 2500, 200
+_TITLE_BYTES = 400  # between two lines of a form
+_CODE = re.compile(r"=|\):$|[{};]$")
 
 _DECLARES = re.compile(
     r"郑重(?:声明|承诺)|本人(?:声明|承诺|保证|授权)|完全了解.{0,30}?(?:规定|办法)|"
@@ -94,7 +98,13 @@ def find_parts(text: str) -> Parts:
         "cover": _cover(text, lines, declarations),
         "declaration": declarations,
     }
-    return Parts(found, {"cover": [(0, min(opening, 2 * _COVER_CHARACTERS))], "thanks": thanks})
+    return Parts(found, {"cover": _front_matter(text, min(opening, 2 * _COVER_CHARACTERS)), "thanks": thanks})
+
+
+def _front_matter(text: str, stop: int) -> list[Span]:
+    """What stands before a paper's opening, unless it is a sentence of its own, as in a summary."""
+    units = _UNIT.finditer(text, 0, stop)
+    return [unit.span() for unit in units if not _SENTENCE.search(unit[0]) or _is_of_a_declaration(unit[0])]
 
 
 def _is_prose(text: str) -> bool:
@@ -113,21 +123,23 @@ def _without_prose(text: str, start: int, stop: int) -> Iterator[Span]:
 
 def _cover(text: str, lines: list[re.Match[str]], declarations: list[Span]) -> list[Span]:
     """From the start to the last line of a form, before any sentence. A declaration may stand between two covers."""
-    end = size = fields = words = 0
+    end = size = fields = words = between = 0
     for line in lines:
         if any(start < line.end() and line.start() < stop for start, stop in declarations):
             continue
         size += len(line[0].strip())
-        if size > _COVER_CHARACTERS or _ends_a_cover(line[0].strip()):
+        if size > _COVER_CHARACTERS or between > _TITLE_BYTES or _ends_a_cover(line[0].strip()):
             break
         field, word = _FORM_FIELD.search(line[0]), _COVER_WORD.search(line[0].rstrip())
         if (field or word) and not _is_prose(text[end : line.end()] if not declarations else line[0]):
-            end, fields, words = line.end(), fields + bool(field), words + bool(word)
+            end, fields, words, between = line.end(), fields + bool(field), words + bool(word), 0
+        else:
+            between += len(line[0].strip().encode("utf-8", "replace"))
     return [(0, end)] if fields and fields + words > 1 else []
 
 
 def _ends_a_cover(line: str) -> bool:
-    if len(line) > _COVER_LINE or _OPENING.match(line) or _CONTENTS.fullmatch(line):
+    if len(line) > _COVER_LINE or _OPENING.match(line) or _CONTENTS.fullmatch(line) or _CODE.search(line):
         return True
     return bool(_SENTENCE.search(line)) and not re.search("fulfil|degree of", line, re.I)
 

@@ -13,6 +13,7 @@ from simindex.results import Skip
 BY_FOLDER = "folder"
 
 _FILES_OF_A_STUDENT = 3
+_STRAY_FILES = 2
 
 
 class Authors:
@@ -36,7 +37,10 @@ class Authors:
         if self._by_stem.get(_stem(indexed_id)) == author:
             return True
         if self._rule == BY_FOLDER:
-            return author in map(_without_archive_ending, indexed_id.partition("#")[0].split("/")[:-1])
+            folders = indexed_id.partition("#")[0].split("/")[:-1]
+            if len(author.encode()) <= 2:  # so short a name may be that of any folder
+                folders = folders[self._depth :][:1]
+            return author in map(_without_archive_ending, folders)
         return self._by_rule(indexed_id) == author
 
     def notes(self) -> list[Note]:
@@ -73,13 +77,18 @@ class Authors:
 
 
 def _depth_of_authors(ids: Sequence[str]) -> int:
-    """Below what was named, and below any folder that only wraps the others."""
-    paths, depth = [id.split("/") for id in ids], 0
-    while len({tuple(path[: depth + 1]) for path in paths}) == 1 and (
-        depth == 0 or any(len(path) > depth + 2 for path in paths)
-    ):
+    """Below what was named, and below any folder that only wraps the others, also with a stray file beside it."""
+    paths = [id.split("/") for id in ids]
+    if len({path[0] for path in paths}) > 1:
+        return 0
+    depth = 1
+    while True:
+        inner = [path for path in paths if len(path) > depth + 1]
+        has_folders = any(len(path) > depth + 2 for path in inner)
+        strays = sum(len(path) == depth + 1 for path in paths)
+        if len({path[depth] for path in inner}) != 1 or not has_folders or strays > min(_STRAY_FILES, len(inner) - 1):
+            return depth
         depth += 1
-    return depth
 
 
 def _without_archive_ending(name: str) -> str:

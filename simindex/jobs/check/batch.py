@@ -22,15 +22,19 @@ from simindex.jobs.check.search import Searchable
 from simindex.jobs.papers import Paper
 from simindex.jobs.runner import Runner
 from simindex.match.attribution import credit_originals
+from simindex.match.subject import Subject
 from simindex.messages import Note
 from simindex.native.kernel import Mask
 from simindex.options import CheckOptions
 from simindex.results import CheckBatch, CheckResult, Searched, Skip
 from simindex.sources.locations import printable
 from simindex.store.snapshot import Snapshot
+from simindex.text.sentence_terms import SentenceTerms
 from simindex.text.tokens import place_tokens
 
 _FORMULA_HOLDERS = 3
+_SAMPLED_AUTHORS, _SAMPLED_CHARACTERS = 60, 20_000
+_RING_SHARE = 0.15
 _LONGEST_PHRASE = 20  # tokens
 
 
@@ -50,6 +54,7 @@ class Checker:
         self._indexed_ids = ids_in_index(index, papers)
         self._authors = Authors(papers, self._indexed_ids, skipped, options.author)
         self._class = ClassText(papers, self._authors.likely_names(), options.count_block)
+        self._subject = _subject_of(papers, self._authors.likely_names())
         self._has_batch = len(papers) > 1 and not options.index_only
         self._ids_as_sources = [
             (known or [paper.id])[0] for paper, known in zip(papers, self._indexed_ids, strict=True)
@@ -95,9 +100,11 @@ class Checker:
         counting = _in_body([each for each in found if each.id not in own], body, finder.run)
         if not body.counts.any():
             notes.append(Note.of("no_body"))
-        scorer = Scorer(body, counting, Rewording(body, by_terms, finder.corpus, spread), self._index.recipe.shingle)
+        scorer = Scorer(
+            body, counting, Rewording(body, by_terms, self._subject, finder.corpus, spread), self._index.recipe.shingle
+        )
         result = scorer.result(paper.id, author, self._searched, notes)
-        if result.left_out or own:
+        if result.left_out or len(counting) < len(found):
             result = replace(result, raw=self._raw_share(finder, number, body, found))
         hidden = paper.document.hidden if paper.document else 0
         result = replace(result, own_files=tuple(sorted(own)), hidden_characters=hidden)
@@ -131,14 +138,29 @@ class Checker:
         return int((copied & counted).sum()) / max(1, int(counted.sum()))
 
 
+def _subject_of(papers: Sequence[Paper], authors: Sequence[str]) -> Subject:
+    """By a sample of the authors, and the beginnings of their papers. Two have no others to go by."""
+    texts = list(dict(zip(authors, (paper.text for paper in papers), strict=True)).values())
+    sample = texts[:: len(texts) // _SAMPLED_AUTHORS + 1] if len(texts) > 2 else []
+    return Subject(SentenceTerms.of(text[:_SAMPLED_CHARACTERS]) for text in sample)
+
+
 def _in_body(candidates: Sequence[Candidate], body: Body, shortest: int) -> list[Candidate]:
-    """Set phrases and formulas leave the body first."""
+    """Set phrases and formulas leave the body first. What classmates share beside much else is no set phrase."""
     if len(candidates) >= _FORMULA_HOLDERS:
-        tokens = len(body.paper.tokens)
-        held_by_many = holders_of_tokens(candidates, tokens) >= _FORMULA_HOLDERS
-        body.leave_out_formulas(held_by_many, held_by_many & ~_in_long_passages(candidates, tokens))
+        counts, tokens = body.counts, len(body.paper.tokens)
+        strangers = [
+            each
+            for each in candidates
+            if each.paper is None or counts[each.alignment.matched].sum() < _RING_SHARE * counts.sum()
+        ]
+        is_a_phrase = (holders_of_tokens(strangers, tokens) >= _FORMULA_HOLDERS) & ~_in_long_passages(
+            candidates, tokens
+        )
+        body.leave_out_formulas(holders_of_tokens(candidates, tokens) >= _FORMULA_HOLDERS, is_a_phrase)
     counts = body.counts
-    return list(filter(None, (each.within(counts, shortest) for each in candidates)))
+    within = (each.without_own_readings(body.figures).within(counts, shortest) for each in candidates)
+    return list(filter(None, within))
 
 
 def _in_long_passages(candidates: Sequence[Candidate], tokens: int) -> Mask:

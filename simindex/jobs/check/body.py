@@ -1,5 +1,6 @@
 """Which tokens of a paper count, and why the others do not."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -45,6 +46,11 @@ class Body:
     @property
     def formulaic(self) -> Mask:
         return self.tokens_in(span for spans in self._formulaic.values() for span in spans)
+
+    @functools.cached_property
+    def figures(self) -> Mask:
+        text = self.paper.text
+        return np.array([text[start].isdigit() for start in self.paper.starts.tolist()], np.bool_)
 
     def left_out_as(self, reason: str) -> Mask:
         left_out: Mask = self._reasons == REASONS.index(reason)

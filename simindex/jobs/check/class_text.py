@@ -14,6 +14,7 @@ from simindex.match.templates import Block, SharedText
 from simindex.native.kernel import I64, Mask
 from simindex.native.ragged import Ragged, bounds_of, run_bounds, string_array
 from simindex.results import SharedBlock
+from simindex.text.instructions import is_an_instruction
 from simindex.text.tokens import place_tokens, tokenize_in_chunks
 
 EVERY_BLOCK = "all"
@@ -47,7 +48,7 @@ class ClassText:
         template = self._tokens_at([positions for block, positions in found if block.is_template])
         if template.any():
             is_shared = self._tokens_at([positions for _, positions in found])
-            remnants = Remnants(self._tokens, authors, template, self._line_starts)
+            remnants = Remnants(self._tokens, authors, template, self._line_starts, self._instructs)
             found += [(block, positions) for block, positions in remnants if not is_shared[positions].all()]
         return found
 
@@ -60,6 +61,11 @@ class ClassText:
     def _line_starts(self, row: int) -> I64:
         placed = self._placed(row)
         return placed.starts.searchsorted([found.start() for found in re.finditer("\n", placed.text)])
+
+    def _instructs(self, start: int, stop: int) -> bool:
+        row = int(self._tokens.bounds.searchsorted(start, "right")) - 1
+        placed, first = self._placed(row), self._tokens.bounds[row]
+        return is_an_instruction(placed.text[placed.starts[start - first] : placed.ends[stop - first - 1] + 1])
 
     def _shown(self, number: int, block: Block, positions: I64, is_counted: bool) -> SharedBlock:
         """As a typical paper has it, with a blank for what that has filled in, such as its author's name."""

@@ -12,6 +12,7 @@ from simindex.jobs.check.candidates import Candidate
 from simindex.jobs.check.passages import CopiedStretch, Part, RewordedSentence
 from simindex.match.chains import COPIED, Chain, Original, credit_chains
 from simindex.match.sentence_pairs import Pairer, Pairs
+from simindex.match.subject import Subject
 from simindex.native.kernel import F64, Mask
 from simindex.native.ragged import run_bounds
 from simindex.text.citations import is_a_note, titles
@@ -32,8 +33,11 @@ class Credited(NamedTuple):
 
 
 class Rewording:
-    def __init__(self, body: Body, proposed: Sequence[Candidate], corpus: int = 0, spread: Spread = map) -> None:
+    def __init__(
+        self, body: Body, proposed: Sequence[Candidate], subject: Subject, corpus: int = 0, spread: Spread = map
+    ) -> None:
         """Besides those that were copied from, the documents are tried that were `proposed` from `corpus` tokens."""
+        self._subject = subject
         self._body, self._proposed, self._corpus, self._spread = body, proposed, corpus, spread
 
     def beside(self, copies: Sequence[tuple[Candidate, list[CopiedStretch]]], left_out: set[str]) -> list[Credited]:
@@ -67,7 +71,7 @@ class Rewording:
 
     def _credited(self, sources: Sequence[tuple[Candidate, list[CopiedStretch]]], searched: Mask) -> list[Credited]:
         in_titles = self._body.tokens_in(titles(self._body.paper.text))
-        pairer = Pairer(self._terms, self._terms.only(searched).without(in_titles))
+        pairer = Pairer(self._terms, self._terms.only(searched).without(in_titles), self._subject)
 
         def paired(candidate: Candidate, stretches: list[CopiedStretch]) -> tuple[SentenceTerms, Original]:
             terms = SentenceTerms.of(candidate.text())

@@ -119,7 +119,7 @@ PAGES = {
     "largest_source": ("Largest single source", "单篇最大"),
     "without_quotations": ("Without quotations", "去除引用"),
     "boilerplate": ("Boilerplate", "通用文本"),
-    "raw": ("With frame and template", "含封面模板等"),
+    "raw": ("With frame, template and own files", "含模板及本人其他文件"),
     "jaccard": ("Jaccard", "Jaccard 相似度"),
     "distance": ("SimHash distance", "SimHash 距离"),
     "shared": ("Shared shingles", "相同片段数"),
