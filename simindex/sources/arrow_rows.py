@@ -24,9 +24,7 @@ def columns_to_read(schema: Any, settings: ReadSettings) -> list[str]:
     for field in settings.text_fields:
         if not columns_holding(schema.names, [field]):
             raise missing_field(field, [path for column in schema for path in _paths(column.name, column.type)])
-    return columns_holding(
-        schema.names, [*settings.text_fields, settings.id_field, "url", settings.value_field or "url"]
-    )
+    return columns_holding(schema.names, settings.wanted_fields)
 
 
 def rows_of(entry: Entry, batch: Any, first_row: int) -> Iterator[Row | Batch]:

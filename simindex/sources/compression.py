@@ -12,10 +12,11 @@ from typing import IO, Any, cast
 
 from isal import igzip_lib, isal_zlib
 
+from simindex.sources import limits
 from simindex.sources.containers import Member, Pack, Write
 from simindex.sources.entries import Allowance, Entry
 from simindex.sources.formats import name_within
-from simindex.sources.streams import unpacked
+from simindex.sources.streams import read_whole, unpacked
 from simindex.sources.write_behind import WriteBehind
 
 if sys.version_info >= (3, 14):
@@ -38,6 +39,9 @@ class Compression:
 
     def decompressed(self, stream: IO[bytes], allowance: Allowance) -> IO[bytes]:
         return unpacked(_Frames(stream, self.decompressor).read, allowance)
+
+    def decompressed_whole(self, data: bytes, limit: int) -> bytes:
+        return read_whole(self.decompressed(io.BytesIO(data), Allowance(limits.UNPACKED_BYTES)), limit)
 
     def members(self, entry: Entry) -> Iterator[Member]:
         name = name_within(entry.name)

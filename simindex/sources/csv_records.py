@@ -11,7 +11,7 @@ import numpy as np
 from simindex.native.kernel import I64
 from simindex.sources import limits
 from simindex.sources.batches import FEWEST_ROWS, Batch, wanted_rows
-from simindex.sources.csv_editing import with_cells
+from simindex.sources.csv_editing import quoted, with_cells
 from simindex.sources.csv_scanning import scan_rows
 from simindex.sources.cuts import Cuts
 from simindex.sources.documents import Item
@@ -177,7 +177,7 @@ class _Table:
         for line in self.lines:
             is_first = self.lines.count == self._row_begins + 1
             if is_first and '"' in line and _is_unquoted(line, "".join(self.lines.peek(1)), tabs):
-                line = "\t".join('"' + cell.replace('"', '""') + '"' for cell in line.rstrip("\r\n").split("\t"))
+                line = "\t".join(map(quoted, line.rstrip("\r\n").split("\t")))
             yield line
 
 
@@ -209,9 +209,7 @@ def _is_unquoted(line: str, following: str, tabs: int) -> bool:
 def _find_header(entry: Entry, head: list[str]) -> _Header:
     """The first line that names the text fields, whatever their case and padding."""
     fields = entry.settings.text_fields
-    wanted = {
-        name.casefold(): name for name in (entry.settings.id_field, *fields, "url", entry.settings.value_field or "url")
-    }
+    wanted = {name.casefold(): name for name in entry.settings.wanted_fields}
     candidates = [
         _row_at(head, at, delimiter)
         for at in range(len(head))

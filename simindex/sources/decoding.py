@@ -35,6 +35,11 @@ def names_encoding(names: bytes) -> str:
     return chardet.detect(names, include_encodings=("gb18030", "cp437"), compat_names=False)["encoding"] or "cp437"
 
 
+def with_surrogates_paired(text: str) -> str:
+    """For a text that came as UTF-16 code units. Half of a pair becomes a replacement character."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
 def check_encoding(name: str | None) -> None:
     try:
         b"abcd".decode(name or "utf-8", "replace")

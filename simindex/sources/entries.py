@@ -27,6 +27,11 @@ class ReadSettings(msgspec.Struct, frozen=True):
     ocr: bool = False
     value_field: str | None = None  # one more field to read, for a job that needs it; an index has none
 
+    @property
+    def wanted_fields(self) -> tuple[str, ...]:
+        """All that is read of a record."""
+        return (self.id_field, *self.text_fields, "url", *([self.value_field] if self.value_field else []))
+
     def as_options(self) -> tuple[str, ...]:
         """The fields, and whatever else is not the default."""
         return (

@@ -7,10 +7,8 @@ import brotli
 from warcio.bufferedreaders import ChunkedDataReader
 
 from simindex.sources import limits
-from simindex.sources.entries import Allowance
 from simindex.sources.formats import Role, format_of
 from simindex.sources.refusals import RefusedError, check_size
-from simindex.sources.streams import read_whole
 
 
 def decoded_body(body: bytes, codings: str) -> bytes:
@@ -19,8 +17,7 @@ def decoded_body(body: bytes, codings: str) -> bytes:
         if coding == "chunked":
             body = ChunkedDataReader(io.BytesIO(body)).read()
         elif coding in ("gzip", "x-gzip", "zstd") and (format := format_of("", body)).role is Role.COMPRESSION:
-            stream = format.code.decompressed(io.BytesIO(body), Allowance(limits.UNPACKED_BYTES))
-            body = read_whole(stream, limits.TEXT_BYTES)
+            body = format.code.decompressed_whole(body, limits.TEXT_BYTES)
         elif coding in ("br", "deflate") and not body.lstrip().startswith(b"<"):
             body, finished = _unbrotli(body) if coding == "br" else _inflate(body)
             check_size(len(body), limits.TEXT_BYTES)

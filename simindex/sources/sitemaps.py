@@ -10,13 +10,10 @@ from urllib.parse import quote, urljoin
 
 from lxml import etree
 
-from simindex.sources import limits
 from simindex.sources.compression import GZIP
-from simindex.sources.entries import Allowance
 from simindex.sources.fetching import MOST_BYTES, Page
 from simindex.sources.links import web_addresses
 from simindex.sources.refusals import RefusedError
-from simindex.sources.streams import read_whole
 
 # By root element: the element of one entry, and its child that holds the address.
 _XML_FORMS = {
@@ -43,9 +40,7 @@ def sitemap_links(page: Page) -> list[str] | None:
 
 
 def _unpacked(body: bytes) -> bytes:
-    if not body.startswith(b"\x1f\x8b"):
-        return body
-    return read_whole(GZIP.decompressed(io.BytesIO(body), Allowance(limits.UNPACKED_BYTES)), MOST_BYTES)
+    return GZIP.decompressed_whole(body, MOST_BYTES) if body.startswith(b"\x1f\x8b") else body
 
 
 def _root_name(body: bytes) -> str | None:

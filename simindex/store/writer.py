@@ -19,6 +19,7 @@ from simindex.store.ledger import Ledger, failures_among, read_ledger, write_led
 from simindex.store.leftovers import clear_leftovers
 from simindex.store.manifest import Manifest, SegmentInfo, SourceEntry, write_manifest
 from simindex.store.segment import Segment
+from simindex.store.spills import between, key_ranges
 
 _IDS_AT_ONCE = 1 << 20
 _FEEDS_REMEMBERED = 1000
@@ -180,7 +181,7 @@ class Writer:
     def _repeats(self, new: list[SegmentInfo]) -> list[I64]:
         """For each segment, the live rows that share their id with an earlier one."""
         partitions = -(-sum(info.rows for info in new) // _IDS_AT_ONCE)
-        tasks = [(self.folder, new, partition, partitions) for partition in range(partitions)]
+        tasks = [(self.folder, new, least, most) for least, most in key_ranges(partitions, 64)]
         repeated = np.concatenate([np.empty(0, np.uint64), *self.workers.run("Comparing ids", repeated_ids, tasks)])
         if not len(repeated):
             return [np.empty(0, np.int64)] * len(new)
@@ -192,12 +193,11 @@ class Writer:
         return [places - base for places, base in zip(by_segment, bases, strict=False)]
 
 
-def repeated_ids(folder: Path, infos: Sequence[SegmentInfo], partition: int, partitions: int) -> U64:
+def repeated_ids(folder: Path, infos: Sequence[SegmentInfo], least: int, most: int) -> U64:
     """The keys in one range that several rows have, deleted ones included."""
-    lowest, highest = (np.uint64(((partition + end) << 64) // partitions - end) for end in (0, 1))
     parts = []
     for info in infos:
         keys = Segment(folder, info).sketch.unchecked["sorted_id_keys"]  # just written, or checked with its receipt
-        parts.append(keys[keys.searchsorted(lowest) : keys.searchsorted(highest, "right")].copy())
+        parts.append(keys[between(keys, least, most)].copy())
     ordered = np.sort(np.concatenate(parts))
     return distinct(ordered[~run_starts(ordered)])

@@ -10,6 +10,7 @@ from simindex.sources.entries import ReadSettings
 from simindex.sources.parsers.contract import NeedsOcr, Parsed
 from simindex.sources.parsers.docx_looks import Looks
 from simindex.sources.parsers.flow import Flow, Hiding
+from simindex.sources.parsers.lengths import EMU_IN_A_POINT
 from simindex.sources.parsers.packages import Package, attributes_of, local_name, part_at
 from simindex.sources.parsers.visibility import LARGE_PICTURE
 from simindex.sources.refusals import RefusedError
@@ -25,7 +26,6 @@ _GREEK = "αβχδεφγηιϕκλμνοπθρστυϖωξψζ"
 _SYMBOL_FONT = dict(zip(_LATIN + _LATIN.upper(), _GREEK + _GREEK.upper(), strict=True)) | dict(
     zip("£³¹»±´¸¥®°", "≤≥≠≈±×÷∞→°", strict=True)
 )
-_EMU = 12_700  # in a point
 
 
 class _Relation(NamedTuple):
@@ -143,6 +143,6 @@ def _area_of_picture(element: Any) -> float:
 
 def _area_of(drawing: Any) -> float:
     if (extent := drawing.find("{*}extent")) is not None:
-        return int(extent.get("cx", 0)) * int(extent.get("cy", 0)) / _EMU**2
+        return int(extent.get("cx", 0)) * int(extent.get("cy", 0)) / EMU_IN_A_POINT**2
     sides = re.findall(r"(?:^|;)\s*(?:width|height):([\d.]+)pt", drawing.get("style", ""))
     return float(sides[0]) * float(sides[1]) if len(sides) == 2 else 0

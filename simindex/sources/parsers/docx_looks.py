@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from simindex.sources.parsers.flow import Hiding
+from simindex.sources.parsers.lengths import EMU_IN_A_TWIP
 from simindex.sources.parsers.packages import Package, local_name, xml_of
 from simindex.sources.parsers.visibility import TINY_POINTS, WHITE, Colour, blends_in, hex_colour
 
 _NARROW_PERCENT = 10
-_EMU_IN_A_TWIP = 635
 _FAR = 16_000_000  # EMU: further than any page is long
 
 
@@ -152,6 +152,6 @@ class Looks:
         sizes = list(root.iter(f"{self._w}pgSz"))
         for offset in root.iter("{*}posOffset"):
             side = self._w + ("w" if local_name(offset.getparent()) == "positionH" else "h")
-            extents = (_EMU_IN_A_TWIP * int(size.get(side)) for size in sizes if size.get(side, "").isdecimal())
+            extents = (EMU_IN_A_TWIP * int(size.get(side)) for size in sizes if size.get(side, "").isdecimal())
             if abs(int(offset.text or 0)) > max(extents, default=_FAR):
                 yield offset.getparent().getparent()

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from resiliparse.parse.html import TEXT
 
+from simindex.sources.parsers.lengths import POINTS_IN_A_UNIT
 from simindex.sources.parsers.visibility import (
     TINY_POINTS,
     WHITE,
@@ -23,7 +24,7 @@ Declarations = dict[str, str]
 
 _LENGTH = re.compile(r"(-?\d*\.?\d+)([a-z]*|%)")
 _SIZE_IN_FONT = re.compile(r"(?<!\S)(?:\d*\.?\d+(?:[a-z]+|%)|0)(?=[\s/])")  # a bare number is a weight
-_POINTS = {"": 0.75, "px": 0.75, "pt": 1, "pc": 12, "in": 72, "cm": 28.35, "mm": 2.835, "em": 12, "rem": 12, "%": 0.12}
+_POINTS = POINTS_IN_A_UNIT | {"": POINTS_IN_A_UNIT["px"], "em": 12, "rem": 12, "%": 0.12}
 _LARGEST_REM = 75  # points: pages for phones set it to 100 pixels
 _INHERITED = ("inherit", "unset", "currentcolor")
 _NO_GROUND = ("none", "transparent")

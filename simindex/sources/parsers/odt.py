@@ -7,6 +7,7 @@ from typing import Any
 from simindex.sources.entries import ReadSettings
 from simindex.sources.parsers.contract import NeedsOcr, Parsed
 from simindex.sources.parsers.flow import Flow, Hiding
+from simindex.sources.parsers.lengths import POINTS_IN_A_UNIT
 from simindex.sources.parsers.packages import Package, attributes_of, local_name
 from simindex.sources.parsers.visibility import TINY_POINTS, WHITE, blends_in, hex_colour
 from simindex.sources.refusals import RefusedError
@@ -17,7 +18,6 @@ _LEFT_OUT = {"tracked-changes", "annotation", "note-citation", "ruby-text", "bin
 _SHAPES = {"custom-shape", "rect", "ellipse", "circle", "polygon", "polyline", "path", "line", "connector", "caption"}
 _WRITTEN_AS = {"s": " ", "tab": "\t", "line-break": "\n", "text-box": "\n", **dict.fromkeys(_SHAPES, "\n")}
 _PROPERTIES = ("display", "color", "background-color", "font-size", "use-window-font-color", "wrap", "break-before")
-_POINTS = {"pt": 1, "pc": 12, "in": 72, "cm": 28.35, "mm": 2.835, "px": 0.75}
 _UNKNOWN_GROUND = "?"
 
 
@@ -128,4 +128,4 @@ def _blends_in(look: Look) -> bool:
 
 def _points(length: str) -> float:
     found = re.fullmatch(r"(\d*\.?\d+)(\w\w)", length)
-    return float(found[1]) * _POINTS.get(found[2], 0) if found else 0
+    return float(found[1]) * POINTS_IN_A_UNIT.get(found[2], 0) if found else 0

@@ -10,6 +10,7 @@ import office_oxide
 from simindex.sources.entries import ReadSettings
 from simindex.sources.parsers.contract import NeedsOcr, Parsed
 from simindex.sources.parsers.flow import Flow, Hiding
+from simindex.sources.parsers.lengths import EMU_IN_A_POINT
 from simindex.sources.parsers.packages import Package
 from simindex.sources.parsers.visibility import LARGE_PICTURE, TINY_POINTS, WHITE, blends_in
 from simindex.sources.refusals import RefusedError
@@ -92,5 +93,5 @@ def _is_a_white_heading(spans: list[dict[str, Any]]) -> bool:
 
 def _area_of_picture(image: dict[str, Any]) -> float:
     if (width := image.get("display_width_emu")) and (height := image.get("display_height_emu")):
-        return float(width * height / 12_700**2)
+        return float(width * height / EMU_IN_A_POINT**2)
     return LARGE_PICTURE if len(image["data"]) > _LARGE_PICTURE_BYTES else 0

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import pypdfium2 as pdfium
 
 from simindex.messages import Note
+from simindex.sources.decoding import with_surrogates_paired
 from simindex.sources.entries import ReadSettings
 from simindex.sources.parsers import ocr
 from simindex.sources.parsers.contract import Line, NeedsOcr, Parsed, page_ranges
@@ -156,7 +157,7 @@ def _text_of(pages: Sequence[Page]) -> str:
             bodies[at] = body[:-1] + HYPHEN
     footnotes = _CONTROLS.sub("", ocr.text_of([line for page in pages for line in page.footnotes]))
     text = "\f".join(bodies) + (f"\n{footnotes}" if footnotes else "")
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = with_surrogates_paired(text)
     return _with_words_joined(text) if HYPHEN in text else text
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from striprtf.striprtf import destinations, rtf_to_text
 
+from simindex.sources.decoding import with_surrogates_paired
 from simindex.sources.entries import ReadSettings
 from simindex.sources.parsers.contract import NeedsOcr, Parsed
 from simindex.sources.parsers.flow import Flow, Hiding
@@ -72,7 +73,7 @@ def parse(data: bytes, settings: ReadSettings) -> Parsed | NeedsOcr:
     encoding = _encoding_of(source)
     marking = _Marking(source, encoding)
     text = rtf_to_text(marking.marked(), encoding, errors="replace")
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = with_surrogates_paired(text)
     flow, pictures, kind = Flow(settings.ocr), iter(marking.pictures), _SEEN
     flow.has_backdrop_throughout = marking.has_backdrop_throughout
     for piece in re.split(f"([{_SEEN}-{_NEW_PAGE}])", text):
