@@ -1,9 +1,7 @@
 """CSV and TSV as spreadsheets save them: any usual delimiter, perhaps with title rows above the header."""
 
-import contextlib
 import csv
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -12,6 +10,7 @@ from simindex.native.kernel import I64
 from simindex.sources import limits
 from simindex.sources.batches import FEWEST_ROWS, Batch, wanted_rows
 from simindex.sources.csv_editing import quoted, with_cells
+from simindex.sources.csv_header import HEADER_WITHIN, Header, find_header
 from simindex.sources.csv_scanning import scan_rows
 from simindex.sources.cuts import Cuts
 from simindex.sources.documents import Item
@@ -19,24 +18,12 @@ from simindex.sources.edits import Edits
 from simindex.sources.entries import Entry, ReadSettings
 from simindex.sources.line_cursor import LineCursor
 from simindex.sources.lines import Block, LineFile
-from simindex.sources.records import Row, cut_fields, documents_of, missing_field
+from simindex.sources.records import Row, cut_fields, documents_of
 from simindex.sources.refusals import RefusedError
 from simindex.sources.spans import Spans
 
-_HEADER_WITHIN = 30  # lines
-
-
 # Its number, which is 0 if it is blank; its first line; and its cells, or the reason why it has none.
 _Row = tuple[int, int, list[str] | RefusedError]
-
-
-@dataclass(frozen=True)
-class _Header:
-    """`line` is its last, if a heading has several."""
-
-    line: int
-    delimiter: str
-    names: list[str]
 
 
 class _PlainRows(NamedTuple):
@@ -76,7 +63,7 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
 class _Editor(NamedTuple):
     """`columns` has the number of each name, new ones included."""
 
-    header: _Header
+    header: Header
     columns: Mapping[str, int]
     settings: ReadSettings
     edits: Edits
@@ -117,13 +104,14 @@ class _Table:
     def __init__(self, entry: Entry, blocks: Iterable[Block]) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), limits.TEXT_BYTES))
         self.lines = LineCursor(blocks)
-        head = self.lines.peek(_HEADER_WITHIN)
+        head = self.lines.peek(HEADER_WITHIN)
         if not any(map(str.strip, head)):
             raise RefusedError("empty")
         next(self.lines)
         if self.lines.is_garbled:
             raise RefusedError("unknown_encoding")
-        self.header, self.titles = _find_header(entry, head), b""  # the lines above the header's last
+        self.header = find_header(entry, head)
+        self.titles = b""  # the lines above the header's last
         for _ in range(self.header.line - 1):
             self.titles += self.lines.taken()
             self.lines.begin_taking()
@@ -183,10 +171,8 @@ class _Table:
 
 def _fields_of_columns(names: list[str], settings: ReadSettings) -> I64 | None:
     """None if there are more fields than bits."""
-    fields, last_columns = (
-        (settings.id_field, "url", *settings.text_fields),
-        {name: at for at, name in enumerate(names)},
-    )
+    fields = (settings.id_field, "url", *settings.text_fields)
+    last_columns = {name: at for at, name in enumerate(names)}
     if len(fields) > 63:
         return None
     bits = np.zeros(len(names), np.int64)
@@ -206,49 +192,7 @@ def _is_unquoted(line: str, following: str, tabs: int) -> bool:
     return False
 
 
-def _find_header(entry: Entry, head: list[str]) -> _Header:
-    """The first line that names the text fields, whatever their case and padding."""
-    fields = entry.settings.text_fields
-    wanted = {name.casefold(): name for name in entry.settings.wanted_fields}
-    candidates = [
-        _row_at(head, at, delimiter)
-        for at in range(len(head))
-        for delimiter in ("\t,;|" if entry.name.lower().endswith(".tsv") else ",;\t|")
-    ]
-    for candidate in candidates:
-        cells = candidate.names
-        names = [cell if wanted.get(cell.casefold()) in cells else wanted.get(cell.casefold(), cell) for cell in cells]
-        if fields[0] not in names or _is_data(candidate, candidates):
-            continue
-        for field in fields:
-            if names.count(field) != 1:
-                raise RefusedError("two_columns", repr(field)) if field in names else missing_field(field, names)
-        return _Header(candidate.line, candidate.delimiter, names)
-    likely = next((candidate for candidate in candidates if _filled(candidate) > 1), candidates[0])
-    raise missing_field(fields[0], likely.names)
-
-
-def _row_at(head: list[str], at: int, delimiter: str) -> _Header:
-    """It goes on in the next lines only if it is quoted by the rules."""
-    cells, count = next(csv.reader([head[at]], delimiter=delimiter), []), 1
-    if head[at].count('"') % 2:
-        reader = csv.reader(head[at:], delimiter=delimiter, strict=True)
-        with contextlib.suppress(csv.Error):
-            cells, count = next(reader), reader.line_num
-    return _Header(at + count, delimiter, [cell.strip() for cell in cells])
-
-
-def _is_data(row: _Header, candidates: list[_Header]) -> bool:
-    """Whether a row only happens to hold a field's name: one as wide is above it, with no blank row between."""
-    above = [_filled(other) for other in candidates if other.line < row.line and other.delimiter == row.delimiter]
-    return bool(above and above[-1] and max(above) >= _filled(row))
-
-
-def _filled(row: _Header) -> int:
-    return sum(map(bool, row.names))
-
-
-def _with_more_names(data: bytes, names: Sequence[str], header: _Header, encoding: str) -> bytes:
+def _with_more_names(data: bytes, names: Sequence[str], header: Header, encoding: str) -> bytes:
     more = "".join(header.delimiter + name for name in names)
     return data.rstrip(b"\r\n") + more.encode(encoding) + _line_end(data)
 
