@@ -82,28 +82,32 @@ class ProcessPool:
         return cast(T, value)
 
     def _process(self) -> subprocess.Popen[bytes]:
+        """This thread's, started anew if it has ended."""
         with self._lock:
             if self._closed:
                 raise CancelledError
-            if (known := getattr(self._this_thread, "process", None)) is None or known.poll() is not None:
+            process: subprocess.Popen[bytes] | None = getattr(self._this_thread, "process", None)
+            if process is None or process.poll() is not None:
                 self._forget_the_ended()
-                # -P keeps a corpus's own .py files in the current folder from being imported.
-                command = [sys.executable, "-P", "-c", _START]
-                pipe = subprocess.PIPE
-                self._this_thread.process = subprocess.Popen(
-                    command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL
-                )
-                self._processes.append(self._this_thread.process)
-                if sys.platform == "linux":
-                    with contextlib.suppress(OSError):  # a file then crosses in one go, not 64 kB at a time
-                        fcntl.fcntl(self._this_thread.process.stdin, fcntl.F_SETPIPE_SZ, 1 << 20)
-                _send(self._this_thread.process.stdin, sys.path)
-        return cast(subprocess.Popen[bytes], self._this_thread.process)
+                process = self._this_thread.process = _start()
+                self._processes.append(process)
+                _send(cast(IO[bytes], process.stdin), sys.path)
+            return process
 
     def _forget_the_ended(self) -> None:
         for process in [each for each in self._processes if each.poll() is not None]:
             self._processes.remove(process)
             _reap(process)
+
+
+def _start() -> subprocess.Popen[bytes]:
+    # -P keeps a corpus's own .py files in the current folder from being imported.
+    command = [sys.executable, "-P", "-c", _START]
+    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):  # a file then crosses in one go, not 64 kB at a time
+            fcntl.fcntl(cast(IO[bytes], process.stdin), fcntl.F_SETPIPE_SZ, 1 << 20)
+    return process
 
 
 def _reap(process: subprocess.Popen[bytes]) -> None:

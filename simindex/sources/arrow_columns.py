@@ -35,7 +35,8 @@ class PlainColumns:
         """None if the columns are not of the usual types, or some value is too large or is no UTF-8."""
         found = [_strings_at(batch, field) for field in settings.text_fields]
         texts = [each for each in found if each]
-        keys, urls = _single_strings(batch, settings.id_field, True), _single_strings(batch, "url", False)
+        keys = _single_strings(batch, settings.id_field, may_be_number=True)
+        urls = _single_strings(batch, "url", may_be_number=False)
         if len(texts) < len(found) or keys is None or urls is None or batch.nbytes > limits.TEXT_BYTES:
             return None
         if not all(map(_are_utf8, (keys, urls, *(strings for strings, _ in texts)))):
@@ -61,12 +62,7 @@ def _strings_at(batch: Any, path: str) -> tuple[Any, I64] | None:
     values, owners = batch[name], np.arange(len(batch))
     while rest or _is_list(values.type):
         if _is_list(values.type):
-            owners = np.repeat(
-                owners,
-                numbers_of(
-                    pc.coalesce(pc.list_value_length(values).cast(pa.int64()), number_array(np.zeros(1, np.int64))[0])
-                ),
-            )
+            owners = np.repeat(owners, _list_lengths(values))
             values = values.flatten()
             continue
         names = [field.name for field in values.type] if pa.types.is_struct(values.type) else []
@@ -81,6 +77,12 @@ def _strings_at(batch: Any, path: str) -> tuple[Any, I64] | None:
         present = pc.indices_nonzero(strings.is_valid())
         strings, owners = strings.take(present), owners[numbers_of(present)]
     return strings, owners
+
+
+def _list_lengths(lists: Any) -> I64:
+    """0 for a null."""
+    zero = number_array(np.zeros(1, np.int64))[0]
+    return numbers_of(pc.coalesce(pc.list_value_length(lists).cast(pa.int64()), zero))
 
 
 def _single_strings(batch: Any, name: str, may_be_number: bool) -> Any:

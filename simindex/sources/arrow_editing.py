@@ -19,7 +19,8 @@ from simindex.sources.records import cut_fields
 
 def edited_schema(schema: Any, edits: Edits) -> Any:
     for name in edits.new_fields:
-        schema = schema.remove(schema.names.index(name)) if name in schema.names else schema
+        if name in schema.names:
+            schema = schema.remove(schema.names.index(name))
         schema = schema.append(pa.field(name, pa.string()))
     return schema
 
@@ -43,22 +44,24 @@ def _kept_runs(batch: Any, is_dropped: Mask) -> Iterator[Any]:
 
 def _changed_fields(batch: Any, first_row: int, edits: Edits, settings: ReadSettings) -> dict[int, Mapping[str, str]]:
     """By the rows' positions in the batch."""
-    if not (cuts := edits.cuts_by_row(first_row, len(batch))):
-        rows = range(first_row, first_row + len(batch)) if edits.changed else ()
-        return {row - first_row: edits.changed[row] for row in rows if row in edits.changed}
-    texts = batch.select(columns_holding(batch.schema.names, settings.text_fields))
-    records = converted_rows(texts, range(first_row, first_row + len(batch)), settings.encoding)
-    return {
-        row - first_row: cut_fields(record, settings.text_fields, cuts[row])
-        for row, _, record in records
-        if row in cuts
-    }
+    rows = range(first_row, first_row + len(batch))
+    if cuts := edits.cuts_by_row(first_row, len(batch)):
+        texts = batch.select(columns_holding(batch.schema.names, settings.text_fields))
+        return {
+            row - first_row: cut_fields(record, settings.text_fields, cuts[row])
+            for row, _, record in converted_rows(texts, rows, settings.encoding)
+            if row in cuts
+        }
+    if not edits.changed:
+        return {}
+    return {row - first_row: edits.changed[row] for row in rows if row in edits.changed}
 
 
 def _edited_column(
     batch: Any, field: Any, changed: Mapping[int, Mapping[str, str]], is_new: bool, encoding: str | None
 ) -> Any:
-    column, names = pa.nulls(len(batch), field.type) if is_new else batch[field.name], {*batch.schema.names, field.name}
+    column = pa.nulls(len(batch), field.type) if is_new else batch[field.name]
+    names = {*batch.schema.names, field.name}
     steps = ((at, *first_step(path, names), text) for at, fields in changed.items() for path, text in fields.items())
     changes = [(at, rest, text) for at, name, rest, text in steps if name == field.name]
     if not changes:

@@ -33,15 +33,14 @@ def rows_of(entry: Entry, batch: Any, first_row: int) -> Iterator[Row | Batch]:
     step = rows_within(2 * READ_BYTES, batch.nbytes // max(len(batch), 1))
     for start in range(0, len(batch), step):
         some = batch.slice(start, step)
-        if len(rows := wanted_rows(entry, first_row + start, len(some))):
-            some = (
-                some
-                if schema == batch.schema
-                else pa.record_batch(list(map(_cast, some.columns, schema.types)), schema)
-            )
-            yield from _rows_of_slice(
-                entry, some if len(rows) == len(some) else some.take(number_array(rows - first_row - start)), rows
-            )
+        rows = wanted_rows(entry, first_row + start, len(some))
+        if not len(rows):
+            continue
+        if schema != batch.schema:
+            some = pa.record_batch(list(map(_cast, some.columns, schema.types)), schema)
+        if len(rows) < len(some):
+            some = some.take(number_array(rows - first_row - start))
+        yield from _rows_of_slice(entry, some, rows)
 
 
 def rows_within(most_bytes: int, row_bytes: int) -> int:

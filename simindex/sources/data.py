@@ -35,13 +35,13 @@ def table_of(
             bool(columns_holding(found.names, [field])),
             f"the data has no column {field!r}: choose `columns` from {found.names}",
         )
-    has_ids = (id_field or "id") in found.names and (id_field or "id") not in fields
+    id_column = id_field or "id"
+    has_ids = id_column in found.names and id_column not in fields
     require(has_ids or not id_field or found.labels is not None, f"the data has no column {id_field!r} for `id_field`")
-    ids = found[id_field or "id"] if has_ids else found.labels
+    ids = found[id_column] if has_ids else found.labels
     wanted = {name: found[name] for name in columns_holding(found.names, [*fields, "url", value_field or "url"])}
-    return Table(
-        _records(wanted), None if ids is None else _ids(ids), ReadSettings(text_fields=fields, value_field=value_field)
-    )
+    settings = ReadSettings(text_fields=fields, value_field=value_field)
+    return Table(_records(wanted), None if ids is None else _ids(ids), settings)
 
 
 def tables_of(data: Any, columns: Sequence[object] | None, id_field: str | None) -> Iterator[Table]:
@@ -139,7 +139,11 @@ def _column(values: Any) -> Column:
             values = values.tolist()
         else:
             return array if isinstance(array, pa.ChunkedArray) else pa.chunked_array([array])
-    if set(map(type, values := list(values))) - {str}:
+    return _column_of_objects(list(values))
+
+
+def _column_of_objects(values: list[Any]) -> Column:
+    if set(map(type, values)) - {str}:
         values = [None if _is_missing(value) else str(value) if isinstance(value, str) else value for value in values]
         if not all(value is None or type(value) is str for value in values):
             return values

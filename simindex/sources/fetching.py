@@ -85,23 +85,27 @@ class Fetcher:
     def _ask_robots(self, url: str, may_be_private: bool) -> None:
         site = urljoin(url, "/robots.txt")
         if site not in self._robots:
-            page = self.fetch(site, may_be_private, obey_robots=False)
-            if page.status >= 500 or page.status == 429:  # RFC 9309: then nothing is allowed
-                self._robots[site] = RefusedError("robots_down", page.status)
-            else:
-                body = page.body[: limits.MIB] if 200 <= page.status < 300 else b""
-                rules = Protego.parse(body.decode("utf-8-sig", "replace"))
-                self._robots[site] = rules
-                host, asked = urlsplit(url).hostname or "", rules.crawl_delay(AGENT) or 0
-                if asked > LONGEST_WAIT:
-                    self._robots[site] = RefusedError("robots_slow", f"{asked:g}")
-                elif asked > self._delay:
-                    self._delays[host], self._free_at[host] = asked, time.monotonic() + asked
+            self._robots[site] = self._read_robots(site, may_be_private)
         verdict = self._robots[site]
         if isinstance(verdict, RefusedError):
             raise RefusedError(*verdict.args)
         if not verdict.can_fetch(url, AGENT):
             raise RefusedError("robots_forbid")
+
+    def _read_robots(self, url: str, may_be_private: bool) -> Protego | RefusedError:
+        """The site's rules, or why all of it is out of bounds. Its delay applies from here on."""
+        page = self.fetch(url, may_be_private, obey_robots=False)
+        if page.status >= 500 or page.status == 429:  # RFC 9309: then nothing is allowed
+            return RefusedError("robots_down", page.status)
+        body = page.body[: limits.MIB] if 200 <= page.status < 300 else b""
+        rules = Protego.parse(body.decode("utf-8-sig", "replace"))
+        delay = rules.crawl_delay(AGENT) or 0
+        if delay > LONGEST_WAIT:
+            return RefusedError("robots_slow", f"{delay:g}")
+        if delay > self._delay:
+            host = urlsplit(url).hostname or ""
+            self._delays[host], self._free_at[host] = delay, time.monotonic() + delay
+        return rules
 
     def _patiently(self, url: str, may_be_private: bool) -> tuple[Page, str | None]:
         try:

@@ -15,10 +15,12 @@ _BGZF_START, _BGZF_FIELD = b"\x1f\x8b\x08\x04", b"\x06\x00BC\x02\x00"
 
 def frame_starts(stream: IO[bytes], format: Format) -> Iterator[int]:
     """As far as they can be told. What follows the last is left to the decompressor."""
+    if (end_of_frame := _FRAME_ENDS.get(format.name)) is None:
+        return
     start = 0
-    while format.name in _FRAME_ENDS:
+    while True:
         stream.seek(start)
-        if (end := _FRAME_ENDS[format.name](stream)) is None:
+        if (end := end_of_frame(stream)) is None:
             return
         yield start
         start = end

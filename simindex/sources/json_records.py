@@ -138,13 +138,16 @@ def _edited_whole(text: str, encoding: str, settings: ReadSettings, edits: Edits
 def _edited_block(block: Block, first_row: int, edits: Edits, fields: Sequence[str], paths: Paths | None) -> Any:
     is_dropped, cuts = edits.drops_from(first_row, len(block)), edits.cuts_from(first_row, len(block))
     starts, stops = block.bounds[:-1][is_dropped], block.bounds[1:][is_dropped]
-    by_line = np.flatnonzero(~is_dropped if edits.sets_fields else np.zeros(0))
     if cuts and paths and block.is_utf8:
         cut_starts, cut_stops, is_found = bytes_to_cut(block, first_row, cuts, paths)
         starts, stops = np.append(starts, cut_starts[is_found]), np.append(stops, cut_stops[is_found])
         by_line = np.unique(cuts.rows[~is_found]) - first_row
     elif cuts:
         by_line = np.unique(cuts.rows) - first_row
+    elif edits.sets_fields:
+        by_line = np.flatnonzero(~is_dropped)
+    else:
+        by_line = np.empty(0, np.int64)
     lines = {at: _edited_line(block, block.line(at), edits, first_row + at, fields) for at in by_line.tolist()}
     return block.edited(block.bounds, starts, stops, lines)
 

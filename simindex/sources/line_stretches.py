@@ -29,11 +29,8 @@ class Lines(NamedTuple):
 def cut_lines(content: Content, start: int, stop: int) -> Lines:
     """Move both ends of a range forward to the start of a line."""
     with content.open() as file:
-        ends = []
-        for end in (stop, start):
-            file.seek(max(end - 1, 0))
-            ends.append(end and end - 1 + len(file.readline(limits.TEXT_BYTES)))
-        stop, start = ends
+        stop = _seek_line_start(file, stop)
+        start = _seek_line_start(file, start)
         return Lines(start, stop, _count_lines(file, stop - start)[1])
 
 
@@ -51,6 +48,14 @@ def cut_frames(content: Content, format: Format, start: int, stop: int) -> Lines
         except RefusedError:
             return None
     return Lines(len(skipped), len(skipped) + size, lines, start)
+
+
+def _seek_line_start(file: IO[bytes], position: int) -> int:
+    """The first at or after `position`."""
+    if position == 0:
+        return file.seek(0)
+    file.seek(position - 1)
+    return position - 1 + len(file.readline(limits.TEXT_BYTES))
 
 
 def _unpacked_range(file: IO[bytes], format: Format, start: int, stop: int | None) -> IO[bytes]:

@@ -64,10 +64,10 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
     if has_huge_values:  # statistics and dictionaries would hold further copies
         options |= {"write_statistics": False, "use_dictionary": False}
     with pq.ParquetWriter(target, schema, **options) as writer, WriteBehind(entry.spare_thread) as behind:
-        starts = enumerate(_first_rows(groups)[:-1].tolist())
-        for first_row, batch in (each for at, row in starts for each in _batches(file, at, row, None, _WRITE_BYTES)):
-            if len(table := edited_table(batch, first_row, schema, edits, entry.settings)):
-                behind.write(writer.write_table, table)
+        for group, group_start in enumerate(_first_rows(groups)[:-1].tolist()):
+            for first_row, batch in _batches(file, group, group_start, None, _WRITE_BYTES):
+                if len(table := edited_table(batch, first_row, schema, edits, entry.settings)):
+                    behind.write(writer.write_table, table)
 
 
 def _open(stream: IO[bytes], int96_unit: str = "ns") -> Any:
@@ -109,7 +109,7 @@ def _batches(file: Any, number: int, row: int, columns: list[str] | None, most_b
     """Each batch of the row group that starts at `row`, after the number of its own first row."""
     group = file.metadata.row_group(number)
     stop = row + group.num_rows
-    for batch in file.iter_batches(rows_within(most_bytes, _row_bytes(group)), [number], columns, False):
+    for batch in file.iter_batches(rows_within(most_bytes, _row_bytes(group)), [number], columns, use_threads=False):
         yield row, batch
         row += len(batch)
     if row != stop:

@@ -46,7 +46,8 @@ def spool(path: Path, scratch: Path, by_content: bool) -> Path:
             copy.write(block)
             head = head or block[:HEAD_BYTES]
     stem, endings = _name_of_pipe(path, head)
-    stem += f"-{digest.hexdigest()[:12]}" if by_content else ""
+    if by_content:
+        stem += f"-{digest.hexdigest()[:12]}"
     if (folder / f"{stem}{endings}").exists():
         stem += f"-{len(os.listdir(folder))}"
     return (folder / "draft").rename(folder / f"{stem}{endings}")
@@ -58,5 +59,9 @@ def _name_of_pipe(path: Path, head: bytes) -> tuple[str, str]:
         stem, _, endings = path.name.partition(".")
         return stem, f".{endings}"
     format = format_of("", head)
-    ending = {Role.RECORDS: "{0}", Role.COMPRESSION: ".jsonl{0}"}.get(format.role, ".jsonl")
-    return "stdin" if path.name in ("-", "stdin") else "pipe", ending.format(*format.endings)
+    stem = "stdin" if path.name in ("-", "stdin") else "pipe"
+    if format.role is Role.RECORDS:
+        return stem, format.endings[0]
+    if format.role is Role.COMPRESSION:
+        return stem, f".jsonl{format.endings[0]}"
+    return stem, ".jsonl"

@@ -72,7 +72,8 @@ def format_to_split(file: SourceFile, settings: ReadSettings) -> Format | None:
             entry = Entry.of(file, stream, settings)
             format = format_of_entry(entry)
             is_packed = format.role is Role.COMPRESSION
-            entry = unpacked_entry(entry, format) if is_packed else entry
+            if is_packed:
+                entry = unpacked_entry(entry, format)
             inner, head = format_of_entry(entry), peek(entry.stream, HEAD_BYTES)
             is_data = (inner is JSON or (inner is PARQUET and not is_packed)) and not is_report(head, entry.stream)
             return format if is_data and inner.code.can_split(entry) else None
@@ -92,7 +93,7 @@ def format_of_entry(entry: Entry) -> Format:
 
 def no_text(id: str, part: str, row: int) -> Skip:
     """For a document that turns out to have no tokens."""
-    return Skip.of(part or id, (part and row) or None, "no_text")
+    return Skip.of(part, row or None, "no_text") if part else Skip.of(id, None, "no_text")
 
 
 def _read(entry: Entry) -> Iterator[Item]:
@@ -110,7 +111,8 @@ def _read(entry: Entry) -> Iterator[Item]:
         yield from format.code.read(entry)
     else:
         refuse_unread(format, entry.settings)
-        check_size(entry.file.size if entry.depth == 0 else 0, format.most_bytes)
+        if entry.depth == 0:
+            check_size(entry.file.size, format.most_bytes)
         yield read_document(entry, entry.document(), format, read_whole(entry.stream, format.most_bytes))
 
 

@@ -36,7 +36,8 @@ def documents_of(entry: Entry, rows: Iterable[Row | Batch | Skip], has_the_field
     for row in rows:
         is_empty = False
         if not isinstance(row, tuple):
-            survey.unseen = [] if isinstance(row, Batch) else survey.unseen
+            if isinstance(row, Batch):
+                survey.unseen = []
             yield row
             continue
         number, line, record = row
@@ -126,7 +127,10 @@ def _located(value: Any, path: str, trail: tuple[str, ...]) -> list[_Located]:
 
 def _sections(found: Sequence[Sequence[_Located]]) -> list[_Located]:
     """Of each field's values those that are not null, or else an empty one."""
-    return [each for values in found for each in [each for each in values if each[1] is not None] or [((), "")]]
+    sections: list[_Located] = []
+    for values in found:
+        sections += [(path, value) for path, value in values if value is not None] or [((), "")]
+    return sections
 
 
 class _Survey:

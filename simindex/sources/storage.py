@@ -27,10 +27,12 @@ class Store:
         login, _, self.bucket = host.rpartition("@")
         parameters = parse_qsl(query)
         public = [(name, value) for name, value in parameters if name in _PUBLIC_PARAMETERS and "@" not in value]
-        self.root = f"{scheme}://{self.bucket if ':' in login else host}/"
+        has_password = ":" in login
+        self.root = f"{scheme}://{self.bucket if has_password else host}/"
         self.public_query = f"?{urlencode(public, safe=':/')}" if public else ""
-        secrets = [*(login.split(":") if ":" in login else ()), *(each[1] for each in parameters if each not in public)]
-        self._secrets = [host if ":" in login else "", *secrets, *map(unquote, secrets)]
+        secrets = login.split(":") if has_password else []
+        secrets += [value for name, value in parameters if (name, value) not in public]
+        self._secrets = [host if has_password else "", *secrets, *map(unquote, secrets)]
         self._file_system: Any = None
         self._base = ""
         self._connecting = threading.Lock()
@@ -60,12 +62,8 @@ class Store:
             defaults["retry_limit_seconds"] = "60"  # not a quarter of an hour
         if self.scheme == "s3" and (endpoint := os.getenv("AWS_ENDPOINT_URL_S3") or os.getenv("AWS_ENDPOINT_URL")):
             defaults["endpoint_override"] = endpoint
-        query = "&".join(
-            filter(
-                None,
-                [self._query, urlencode({name: value for name, value in defaults.items() if name not in self._query})],
-            )
-        )
+        missing = {name: value for name, value in defaults.items() if name not in self._query}
+        query = "&".join(filter(None, [self._query, urlencode(missing)]))
         file_system, base = FileSystem.from_uri(f"{self.scheme}://{self._host}/?{query}".removesuffix("?"))
         return file_system, base
 

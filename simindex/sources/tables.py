@@ -69,11 +69,10 @@ class Table:
     def batches(self, wanted: I64 | None = None) -> Iterator[Batch | Skip]:
         entry = self._entry(wanted, in_batches=True)
         for item in batched(cast(Iterator[Read], documents_of(entry, self._rows(entry), has_the_fields=True))):
-            yield (
-                Batch(item.origins.set_column(0, "id", self._ids_of(item)), item.texts)
-                if isinstance(item, Batch)
-                else item
-            )
+            if isinstance(item, Batch):
+                yield Batch(item.origins.set_column(0, "id", self._ids_of(item)), item.texts)
+            else:
+                yield item
 
     def read(self, rows: Mapping[str, I64]) -> Generator[Batch, None, None]:
         """As a `Place` does."""
@@ -100,8 +99,6 @@ class Table:
         if self.ids is None:
             return numbers
         ids = self.ids.take(number_array(positions - self.start))
-        return (
-            ids
-            if Ragged.of_strings(ids).lengths.all()
-            else pc.if_else(pc.equal(ids, string_array([""])[0]), numbers, ids)
-        )
+        if Ragged.of_strings(ids).lengths.all():
+            return ids
+        return pc.if_else(pc.equal(ids, string_array([""])[0]), numbers, ids)

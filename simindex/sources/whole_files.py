@@ -33,7 +33,8 @@ def read_document(entry: Entry, document: Document, format: Format, data: bytes)
         document.text = text
         return document
     if format is TEXT:
-        entry.readers.add((format := HTML).versioned_name)
+        format = HTML
+        entry.readers.add(HTML.versioned_name)
         check_size(len(data), HTML.most_bytes)
     return Deferred(document, format, data, (text, entry.settings))
 
@@ -58,9 +59,8 @@ def plain_text(data: bytes, encoding: str | None) -> str:
 
 def _binary_kind(head: bytes) -> str | None:
     """The ending that its signature stands for. A text could begin with the same letters, but has no control codes."""
-    if len(head.translate(None, _CONTROLS)) == len(head) or head.startswith(
-        (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF8)
-    ):
+    has_controls = len(head.translate(None, _CONTROLS)) < len(head)
+    if not has_controls or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF8)):
         return None
     import puremagic
 

@@ -48,7 +48,8 @@ def checksum(data: Any) -> str:
 
 def write_file(folder: Path, kind: str, parts: Iterable[Any], footer: Any = b"", sync: bool = True) -> FileInfo:
     """Write and sync a file under a new name, so that a repeated task can never disturb another's."""
-    name = "{0}/{2}.{1}".format(*KINDS[kind], secrets.token_hex(8))
+    subfolder, ending = KINDS[kind]
+    name = f"{subfolder}/{secrets.token_hex(8)}.{ending}"
     digest = xxhash.xxh3_64()
     with open(folder / name, "xb") as file:
         for part in (*parts, footer):

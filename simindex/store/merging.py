@@ -52,12 +52,11 @@ def plan_tables(
     kept = [table for table in large if table not in merging]
     kept += [table for table in whole if set(table.segments) == small_names]
     covered = {name for table in kept for name in table.segments}
-    groups = [
-        group
-        for side in ([each for each in segments if each.name not in small_names], small)
-        for group in _packed([each for each in side if each.name not in covered], lambda each: each.rows, most_rows)
+    new_large = [each for each in segments if each.name not in covered and each.name not in small_names]
+    new_small = [each for each in small if each.name not in covered]
+    return kept, [
+        group for side in (new_large, new_small) for group in _packed(side, lambda each: each.rows, most_rows)
     ]
-    return kept, groups
 
 
 def band_table(folder: Path, infos: Sequence[SegmentInfo]) -> TableInfo:

@@ -99,8 +99,10 @@ def _find_removals(segments: Sequence[Segment], live_counts: Counter[str], ledge
     short = {
         id: ledger for ledger in ledgers for id, state in ledger.files.items() if live_counts[id] < state.documents
     }
+    if not short:
+        return
     rows_of = defaultdict(list)
-    for row in _rows(segments if short else []):
+    for row in _rows(segments):
         if row.file in short or not row.file:
             rows_of[row.file].append(row)
     added = {row.id for row in rows_of[""] if row.live}

@@ -22,10 +22,10 @@ _TEMPORARY_PREFIX = ".simindex-"
 @contextlib.contextmanager
 def scratch_folder(index: Path) -> Iterator[Path]:
     """Inside the index, which is private and which a cluster shares; if that is read-only, a temporary one."""
-    if (
-        index.name.startswith(_TEMPORARY_PREFIX) and (index / "locked").exists()
-    ):  # it goes with the folder around it, which is held
-        yield (folder := Path(tempfile.mkdtemp(dir=index)))
+    if index.name.startswith(_TEMPORARY_PREFIX) and (index / "locked").exists():
+        # It needs no lock of its own: it goes with the folder around it, which is held.
+        folder = Path(tempfile.mkdtemp(dir=index))
+        yield folder
         shutil.rmtree(folder, ignore_errors=True)
         return
     with contextlib.ExitStack() as stack:

@@ -148,9 +148,11 @@ class Writer:
     def _renamed(
         self, new: list[SegmentInfo], find_rows: Callable[[list[SegmentInfo]], list[I64]]
     ) -> list[SegmentInfo]:
+        new = list(new)
         while tasks := {at: (self.folder, new[at], rows) for at, rows in enumerate(find_rows(new)) if len(rows)}:
             renamed = self.workers.run("Renaming repeated ids", segment_writer.rename, list(tasks.values()))
-            new = list((dict(enumerate(new)) | dict(zip(tasks, renamed, strict=True))).values())
+            for at, info in zip(tasks, renamed, strict=True):
+                new[at] = info
         return new
 
     def _clashes(self, new: list[SegmentInfo], old: Sequence[Segment]) -> list[I64]:
