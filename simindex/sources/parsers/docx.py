@@ -46,15 +46,14 @@ class _Document:
         self._relations: dict[str, _Relation] = {}
 
     def gather(self) -> None:
-        body = self._part_of_kind(self._relations_of(""), "officeDocument")
+        body = _part_of_kind(self._relations_of(""), "officeDocument")
         if body is None or local_name(root := self._package.xml(body)) != "document":
             raise RefusedError("not_word")
         relations = self._relations_of(body)
-        looks = Looks(self._package, self._part_of_kind(relations, "styles"), root)
-        for part in filter(None, [body, *(self._part_of_kind(relations, kind) for kind in ("footnotes", "endnotes"))]):
-            self._relations, its_root = (
-                (relations, root) if part == body else (self._relations_of(part), self._package.xml(part))
-            )
+        looks = Looks(self._package, _part_of_kind(relations, "styles"), root)
+        for part in filter(None, [body, _part_of_kind(relations, "footnotes"), _part_of_kind(relations, "endnotes")]):
+            self._relations = relations if part == body else self._relations_of(part)
+            its_root = root if part == body else self._package.xml(part)
             unseen = looks.unseen_runs(its_root)
             if Hiding.PAGE_COLOURED in unseen.values() and self._has_backdrop_in_a_header(relations):
                 self._flow.has_backdrop_throughout = True
@@ -121,8 +120,9 @@ class _Document:
             for at, each in enumerate(self._package.xml(listing))
         }
 
-    def _part_of_kind(self, relations: dict[str, _Relation], kind: str) -> str | None:
-        return next((each.part for each in relations.values() if each.kind == kind), None)
+
+def _part_of_kind(relations: dict[str, _Relation], kind: str) -> str | None:
+    return next((each.part for each in relations.values() if each.kind == kind), None)
 
 
 def _symbol(font: str | None, code: str) -> str:

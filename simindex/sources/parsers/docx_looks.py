@@ -10,6 +10,7 @@ from simindex.sources.parsers.packages import Package, local_name, xml_of
 from simindex.sources.parsers.visibility import TINY_POINTS, WHITE, Colour, blends_in, hex_colour
 
 _NARROW_PERCENT = 10
+_LIGHT = 200  # the least of red, green and blue
 _FAR = 16_000_000  # EMU: further than any page is long
 
 
@@ -26,7 +27,7 @@ class _Look(NamedTuple):
 
     @property
     def is_suspect(self) -> bool:
-        return bool(self.vanishes or self.is_tiny or (self.colour and min(self.colour) > 200))
+        return bool(self.vanishes or self.is_tiny or (self.colour and min(self.colour) > _LIGHT))
 
 
 _AUTOMATIC = (-100, -100, -100)  # Word picks a colour that stands out
@@ -73,7 +74,7 @@ class Looks:
         return suspects
 
     def _is_dark(self, shading: Any) -> bool:
-        return min(hex_colour(shading.get(f"{self._w}fill")) or WHITE) <= 200
+        return min(hex_colour(shading.get(f"{self._w}fill")) or WHITE) <= _LIGHT
 
     def _hiding(self, look: _Look, paragraph: Any) -> Hiding | None:
         if look.vanishes or look.is_tiny:
@@ -131,9 +132,8 @@ class Looks:
             if tag == "vanish":
                 look["vanishes"] = value not in ("0", "false", "off")
             elif tag in ("sz", "w") and value.isdecimal():
-                look["is_tiny"] = look.get("is_tiny") or int(value) <= (
-                    2 * TINY_POINTS if tag == "sz" else _NARROW_PERCENT
-                )
+                largest_unseen = 2 * TINY_POINTS if tag == "sz" else _NARROW_PERCENT
+                look["is_tiny"] = look.get("is_tiny") or int(value) <= largest_unseen
             elif tag == "color":
                 look["colour"] = hex_colour(value) or _AUTOMATIC
             elif tag == "highlight" and value not in ("none", "white"):

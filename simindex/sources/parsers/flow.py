@@ -53,7 +53,8 @@ class Flow:
         self._has_pictures = True
         if area >= LARGE_PICTURE:
             self._large.append(_Picture(len(self.pieces), self.page, area))
-            self._contents += [load()] if self._ocr else []
+            if self._ocr:
+                self._contents.append(load())
             self.pieces.append("")
 
     def finish(self) -> Parsed | NeedsOcr:

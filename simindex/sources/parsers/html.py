@@ -64,21 +64,25 @@ def _main_text(page: str, extractor: str) -> str:
     article = None if headline is None else next(headline.iterancestors("article", "main"), None)
     in_article = _plain(article) if article is not None and article.xpath(_PARAGRAPH) else ""
     lacks_markup = headline is None and not root.xpath("//article//p|//main//p")
-    if extractor == "fast":
-        main = _plain(root, main_content=True)
-    else:
-        import trafilatura
-
-        main = _MARKDOWN.sub("", trafilatura.extract(root, include_comments=False, fast=True) or "").strip()
+    main = _extracted(root, extractor)
     title = (root.findtext(".//title") or "") if headline is None else headline.text_content()
     # Only the page's own markup is reason to drop what was extracted; a guess may add to it, no more.
     if in_article and _share_in(main, in_article) < 1 / 3:
         return in_article
-    main = _both(main, around_headline) if _misses_the_page(main, around_headline, title) else main
+    if _misses_the_page(main, around_headline, title):
+        main = _both(main, around_headline)
     doubtful = lacks_markup and 0 < len(main.encode()) < _SHORT and not _speaks_of(main, title)
     if doubtful and (unread > len(main) or root.xpath(_EMPTY_MOUNT)):
         raise RefusedError("only_frame")
     return main
+
+
+def _extracted(root: Any, extractor: str) -> str:
+    if extractor == "fast":
+        return _plain(root, main_content=True)
+    import trafilatura
+
+    return _MARKDOWN.sub("", trafilatura.extract(root, include_comments=False, fast=True) or "").strip()
 
 
 def _remove_frame(root: Any) -> int:
@@ -116,9 +120,9 @@ def _around(headline: Any) -> Any:
 
 def _misses_the_page(main: str, around_headline: str, title: str) -> bool:
     """Whether `main` has neither the title's words nor most of the text around the headline."""
-    return not _speaks_of(main, title) and (
-        _letters(main) in ("", _letters(title)) or _share_in(around_headline, main) < 0.5
-    )
+    if _speaks_of(main, title):
+        return False
+    return _letters(main) in ("", _letters(title)) or _share_in(around_headline, main) < 0.5
 
 
 def _speaks_of(main: str, title: str) -> bool:
@@ -130,9 +134,9 @@ def _share_in(part: str, whole: str) -> float:
     """How much of the paragraphs of one text another has."""
     letters = _letters(whole)
     paragraphs = [line for line in map(_letters, part.splitlines()) if len(line.encode()) >= _SHORTEST_PARAGRAPH]
-    return (
-        sum(len(line) for line in paragraphs if line[:40] in letters) / sum(map(len, paragraphs)) if paragraphs else 1
-    )
+    if not paragraphs:
+        return 1
+    return sum(len(line) for line in paragraphs if line[:40] in letters) / sum(map(len, paragraphs))
 
 
 def _both(main: str, around_headline: str) -> str:

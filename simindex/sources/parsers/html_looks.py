@@ -108,9 +108,8 @@ def _rules(sheet: str) -> Iterator[tuple[str, Declarations]]:
 
     for rule in tinycss2.parse_stylesheet(sheet, skip_comments=True, skip_whitespace=True):
         if rule.type == "qualified-rule" and (declarations := _parsed_declarations(tinycss2.serialize(rule.content))):
-            yield from (
-                (each.strip(), declarations) for each in tinycss2.serialize(rule.prelude).split(",") if "::" not in each
-            )
+            selectors = tinycss2.serialize(rule.prelude).split(",")
+            yield from ((selector.strip(), declarations) for selector in selectors if "::" not in selector)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -139,9 +138,7 @@ def _look_of(element: Any, declared: dict[Any, Declarations], looks: dict[Any, _
 def _with(outer: _Look, own: Declarations) -> _Look:
     look = outer
     for name, value in own.items():
-        if (name, value) == ("display", "none") or (
-            name in ("left", "top", "text-indent", "margin-left") and (_points(value) or 0) < _OFF_THE_PAGE
-        ):
+        if (name, value) == ("display", "none") or _moves_off_the_page(name, value):
             look = look._replace(is_gone=True)
         elif name == "visibility":
             look = look._replace(is_invisible=value != "visible")
@@ -156,6 +153,10 @@ def _with(outer: _Look, own: Declarations) -> _Look:
     if any(own.get(name, "none") not in _NO_GROUND for name in ("background-image", "text-shadow")):
         look = look._replace(ground=None)
     return look
+
+
+def _moves_off_the_page(name: str, value: str) -> bool:
+    return name in ("left", "top", "text-indent", "margin-left") and (_points(value) or 0) < _OFF_THE_PAGE
 
 
 def _ground(background: str, behind: Colour | None) -> Colour | None:

@@ -46,10 +46,11 @@ class _Reader:
 
     def gives_pages_a_backdrop(self, root: Any) -> bool:
         """By their colour, or by a shape in a header."""
+        if any(map(_is_coloured, root.iter("{*}page-layout-properties", "{*}drawing-page-properties"))):
+            return True
         in_headers = (element for page in root.iter("{*}master-page") for element in page.iter())
-        return any(map(_is_coloured, root.iter("{*}page-layout-properties", "{*}drawing-page-properties"))) or any(
-            self._look(attributes_of(element).get("style-name")).get("wrap") == "run-through" for element in in_headers
-        )
+        looks = (self._look(attributes_of(element).get("style-name")) for element in in_headers)
+        return any(look.get("wrap") == "run-through" for look in looks)
 
     def gather(self, element: Any, outer: Look) -> None:
         tag, attributes, flow = local_name(element), attributes_of(element), self._flow

@@ -105,10 +105,9 @@ def _table_headings(
 
 def _outer_rows(page: int, sheet: Sheet, from_top: bool) -> list[_Row]:
     middles = [(line.top + line.bottom) / 2 for line in sheet.lines]
+    distances = middles if from_top else [sheet.height - middle for middle in middles]
     rows: list[_Row] = []
-    for distance, line in sorted(
-        zip(middles if from_top else [sheet.height - each for each in middles], sheet.lines, strict=True)
-    ):
+    for distance, line in sorted(zip(distances, sheet.lines, strict=True)):
         if rows and distance - rows[-1].distance < _SAME_PLACE:
             rows[-1].lines.append(line)
         elif len(rows) == _MOST_ROWS + 2:
@@ -181,7 +180,8 @@ def _frame_among(rows: list[_Row]) -> list[_Row]:
         fits_its_place = row.place_repeats and (row.repeats or (row.is_apart and row.page > 0))
         if at >= depth and (row.is_heading or not fits_its_place):
             break
-        depth = at + 1 if row.place_is_apart else depth
+        if row.place_is_apart:
+            depth = at + 1
     return rows[:depth]
 
 
@@ -194,11 +194,8 @@ def _at_the_sides(sheet: Sheet) -> list[Line]:
 def _remove_line_numbers(sheet: Sheet, earlier_had_some: bool) -> bool:
     """Whether it had any. They reach the size of years only by counting on from earlier pages."""
     has_some = False
-    for end, pattern in ((0, _LEADING_NUMBER), (-1, _TRAILING_NUMBER)):
-        with_digits = [(at, line.text) for at, line in enumerate(sheet.lines) if line.text[end].isdecimal()]
-        numbers = {
-            at: found for at, text in with_digits if (found := pattern.search(text, end and max(len(text) - 6, 0)))
-        }
+    for find_number in (_leading_number, _trailing_number):
+        numbers = {at: found for at, line in enumerate(sheet.lines) if (found := find_number(line.text))}
         counting = _counting_the_lines(numbers, sheet.lines) if len(numbers) >= 3 else set()
         if counting and (earlier_had_some or int(numbers[min(counting)][1]) < _LIKE_A_YEAR):
             has_some = True
@@ -207,6 +204,14 @@ def _remove_line_numbers(sheet: Sheet, earlier_had_some: bool) -> bool:
                 sheet.lines[at] = sheet.lines[at]._replace(text=(text[:start] + text[stop:]).strip())
             sheet.lines = [line for line in sheet.lines if line.text]
     return has_some
+
+
+def _leading_number(text: str) -> re.Match[str] | None:
+    return _LEADING_NUMBER.match(text) if text[0].isdecimal() else None
+
+
+def _trailing_number(text: str) -> re.Match[str] | None:
+    return _TRAILING_NUMBER.search(text, max(len(text) - 6, 0)) if text[-1].isdecimal() else None
 
 
 def _counting_the_lines(numbers: dict[int, re.Match[str]], lines: Sequence[Line]) -> set[int]:

@@ -66,7 +66,7 @@ def _opened(data: bytes) -> Any:
 
 
 def _read_pages(file: Any) -> list[Page]:
-    """Without the faint texts that most pages have
+    """Without the faint texts that most pages have.
 
     Each page is first read without those of the page before, and again only if that guess was wrong.
     """
@@ -137,17 +137,16 @@ def _assembled(pages: Sequence[Page], unread: Sequence[_Unread], has_tried_ocr: 
     text = _text_of(pages)
     pictures = [each for each in unread if has_tried_ocr or each.box]
     areas = [area_of(each.box) if each.box else pages[each.page].width * pages[each.page].height for each in pictures]
-    notes = (
-        []
-        if has_tried_ocr
-        else [
-            Note.of(f"{trouble}_pages", (page_ranges(at + 1 for at in troubles if troubles[at] == trouble),))
-            for trouble in dict.fromkeys(troubles.values())
-        ]
-    )
-    return Parsed(
-        text, (*notes, *picture_notes(areas, [each.page + 1 for each in pictures], text, has_tried_ocr)), hidden
-    )
+    notes = picture_notes(areas, [each.page + 1 for each in pictures], text, has_tried_ocr)
+    return Parsed(text, notes if has_tried_ocr else (*_trouble_notes(troubles), *notes), hidden)
+
+
+def _trouble_notes(troubles: dict[int, str]) -> list[Note]:
+    """One for each kind, with the numbers of its pages."""
+    return [
+        Note.of(f"{trouble}_pages", (page_ranges(at + 1 for at in troubles if troubles[at] == trouble),))
+        for trouble in dict.fromkeys(troubles.values())
+    ]
 
 
 def _text_of(pages: Sequence[Page]) -> str:
@@ -170,10 +169,8 @@ def _with_words_joined(text: str) -> str:
         return before[0].lower() if before else "", found[2].lower()
 
     broken = {found.start(): halves(found) for found in _BROKEN_WORD.finditer(text)}
-    joined, whole = (
-        sum(one + other in words for one, other in broken.values()),
-        sum(f"{one}-{other}" in words or {one, other} <= words for one, other in broken.values()),
-    )
+    joined = sum(one + other in words for one, other in broken.values())
+    whole = sum(f"{one}-{other}" in words or {one, other} <= words for one, other in broken.values())
 
     def mended(found: re.Match[str]) -> str:
         one, other = broken[found.start()]

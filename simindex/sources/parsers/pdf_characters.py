@@ -50,9 +50,8 @@ class Characters:
             return False
         visible = [at for at, each in enumerate(self.text) if not each.isspace()]
         unmapped = self._unmapped(visible)
-        if len(unmapped) <= max(_GARBLED_SHARE * len(visible), 20) or _reads_as_words(
-            [self.text[at] for at in unmapped]
-        ):
+        are_few = len(unmapped) <= max(_GARBLED_SHARE * len(visible), 20)
+        if are_few or _reads_as_words([self.text[at] for at in unmapped]):
             return False
         self.leave_out(unmapped)
         return True

@@ -59,9 +59,8 @@ def switch_off_unseen(page: Any, drawing: Drawing, page_box: Box, recurring: Set
     light = [text for text, colour in suspects if colour and _is_light(tuple(colour))]
     grounds = _Grounds(drawing, Rendering(page, drawing, page_box, light), len(suspects) == len(drawing.texts))
     hidden, marked = [], []
-    for (text, colour), (turn, size) in zip(
-        suspects, drawing.turns_and_sizes([text.order for text, _ in suspects]), strict=True
-    ):
+    turns_and_sizes = drawing.turns_and_sizes([text.order for text, _ in suspects])
+    for (text, colour), (turn, size) in zip(suspects, turns_and_sizes, strict=True):
         if _is_hidden(text, colour, size, page_box, grounds):
             hidden.append(text)
         elif (is_faint := colour is not None and _is_faint(colour, text, grounds)) or is_slanted(turn):

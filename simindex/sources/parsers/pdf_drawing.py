@@ -68,14 +68,12 @@ class Drawing:
     def turns_and_sizes(self, texts: list[int]) -> list[tuple[float, float]]:
         """Degrees against the clock, and points."""
         handles = [self.handles[order] for order in texts]
-        matrices = map(
-            _product, structs("FPDFPageObj_GetMatrix", 6, len(texts), handles), map(self.frames.__getitem__, texts)
-        )
+        matrices = structs("FPDFPageObj_GetMatrix", 6, len(texts), handles)
+        on_the_page = map(_product, matrices, map(self.frames.__getitem__, texts))
+        font_sizes = structs("FPDFTextObj_GetFontSize", 1, len(texts), handles)
         return [
             (math.degrees(math.atan2(b * size, a * size)), abs(size) * math.hypot(c, d))
-            for (a, b, c, d, _, _), (size,) in zip(
-                matrices, structs("FPDFTextObj_GetFontSize", 1, len(texts), handles), strict=True
-            )
+            for (a, b, c, d, _, _), (size,) in zip(on_the_page, font_sizes, strict=True)
         ]
 
     def quarter_turns(self) -> int | None:

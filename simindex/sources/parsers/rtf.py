@@ -129,7 +129,8 @@ class _Marking:
             return
         elif state.picture:
             state.picture.words[word or ""] = int(token[2] or 0)
-            state.picture.digits += [] if token[0][0] == "\\" or not state.is_text else [token[0]]
+            if state.is_text and token[0][0] != "\\":
+                state.picture.digits.append(token[0])
             state.is_text &= token[0] != "\\*"
         elif word and word != "u":
             self._note_layout(word, int(token[2] or 1), state)
