@@ -172,6 +172,10 @@ LIGHT_ON_DARK = {
     "band.rtf": rf"{{\rtf1{{\colortbl;\red255\green255\blue255;\red0\green0\blue0;}}\cbpat2\cf1 {SEEN}\par}}",
     "dark.html": f'<html><style>body {{ background: #111 }}</style><p style="color: white">{SEEN}</p>',
     "script.html": f"<html><style>p {{ opacity: 0 }}</style><script>show()</script><p>{SEEN}</p>",
+    **{
+        f"shown-{at}.html": f'<html><p style="{how}">{SEEN}</p>'
+        for at, how in enumerate(["visibility: inherit", "visibility: initial", "visibility: var(--v)", "opacity:"])
+    },
     "reset.html": f'<html><div style="font-size: 0"><p style="font-size: 14px">{SEEN}</p></div>',
 }
 

@@ -140,9 +140,9 @@ def _with(outer: _Look, own: Declarations) -> _Look:
     for name, value in own.items():
         if (name, value) == ("display", "none") or _moves_off_the_page(name, value):
             look = look._replace(is_gone=True)
-        elif name == "visibility":
-            look = look._replace(is_invisible=value != "visible")
-        elif name == "opacity" and re.fullmatch(r"0*\.?0*", value) and "animation" not in own:
+        elif name == "visibility" and value not in _INHERITED:
+            look = look._replace(is_invisible=value in ("hidden", "collapse"))
+        elif name == "opacity" and re.fullmatch(r"0*\.?0+", value) and "animation" not in own:
             look = look._replace(is_invisible=True)
         elif name in ("font", "font-size") and value not in _INHERITED:
             look = look._replace(points=_font_points(name, value, outer.points))
