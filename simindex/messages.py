@@ -265,8 +265,8 @@ MESSAGES = {
     "common_text": Message(NOTE, "Common text is no evidence, such as: {0}", "共有的文字不作为依据，如：{0}"),
     "migrating": Message(
         NOTE,
-        "The index is of an earlier format: migrating it from its stored text.",
-        "索引是旧格式，正在根据其保存的文字迁移。",
+        "The index is of an earlier format: migrating it from its stored text. Earlier releases cannot read it then.",
+        "索引是旧格式，正在根据其保存的文字迁移。迁移后旧版本将无法读取。",
     ),
     "temporary_copy": Message(
         NOTE, "It cannot be written now, so a temporary copy serves this run.", "索引目前不可写，本次使用临时副本。"

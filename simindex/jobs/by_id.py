@@ -21,17 +21,19 @@ if TYPE_CHECKING:
     from simindex.store.snapshot import Snapshot
 
 
-def paper_or_document(text: object, name: str, settings: ReadSettings, index_folder: Path) -> Paper:
+def paper_or_document(
+    text: object, name: str, settings: ReadSettings, index_folder: Path, prefers_index: bool
+) -> Paper:
     """A text or a file; or else an id, of the index or of a record or member of a file that is at hand."""
     path = location(text) if isinstance(text, os.PathLike) else None
     if not isinstance(path, Path) or os.path.exists(path) or path == STANDARD_STREAM:
         return as_paper(text, name, settings)
     id = path.as_posix()
     paper = _in_a_file(id, settings)
-    if paper is None and (index_folder / MANIFEST).exists():
+    if (index_folder / MANIFEST).exists() and (paper is None or prefers_index):
         from simindex.jobs.opening import open_snapshot
 
-        paper = _stored_paper(open_snapshot(index_folder), id)
+        paper = _stored_paper(open_snapshot(index_folder), id) or paper
     if paper is None:
         raise InputError(
             f"{id} does not exist, as a file or as an id: put the folder of its source before an id, or give --index"

@@ -3,7 +3,7 @@
 from simindex.match import reasons
 from simindex.match.sides import Side, adds_clause, count_of, holds, holds_around, is_bounded, is_long, words_of
 from simindex.native.kernel import U64, inlined, signed
-from simindex.text.lexicon import DECISIVE, ORDINARY, PROPER, SURNAME, WORD, look_up, phrase_cues
+from simindex.text.lexicon import DECISIVE, FREE, ORDINARY, PROPER, SURNAME, WORD, look_up, phrase_cues
 from simindex.text.spelling import is_abbreviated, is_respelled, negates, unspaced_hash
 from simindex.text.traits import (
     ALTERNATIVES_SHIFT,
@@ -23,6 +23,7 @@ from simindex.text.traits import (
     PAUSES,
     SIGN,
     STRICT,
+    THEN_BLANK,
     THEN_BREAK,
     THEN_STOP,
 )
@@ -41,6 +42,8 @@ def judge_change(lost: Side, gained: Side, cues: U64) -> int:
     reason = _replaced_fact(lost, gained)
     if reason:
         return reason
+    if _asks_for_another_thing(lost, gained, cues) or _extends_name(lost, gained):
+        return reasons.NAME
     if _replaces_han_word(lost, gained, cues):
         return reasons.PERHAPS_NAME
     if _breaks_strict_wording(lost, gained):
@@ -68,7 +71,10 @@ def is_spelling(lost: Side, gained: Side) -> bool:
         shortest = _SHORTEST_STRICT_WORD if text.traits[at] & STRICT else _SHORTEST_WORD
         if _is_name(lost, at) and not holds_around(gained, text.hashes[at], CREDIT):
             shortest = _SHORTEST_NAME
-        if not (is_respelled(word, kept_word, shortest) or is_abbreviated(word, kept_word)):
+        if not (
+            is_respelled(word, kept_word, shortest)
+            or (is_abbreviated(word, kept_word) and text.traits[at] & (LOOSE | HEADING) != LOOSE)
+        ):
             return False
     return True
 
@@ -131,6 +137,27 @@ def _replaced_fact(lost: Side, gained: Side) -> int:
             elif (is_alternative or both & SIGN) and not is_passage:
                 reason = reasons.ALTERNATIVE
     return reason
+
+
+@inlined
+def _asks_for_another_thing(lost: Side, gained: Side, cues: U64) -> bool:
+    """A request for code may be put in other words, but has none of substance that the kept text lacks."""
+    text = lost.section
+    for at in range(lost.start, lost.stop):
+        is_of_substance = (
+            text.traits[at] & (LOOSE | HEADING | COMMON) == LOOSE and not look_up(cues, text.hashes[at]) & FREE
+        )
+        if is_of_substance and not holds_around(gained, text.hashes[at], signed(0)):
+            return True
+    return False
+
+
+@inlined
+def _extends_name(lost: Side, gained: Side) -> bool:
+    """As C++ does C."""
+    if lost.start < lost.stop or gained.start == 0 or not 0 < gained.stop - gained.start == count_of(gained, SIGN):
+        return False
+    return bool(gained.section.traits[gained.start - 1] & (CAPITAL | THEN_BLANK | THEN_BREAK | PAUSES) == CAPITAL)
 
 
 @inlined

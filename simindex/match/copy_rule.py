@@ -24,7 +24,7 @@ from simindex.text.traits import (
 
 # In words.
 _SENTENCE = 3
-_SHORT_SECTION = 40
+_SHORT_SECTION, _SHORT_ANSWER = 40, 5
 _WORDS_PER_REWORDING = 10
 # Among typos, one may look like another fact by chance. So many harmless slips outweigh it.
 _SLIPS_PER_DOUBT, _SLIPS_PER_NEGATION = 2, 8
@@ -60,7 +60,9 @@ def judge_texts(terms: Terms, text: int, kept: int, room: Room) -> tuple[int, in
         size, ranges = len(section.hashes), room.ranges
         if not size:
             continue
-        if kept_first + number >= terms.first_sections[kept + 1]:
+        if kept_first + number >= terms.first_sections[kept + 1] or (
+            number and _is_only_mentioned(size, section_of(terms, kept_first + number))
+        ):
             ranges[0], ranges[1], ranges[2], ranges[3] = 0, size, 0, 0
             return reasons.PASSAGE, number
         kept_section = section_of(terms, kept_first + number)
@@ -71,6 +73,12 @@ def judge_texts(terms: Terms, text: int, kept: int, room: Room) -> tuple[int, in
                 ranges[at] = ranges[4 * deciding + at] if count else at % 2 * size
             return reason, number
     return reasons.NONE, 0
+
+
+@inlined
+def _is_only_mentioned(size: int, kept: Section) -> bool:
+    """A short answer, such as "Yes", is not given by a long one that has its words somewhere."""
+    return size <= _SHORT_ANSWER and len(kept.hashes) > size + 2 * PASSAGE_WORDS
 
 
 @inlined

@@ -120,7 +120,7 @@ def _numba_type(hint: Any) -> Any:
 
 @functools.cache
 def _say_compiling() -> None:
-    logging.getLogger("simindex").info("Compiling for this processor, once if a cache folder is writable.")
+    logging.getLogger("simindex").info("Compiling what this command needs, once if a cache folder is writable.")
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]

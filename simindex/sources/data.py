@@ -30,6 +30,7 @@ def table_of(
     fields = tuple(dict.fromkeys(map(str, columns or (found.names if len(found.names) == 1 else ["text"]))))
     if found.is_one_array:  # it stands for all the columns of the other side
         fields = tuple(field for field in fields if columns_holding(found.names, [field]))
+        fields = tuple(found.names) if _holds_strings(found[found.names[0]]) else fields
     for field in fields:
         require(
             bool(columns_holding(found.names, [field])),
@@ -57,6 +58,12 @@ def tables_of(data: Any, columns: Sequence[object] | None, id_field: str | None)
         are_pairs = all(isinstance(item, tuple | list) and len(item) == 2 for item in items)
         require(are_pairs, "documents must be (id, text) pairs")
         yield table_of({"id": [id for id, _ in items], "text": [text for _, text in items]}, None, None)
+
+
+def _holds_strings(column: Column) -> bool:
+    if isinstance(column, list):
+        return isinstance(next(filter(None, column), None), str)
+    return "string" in str(column.type) and not pa.types.is_nested(column.type)
 
 
 def _require_several(data: object) -> None:

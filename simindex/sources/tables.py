@@ -57,7 +57,10 @@ class Table:
     def require_text(self) -> None:
         fields = self.settings.text_fields
         if len(self) and not have_the_fields(self._rows(self._entry(None, in_batches=True)), fields):
-            raise OptionError(f"the data has no strings in {' and '.join(map(repr, fields))}: check `columns`")
+            named = " and ".join(map(repr, fields))
+            raise OptionError(
+                f"the data has no strings in {named}: check `columns`; for chats it is such as 'messages.content'"
+            )
 
     def slices(self, size: int) -> Iterator["Table"]:
         """Of about so many bytes."""

@@ -85,7 +85,7 @@ _ALTERNATIVES = (
 )
 
 LABEL, APPEAL, NOTICE, PUBLISHER, CALENDAR, PROMPT, ROLE, REQUEST, ASKING, ATTRIBUTION = map(bit, range(10))
-SURNAME, DECISIVE, PROPER, ORDINARY, WORD = map(bit, range(10, 15))
+SURNAME, DECISIVE, PROPER, ORDINARY, WORD, FREE = map(bit, range(10, 16))
 _CUES = {
     # Opens or closes a byline; in Chinese it stands anywhere in one.
     LABEL: """by source sources editor edited author written writer reporter correspondent photo published posted
@@ -109,8 +109,13 @@ _CUES = {
         你是 您是 你将 扮演 助手""",
     ROLE: "user human question instruction 用户 问",
     REQUEST: """please tell give explain summarize summarise rewrite list describe classify extract identify name find
-        write create generate make calculate translate convert
+        write create generate make calculate translate convert implement develop construct compute
         请 帮 把 写 总结 概括 翻译 解释 分析 列出""",
+    # What a request for code can say either way, without asking for anything else.
+    FREE: """calculate calculates calculating compute computes find finds determine determines return returns output
+        outputs print prints take takes accept accepts program function method script code snippet example simple
+        following input result equivalent into show give me need want help use uses called named
+        请 帮 我 写 编 一 个 段 函 数 程 序 代 码 实 现 计 算 求 用 使 给 定 返 回 输 出 下 面 以""",
     ASKING: "what how why who which 什么 怎么 如何 何种 哪 谁 吗",  # opens a question, or is in it
     ATTRIBUTION: "wrote writes schrieb écrit escribió original-message forwarded-message 写道 发件",
     SURNAME: """王 李 张 刘 陈 杨 黄 赵 吴 周 徐 孙 马 朱 胡 郭 何 林 高 罗 郑 梁 谢 宋 唐 许 韩 冯 邓 曹 彭 曾 肖
