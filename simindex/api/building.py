@@ -7,7 +7,7 @@ from typing import Any
 from simindex.api.arguments import PathLike, Paths, explained
 from simindex.api.index import Index, comparing_against
 from simindex.errors import InputError, require
-from simindex.jobs.info import index_folder, named_index
+from simindex.jobs.locating import index_folder, named_index
 from simindex.jobs.runner import Runner
 from simindex.options import (
     BuildOptions,

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from simindex.api.arguments import PathLike, Paths, Text, explained
 from simindex.errors import InputError, require
 from simindex.isolation import ProcessPool, available_cores
-from simindex.jobs.info import describe, index_folder, source_paths
+from simindex.jobs.info import describe
+from simindex.jobs.locating import index_folder, source_paths
 from simindex.jobs.opening import open_snapshot
 from simindex.jobs.papers import Paper, as_paper, read_papers
 from simindex.jobs.query import query, query_files
@@ -194,9 +195,10 @@ class Index:
     @explained
     def export(self, path: PathLike) -> None:
         """Write the live documents' ids, fingerprints and metadata to a Parquet file."""
-        from simindex.output.reports import check_reports, export
+        from simindex.output.parquet import export
+        from simindex.output.targets import refuse_bad_reports
 
-        check_reports([local_path(path)], source_paths(self.path), [".parquet"])
+        refuse_bad_reports([local_path(path)], source_paths(self.path), [".parquet"])
         export(self._snapshot, local_path(path))
 
     def add(
@@ -275,9 +277,9 @@ class Index:
         read: Callable[[ReadSettings, Runner], tuple[list[Paper], list[Skip]]],
         options: CheckOptions,
     ) -> CheckBatch:
-        from simindex.workflows.checking import check_papers, check_targets
+        from simindex.workflows.checking import check_papers, refuse_bad_targets
 
-        check_targets(self._snapshot, inputs, options)
+        refuse_bad_targets(self._snapshot, inputs, options)
         with self._runner(options) as runner:
             papers, skipped = read(options.read_settings(self.recipe), runner)
             return check_papers(*self._for_searching(runner), papers, skipped, options, runner)

@@ -34,7 +34,8 @@ def build(sources: tuple[str, ...], no_passages: bool, format: str, **chosen: An
 @options.format
 def info(index: str | None, format: str) -> None:
     """Show an index's recipe, counts, size and skipped files."""
-    from simindex.jobs.info import index_folder, read_info
+    from simindex.jobs.info import read_info
+    from simindex.jobs.locating import index_folder
     from simindex.output.summaries import info_lines
 
     described = read_info(index_folder(index))

@@ -1,16 +1,14 @@
-"""`collect`: web pages into a folder, one small WARC file each, which keeps the page's URL with it."""
+"""`collect`: which web pages to fetch, and in what order."""
 
-import io
-import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 
-from simindex.drafts import replace_file
-from simindex.errors import OutputError, require
+from simindex.errors import require
 from simindex.jobs.runner import Runner
+from simindex.jobs.saved_pages import SavedPages
 from simindex.results import CollectSummary, Skip
 from simindex.sources import limits, warc
 from simindex.sources.addresses import host_of, site_of, web_address
@@ -19,9 +17,7 @@ from simindex.sources.links import page_links
 from simindex.sources.refusals import RefusedError, skip_for
 from simindex.sources.searching import SearchResults, search
 from simindex.sources.sitemaps import sitemap_links
-from simindex.store.files import checksum
 
-FOLDER_TAG = ".simindex-collect"
 _HOSTS_AT_ONCE = 8
 _WHOLE_PAGE = (200, 203)
 _FAILURES_FOR_A_PAGE = 10  # bounds the requests of a run whose pages all fail, or are all sitemaps
@@ -51,16 +47,14 @@ class _Visit:
 
 def collect(urls: Sequence[str], folder: Path, options: CollectOptions, runner: Runner) -> CollectSummary:
     require(bool(urls) or options.search is not None, "give URLs, --urls FILE or --search WORDS")
-    if folder.exists() and not (folder / FOLDER_TAG).exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise OutputError(f"{folder} is not empty, and `collect` did not make it: choose another --output")
-    crawl = _Crawl(folder, options)
+    pages = SavedPages(folder)
+    crawl = _Crawl(pages, options)
     try:
         for url in urls:
             crawl.add_address(url)
         if options.search is not None and options.engine is not None:
             crawl.add_results(search(crawl.fetcher, options.engine, options.search, options.max_pages))
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / FOLDER_TAG).touch()
+        pages.make_folder()
         return crawl.run(runner)
     finally:
         crawl.fetcher.close()
@@ -69,8 +63,8 @@ def collect(urls: Sequence[str], folder: Path, options: CollectOptions, runner: 
 class _Crawl:
     """Hosts are fetched side by side, each one page at a time."""
 
-    def __init__(self, folder: Path, options: CollectOptions) -> None:
-        self._folder, self._options = folder, options
+    def __init__(self, pages: SavedPages, options: CollectOptions) -> None:
+        self._pages, self._options = pages, options
         self.fetcher = Fetcher(options.delay, options.timeout)
         self._waiting: defaultdict[str, deque[_Visit]] = defaultdict(deque)  # by host
         self._running: dict[Future[tuple[str, list[_Visit]]], _Visit] = {}
@@ -147,7 +141,7 @@ class _Crawl:
 
     def _visit(self, visit: _Visit) -> tuple[str, list[_Visit]]:
         """Whether the page is "saved", "known" or some "other" thing, and the visits that it leads to."""
-        outcome, page = "known", self._saved(visit.url)
+        outcome, page = "known", self._pages.find(visit.url)
         if page is None:
             page = self.fetcher.fetch(visit.url, visit.may_be_private)
             if page.status not in _WHOLE_PAGE:
@@ -155,7 +149,7 @@ class _Crawl:
             if (listed := sitemap_links(page)) is not None:
                 return "other", _listed_visits(visit, page, listed)
             _require_document(page)
-            outcome = self._save(page, visit.url)
+            outcome = "saved" if self._pages.save(page, visit.url) else "known"
         if page.url != visit.url:
             if outcome == "known" and page.url in self._seen:
                 outcome = "other"  # counted under its final address
@@ -163,34 +157,6 @@ class _Crawl:
         if visit.depth >= self._options.depth:
             return outcome, []
         return outcome, [_Visit(url, visit.depth + 1, page.private) for url in _on_the_site(page, page_links(page))]
-
-    def _path(self, url: str) -> Path:
-        readable = re.sub(r"[^A-Za-z0-9]+", "-", url.partition("://")[2].rpartition("@")[2]).strip("-")[:60]
-        return self._folder / f"{readable}-{checksum(url.encode(errors='replace'))}.warc"
-
-    def _alias(self, url: str) -> Path:
-        """A hidden file that holds the URL which this one redirected to."""
-        return self._folder / f".{self._path(url).stem}.redirect"
-
-    def _saved(self, url: str) -> Page | None:
-        if self._alias(url).exists():
-            url = self._alias(url).read_text("utf-8")
-        if not self._path(url).exists():
-            return None
-        with open(self._path(url), "rb") as file:
-            headers, body = warc.read_page(file)
-        return Page(url, 200, headers["Content-Type"], body, headers.get("Simindex-Private") == "True")
-
-    def _save(self, page: Page, asked: str) -> str:
-        url, record = page.url, io.BytesIO()
-        known = self._path(url).exists()
-        if not known:
-            public_url = re.sub(r"(?<=://)[^/@]*@", "", url, count=1)
-            warc.write_page(record, public_url, page.content_type, page.body, {"Simindex-Private": str(page.private)})
-            replace_file(self._path(url), record.getvalue())
-        if asked != url:
-            replace_file(self._alias(asked), url.encode())
-        return "known" if known else "saved"
 
 
 def _listed_visits(visit: _Visit, sitemap: Page, urls: list[str]) -> list[_Visit]:

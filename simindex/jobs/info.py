@@ -1,30 +1,14 @@
 """`info`: what an index holds. It needs only the manifest and ledgers, and so starts without numba."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 
 from simindex.errors import IndexDamagedError
 from simindex.results import IndexInfo, SourceInfo
-from simindex.sources.locations import Location, local_path, printable
+from simindex.sources.locations import printable
 from simindex.store.files import damaged
 from simindex.store.ledger import Ledger, read_ledger
-from simindex.store.manifest import MANIFEST, Manifest, SourceEntry, read_manifest
-
-
-def named_index(index: str | os.PathLike[str] | None) -> Path | None:
-    """The folder that an argument or the environment names."""
-    name = index or os.environ.get("SIMINDEX_INDEX")
-    return local_path(name).resolve() if name else None
-
-
-def index_folder(index: str | os.PathLike[str] | None) -> Path:
-    return named_index(index) or Path(".simindex").resolve()
-
-
-def source_paths(folder: Path) -> list[Location]:
-    """Where the sources of an index are, if there is one yet."""
-    return [source.location(folder) for source in read_manifest(folder).sources] if (folder / MANIFEST).exists() else []
+from simindex.store.manifest import Manifest, SourceEntry, read_manifest
 
 
 def read_info(folder: Path) -> IndexInfo:

@@ -1,1 +1,1 @@
-"""Results to tables, report files and the cleaned corpus."""
+"""Results to lines for people, rows for programs, and report files."""

@@ -1,39 +1,21 @@
-"""Report files, of the kind that their ending names, and the export."""
+"""Report files, of the kind that their ending names."""
 
 import codecs
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-import pyarrow as pa
-import pyarrow.parquet as pq
+from typing import TYPE_CHECKING
 
 from simindex.drafts import replacing
-from simindex.errors import require
 from simindex.jobs.staging import staged
+from simindex.output.parquet import write_parquet
 from simindex.output.rows import Results, write_rows
-from simindex.output.targets import check_place, is_report_file, refuse_unless_replaceable
+from simindex.output.targets import is_report_file, refuse_unless_replaceable
 from simindex.output.wording import Wording
 from simindex.results import CheckBatch, Comparison, DedupResult, Record, StripResult, to_table
 from simindex.sources.locations import Location
-from simindex.sources.own_reports import PARQUET_TAG
-from simindex.store.segment_writer import export_schema
-from simindex.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from simindex.jobs.dedup.drops import Drops
-
-REPORT_ENDINGS = (".html", ".csv", ".jsonl", ".parquet")
-
-
-def check_reports(
-    paths: Sequence[Location], inputs: Sequence[Location], endings: Sequence[str] = REPORT_ENDINGS
-) -> None:
-    """Refuse before the work is done, not after."""
-    for path in paths:
-        require(path.suffix.lower() in endings, f"{path.name}: the name must end in {' or '.join(endings)}")
-        check_place(path, inputs)
-        refuse_unless_replaceable(path)
 
 
 def write_each(targets: Sequence[Location], write: Callable[[Path], None]) -> None:
@@ -54,7 +36,7 @@ def _write_check_report(result: CheckBatch | Comparison, path: Path, words: Word
     if path.suffix.lower() == ".html":
         _write_check_pages(result, path, words)
     elif path.suffix.lower() == ".parquet":
-        _write_parquet([to_table(records, type(records[0]))], path)
+        write_parquet([to_table(records, type(records[0]))], path)
     else:
         write_lines(records, path)
 
@@ -84,7 +66,9 @@ def _linked_folder_name(overview: Location) -> str:
 def _remove_linked_pages(overview: Location) -> None:
     """An earlier run's may have names that this one hides. A sheet that was filled in since is no longer a report."""
     folder = overview.parent / _linked_folder_name(overview)
-    for file in folder.iterdir() if folder.is_dir() else ():
+    if not folder.is_dir():
+        return
+    for file in folder.iterdir():
         if file.suffix in (".html", ".csv") and is_report_file(file):
             file.unlink()
 
@@ -112,20 +96,9 @@ def write_strip_report(result: StripResult, subject: str, path: Path, language: 
         _write_listing(result, path)
 
 
-def export(index: Snapshot, path: Path) -> None:
-    schema = export_schema(index.recipe)
-
-    def tables() -> Iterator[Any]:
-        yield pa.Table.from_batches([], schema)
-        for segment in index.segments:
-            yield segment.transient().documents(segment.live_rows(), schema.names)
-
-    _write_parquet(tables(), path, index.manifest.settings())
-
-
 def _write_listing(result: DedupResult | StripResult, path: Path) -> None:
     if path.suffix.lower() == ".parquet":
-        _write_parquet(result.tables(), path, result.settings)
+        write_parquet(result.tables(), path, result.settings)
     else:
         write_lines(result, path)
 
@@ -133,15 +106,6 @@ def _write_listing(result: DedupResult | StripResult, path: Path) -> None:
 def write_lines(results: Results, path: Path) -> None:
     format = path.suffix.lower()[1:]
     with replacing(path) as file:
-        file.write(codecs.BOM_UTF8 if format == "csv" else b"")  # Excel reads UTF-8 only with it
+        if format == "csv":
+            file.write(codecs.BOM_UTF8)  # Excel reads UTF-8 only with it
         write_rows(results, format, file)
-
-
-def _write_parquet(tables: Iterable[Any], path: Path, settings: Sequence[str] = ()) -> None:
-    remaining = iter(tables)
-    first = next(remaining)
-    with replacing(path) as file, pq.ParquetWriter(file, first.schema, compression="zstd") as writer:
-        writer.write_table(first)
-        for table in remaining:
-            writer.write_table(table)
-        writer.add_key_value_metadata({PARQUET_TAG: "1", "simindex.settings": " ".join(settings)[:10_000]})

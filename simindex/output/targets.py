@@ -1,13 +1,25 @@
 """Where a report may be written: never over a user's file."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from simindex.errors import OutputError
+from simindex.errors import OutputError, require
 from simindex.sources.locations import Location, printable, size_of
 from simindex.sources.own_reports import holds_report
 from simindex.sources.walk import content_at, is_index
+
+_REPORT_ENDINGS = (".html", ".csv", ".jsonl", ".parquet")
+
+
+def refuse_bad_reports(
+    paths: Sequence[Location], inputs: Sequence[Location], endings: Sequence[str] = _REPORT_ENDINGS
+) -> None:
+    """Refuse before the work is done, not after."""
+    for path in paths:
+        require(path.suffix.lower() in endings, f"{path.name}: the name must end in {' or '.join(endings)}")
+        check_place(path, inputs)
+        refuse_unless_replaceable(path)
 
 
 def check_place(path: Location, inputs: Iterable[Location]) -> None:

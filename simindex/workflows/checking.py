@@ -6,13 +6,14 @@ from pathlib import Path
 from simindex.errors import IndexLockedError, IndexNotFoundError
 from simindex.jobs.check.batch import Checker
 from simindex.jobs.check.search import Searchable
-from simindex.jobs.info import source_paths
+from simindex.jobs.locating import source_paths
 from simindex.jobs.papers import Paper, as_paper, files_among, read_papers
 from simindex.jobs.runner import Runner, log
 from simindex.messages import Note
 from simindex.options import CheckOptions
 from simindex.output.anonymizing import anonymized
-from simindex.output.reports import check_reports, write_check_reports, write_each, write_lines
+from simindex.output.reports import write_check_reports, write_each, write_lines
+from simindex.output.targets import refuse_bad_reports
 from simindex.recipe import Recipe
 from simindex.results import CheckBatch, Skip
 from simindex.sources.locations import Location
@@ -20,17 +21,18 @@ from simindex.store.manifest import Manifest
 from simindex.store.snapshot import Snapshot
 
 
-def check_targets(index: Snapshot, papers: Sequence[object], options: CheckOptions) -> None:
+def refuse_bad_targets(index: Snapshot, papers: Sequence[object], options: CheckOptions) -> None:
     """Refuse a report that would replace an input, before the work is done."""
     if options.report or options.sheet:
         inputs = files_among([*papers, *options.ignore]) + (source_paths(index.folder) if index.label else [])
-        check_reports(options.report, inputs)
-        check_reports([options.sheet] if options.sheet else [], inputs, [".csv"])
+        refuse_bad_reports(options.report, inputs)
+        if options.sheet:
+            refuse_bad_reports([options.sheet], inputs, [".csv"])
 
 
 def check_among_themselves(paths: Sequence[Location], options: CheckOptions) -> CheckBatch:
     nothing = Snapshot(Path(), Path(), Manifest(Recipe()))
-    check_targets(nothing, paths, options)
+    refuse_bad_targets(nothing, paths, options)
     with Runner(options.jobs, progress=options.progress) as runner:
         papers, skipped = read_papers(paths, options.read_settings(nothing.recipe), runner.processes)
         if len(papers) + len(skipped) < 2 or options.index_only:
@@ -65,7 +67,9 @@ def check_papers(
     settings = options.read_settings(index.recipe)
     ignored = [as_paper(template, "template", settings, runner.processes).text for template in options.ignore]
     batch = Checker(index, searchable, papers, skipped, ignored, options).check_all(runner)
-    batch = anonymized(batch) if options.anonymize else batch
+    if options.anonymize:
+        batch = anonymized(batch)
     write_check_reports(batch, options.report, options.lang)
-    write_each([options.sheet] if options.sheet else [], lambda path: write_lines(batch.authors, path))
+    if options.sheet:
+        write_each([options.sheet], lambda path: write_lines(batch.authors, path))
     return batch

@@ -16,12 +16,12 @@ from simindex.jobs.clean.output import Output
 from simindex.jobs.clean.plan import Changes, plan_cleaning
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.dedup.presence import Presence, survey_files
-from simindex.jobs.info import source_paths
+from simindex.jobs.locating import source_paths
 from simindex.jobs.opening import open_snapshot
 from simindex.jobs.runner import Runner, log
 from simindex.options import BuildOptions, CleaningOptions, DedupTableOptions
-from simindex.output.reports import check_reports
 from simindex.output.summaries import indexing_lines, reading_lines, skip_lines
+from simindex.output.targets import refuse_bad_reports
 from simindex.output.wording import Wording
 from simindex.recipe import Recipe
 from simindex.results import BuildSummary, Skip
@@ -196,7 +196,7 @@ def _checked_targets(
     if isinstance(against, Snapshot):
         require(against.folder != folder, "--against must name another index: give this one its own --index")
         inputs += source_paths(against.folder)
-    check_reports(options.report, inputs)
+    refuse_bad_reports(options.report, inputs)
     if options.output is None:
         return None
     output = Output.of(options.output, sources)
