@@ -1,13 +1,11 @@
 """The classic features: jieba's words with TF-IDF weights."""
 
 import functools
-import importlib.util
 import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +13,7 @@ import numpy as np
 from simindex.native.kernel import F64
 from simindex.native.ragged import Ragged, bounds_of
 from simindex.text.folding import fold_letters
+from simindex.text.jieba_files import jieba_file
 
 _STOP_WORDS = frozenset(
     "all an and are as at be by can for from has have if in is it not of on one or that the then this "  # noqa: SIM905
@@ -82,10 +81,7 @@ def _cutter(dictionary: tuple[str, ...]) -> Any:
 
 @functools.cache
 def _idf() -> tuple[dict[str, float], float]:
-    """jieba's IDF table, and its median for unknown words. Importing jieba for it would take a second."""
-    package = importlib.util.find_spec("jieba")
-    if package is None or package.origin is None:
-        raise ModuleNotFoundError("No module named 'jieba'")
-    cells = Path(package.origin).with_name("analyse").joinpath("idf.txt").read_text("utf-8").split()
+    """jieba's IDF table, and its median for unknown words."""
+    cells = jieba_file("analyse/idf.txt").read_text("utf-8").split()
     idf = dict(zip(cells[0::2], map(float, cells[1::2]), strict=True))
     return idf, sorted(idf.values())[len(idf) // 2]

@@ -1,9 +1,7 @@
 """The few kinds of words that the copy rule knows by heart, as tables for kernels."""
 
 import functools
-import importlib.util
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +11,7 @@ import pyarrow.compute as pc
 from simindex.native.hashing import GOLDEN
 from simindex.native.kernel import U64, Out, inlined, kernel, signed
 from simindex.native.ragged import number_array, numbers_of, string_array
+from simindex.text.jieba_files import jieba_file
 from simindex.text.tokens import tokenize
 from simindex.text.traits import ALTERNATIVES_SHIFT, COMMON, ENGLISH, FILLER, NEGATION, NUMBERS, bit
 
@@ -171,14 +170,11 @@ def cues_at(table: U64, hashes: U64, at: int) -> int:
 
 
 def _han_words() -> list[tuple[Any, int]]:
-    """The dictionary is read as a table, because importing jieba takes a second."""
+    """Words of jieba's dictionary, by the cue that they give."""
     import pyarrow.csv
 
-    package = importlib.util.find_spec("jieba")
-    if package is None or package.origin is None:
-        raise ModuleNotFoundError("No module named 'jieba'")
     entries = pyarrow.csv.read_csv(
-        Path(package.origin).with_name("dict.txt"),
+        jieba_file("dict.txt"),
         pyarrow.csv.ReadOptions(column_names=["word", "count", "tag"], use_threads=False),
         pyarrow.csv.ParseOptions(delimiter=" "),
     )
