@@ -51,7 +51,6 @@ from simindex.errors import require
 @click.option("--mark", metavar="FIELD", help="With --output: keep every record, and name the kept one in this field.")
 @options.index
 @options.building
-@click.option("--no-passages", is_flag=True, expose_value=False, hidden=True)  # it never adds them
 @options.format
 def dedup(sources: tuple[str, ...], index: str | None, format: str, **chosen: Any) -> None:
     """Find the duplicates among sources, or in the whole index.
@@ -74,8 +73,9 @@ def _dedup_index(index: str | None, chosen: dict[str, Any]) -> "simindex.DedupRe
     from simindex.options import DedupOptions, DedupSourcesOptions, RecipeOptions
 
     opened, given = simindex.open(index), DedupSourcesOptions(progress=True, **chosen)
-    given.recipe(opened.recipe)
-    for name in chosen.keys() - given.values_of(DedupOptions).keys() - given.values_of(RecipeOptions).keys():
+    given.recipe(opened.recipe)  # refuses options that disagree with it
+    usable = given.values_of(DedupOptions) | given.values_of(RecipeOptions)
+    for name in chosen.keys() - usable.keys():
         require(not chosen[name], f"--{name.replace('_', '-')} needs a SOURCE")
     return opened.dedup(**given.values_of(DedupOptions))
 

@@ -1,6 +1,7 @@
 """The commands that get text."""
 
 import sys
+from collections.abc import Iterable
 from typing import IO, Any
 
 import click
@@ -25,8 +26,10 @@ def extract(file: str, html: str | None, **reading: Any) -> None:
     import json
 
     texts = simindex.extract(file, html=html or "quality", **reading)
-    lines = (json.dumps({"id": id, "text": text}, ensure_ascii=False) + "\n" for id, text in texts.items())
-    for text in texts.values() if len(texts) == 1 else lines:
+    pieces: Iterable[str] = texts.values()
+    if len(texts) != 1:
+        pieces = (json.dumps({"id": id, "text": text}, ensure_ascii=False) + "\n" for id, text in texts.items())
+    for text in pieces:
         if sys.stdout.isatty():
             click.echo(harmless(text, lines=True).removesuffix("\n"))
         else:
@@ -65,19 +68,23 @@ def collect(addresses: tuple[str, ...], urls: IO[bytes] | None, format: str, **c
     A URL is a page or a sitemap. robots.txt is obeyed, and a second run resumes the first.
     """
     from simindex.output.summaries import collect_lines
+
+    listed = _listed_urls(urls) if urls else []
+    summary = simindex.collect([*addresses, *listed], progress=True, **chosen)
+    show(summary, format, collect_lines(summary, wording()), as_object=True)
+    if summary.failures and not summary.saved + summary.already_saved:
+        raise SystemExit(1)
+
+
+def _listed_urls(file: IO[bytes]) -> list[str]:
     from simindex.sources.decoding import decode
     from simindex.sources.refusals import RefusedError
 
     try:
-        lines = map(str.strip, decode(urls.read() if urls else b"").splitlines())
+        lines = map(str.strip, decode(file.read()).splitlines())
     except RefusedError:
         raise InputError("the file of --urls is not text: save it as UTF-8, with a URL on each line") from None
-    summary = simindex.collect(
-        [*addresses, *(line for line in lines if line and line[0] != "#")], progress=True, **chosen
-    )
-    show(summary, format, collect_lines(summary, wording()), as_object=True)
-    if summary.failures and not summary.saved + summary.already_saved:
-        raise SystemExit(1)
+    return [line for line in lines if line and not line.startswith("#")]
 
 
 COMMANDS = (extract, collect)
