@@ -53,7 +53,7 @@ def build(sources: Paths, index: PathLike | None = None, *, passages: bool = Tru
     from simindex.jobs.build import naming, sync
 
     chosen, folder = BuildOptions(**options), index_folder(index)
-    with naming.named_sources(_sources(sources), chosen.name, True) as named, Runner.of(chosen) as runner:
+    with naming.named_sources(_sources(sources), chosen.name, for_an_index=True) as named, Runner.of(chosen) as runner:
         return Index(folder, sync.build(folder, named, chosen, runner, bool(passages)))
 
 
@@ -106,12 +106,13 @@ def strip(sources: Paths, index: PathLike | None = None, **options: Any) -> Stri
 def _sources(sources: Any) -> tuple[Location, ...]:
     """Data in memory is easily passed here by mistake."""
     advice = "for texts or a data frame in memory, use `simindex.duplicated` or `Index.add`"
-    is_one_path = isinstance(sources, str | os.PathLike)
-    values = () if is_frame_or_array(sources) else several(sources)
-    are_paths = all(isinstance(value, str | os.PathLike) for value in values)
-    require(is_one_path or (are_paths and not is_frame_or_array(sources)), f"sources are paths: {advice}")
+    if isinstance(sources, str | os.PathLike):
+        return locations(sources)
+    require(not is_frame_or_array(sources), f"sources are paths: {advice}")
+    values = several(sources)
+    require(all(isinstance(value, str | os.PathLike) for value in values), f"sources are paths: {advice}")
     paths = locations(values)
-    may_be_text = not is_one_path and bool(values) and isinstance(values[0], str) and values[0] != "-"
+    may_be_text = bool(values) and isinstance(values[0], str) and values[0] != "-"
     if may_be_text and isinstance(paths[0], Path) and not os.path.exists(paths[0]):
         raise InputError(f"{values[0][:60]!r} does not exist: check the path; {advice}")
     return paths

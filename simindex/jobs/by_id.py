@@ -1,5 +1,6 @@
 """Finding a document by the id that a report gave it."""
 
+import contextlib
 import os
 import re
 from pathlib import Path
@@ -43,7 +44,8 @@ def _stored_paper(index: "Snapshot", id: str) -> Paper | None:
     for spelling in _spellings(id):
         if found := index.find(spelling):
             segment, rows = found
-            (text,), (ends,) = segment.texts(rows).to_pylist(), segment.documents(rows, ["sections"])[0].to_pylist()
+            text = segment.texts(rows)[0].as_py()
+            ends = segment.documents(rows, ["sections"])["sections"][0].as_py()
             return Paper(spelling, text, document=Document(spelling, text, "", "", sections=tuple(ends)))
     return None
 
@@ -60,16 +62,13 @@ def _in_a_file(id: str, settings: ReadSettings) -> Paper | None:
     (file,) = walk(Path(path), name_of(path))
     if not isinstance(file, SourceFile):
         return None
-    wanted = {Path(file.id + id[len(path) :])}
+    wanted = Path(file.id + id[len(path) :])
     for item in FileReading(file, settings):
         document = item.document if isinstance(item, Deferred) else item
         # An id that repeats has its row appended.
-        if isinstance(document, Document) and {Path(document.id), Path(f"{document.id}~{document.row}")} & wanted:
-            processes = ProcessPool(1)
-            try:
+        if isinstance(document, Document) and wanted in (Path(document.id), Path(f"{document.id}~{document.row}")):
+            with contextlib.closing(ProcessPool(1)) as processes:
                 found = next(parsed([item], processes))
-            finally:
-                processes.close()
             if not isinstance(found, Document):
                 raise InputError(str(found))
             return Paper(id, found.text, file, found)

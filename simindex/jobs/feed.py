@@ -30,8 +30,8 @@ class Feed:
     """One batch, while the archive is locked. A `single` text is not remembered as a batch."""
 
     def __init__(self, writer: Writer, archive: Snapshot, batch: Participants, single: bool) -> None:
-        for file in (*batch.presence.damaged, *batch.presence.cut_short):  # a sound copy would lose what is added now
-            raise InputError(f"{file} is damaged or cut short, so nothing was added: get a fresh copy")
+        if unsound := batch.presence.damaged + batch.presence.cut_short:  # a sound copy would lose what is added now
+            raise InputError(f"{unsound[0]} is damaged or cut short, so nothing was added: get a fresh copy")
         self._writer, self.archive = writer, archive
         self._key = None if single else _checksum_of(batch)
         self._added_before = writer.feeds.get(self._key or "")
@@ -42,7 +42,8 @@ class Feed:
             return near
         log.info(Note.of("added_before"))
         archive = self.archive
-        near = np.flatnonzero(archive.are_live(np.arange(len(archive)))) if near is None else near
+        if near is None:
+            near = np.flatnonzero(archive.are_live(np.arange(len(archive))))
         added = near[archive.gather("file_keys", near) == keys_of([""])] if len(near) else near
         if len(added):
             added = added[numbers_of(archive.table(added, ["row"])[0].combine_chunks()) > self._added_before]

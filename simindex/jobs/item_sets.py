@@ -1,5 +1,6 @@
 """The documents of a test set: which file each is an item of, and what most items of a file share."""
 
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -48,16 +49,15 @@ class ItemSets(NamedTuple):
         samples = [sample for sample in self._samples(collection) if len(sample) >= least_holders]
         if not samples:
             return NO_COMMON_TEXT
-        sampled, done, parts = np.concatenate(samples), 0, []
+        sampled = np.concatenate(samples)
         texts, ends = collection.texts(sampled), collection.section_ends(sampled)
-        for sample in samples:
-            tokens = SectionTokens.of(
-                texts[done : done + len(sample)], ends.rows(done, done + len(sample)), placed=True
-            )
-            parts.append(CommonText.of(tokens, least_holders))
-            done += len(sample)
-        for part in [part for part in parts if part.longest][:_SETS_NOTED]:
-            log.info(Note.of("common_text", (str(part.longest),)))
+        parts = [
+            CommonText.of(SectionTokens.of(texts[start:stop], ends.rows(start, stop), placed=True), least_holders)
+            for start, stop in pairwise(accumulate(map(len, samples), initial=0))
+        ]
+        openings = [part.longest for part in parts if part.longest]
+        for opening in openings[:_SETS_NOTED]:
+            log.info(Note.of("common_text", (opening,)))
         return CommonText.union(parts)
 
     def _samples(self, collection: Collection) -> list[I64]:

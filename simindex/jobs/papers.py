@@ -88,7 +88,8 @@ def read_papers(
 
 
 def _notes_on(document: Document) -> list[Note]:
-    return [*([Note.of("hidden_text", (f"{document.hidden:,}",))] if document.hidden else []), *document.notes]
+    hidden = [Note.of("hidden_text", (f"{document.hidden:,}",))] if document.hidden else []
+    return [*hidden, *document.notes]
 
 
 def log_notes(papers: Sequence[Paper]) -> None:

@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import os
 import shutil
 import sys
 from collections.abc import Iterator
@@ -37,6 +38,8 @@ def print_file(path: Path, is_one_of_several: bool) -> None:
             sys.stdout.flush()
         else:
             shutil.copyfileobj(file, sys.stdout.buffer, 1 << 20)
-        if is_one_of_several and file.tell() > start and file.seek(-1, 1) >= 0 and file.read(1) != b"\n":
-            sys.stdout.buffer.write(b"\n")
+        if is_one_of_several and file.tell() > start:
+            file.seek(-1, os.SEEK_CUR)
+            if file.read(1) != b"\n":
+                sys.stdout.buffer.write(b"\n")
     sys.stdout.buffer.flush()

@@ -33,9 +33,8 @@ class Samples(NamedTuple):
     def of(cls, items: Items, share: float) -> "Samples":
         most, lengths = _SAMPLES if share >= 0.5 else _MOST_SAMPLES, np.diff(items.bounds).astype(np.int32)
         keys, counts = np.empty(int(lengths.clip(max=most).sum()), np.uint64), np.empty(len(lengths), np.int32)
-        _sample(
-            items.tokens, items.telling, items.bounds, most, np.empty(lengths.max(initial=0), np.uint64), keys, counts
-        )
+        room = np.empty(lengths.max(initial=0), np.uint64)
+        _sample(items.tokens, items.telling, items.bounds, most, room, keys, counts)
         return cls(keys[: counts.sum()], counts, lengths, items.exact, items.documents.astype(np.int32))
 
 
@@ -116,11 +115,8 @@ class Voting:
     def propose(self, hosts: Ragged, host_ranks: I32 | None = None, most: int = 1 << 40) -> Proposals:
         """A host with more than `most` items is only named as crowded."""
         host_ranks = np.zeros(len(hosts), np.int32) if host_ranks is None else host_ranks
-        found, is_crowded, progress = (
-            [np.empty(0, np.int64)],
-            np.zeros(len(hosts), np.bool_),
-            np.array([0, self._clock]),
-        )
+        found, is_crowded = [np.empty(0, np.int64)], np.zeros(len(hosts), np.bool_)
+        progress = np.array([0, self._clock])  # the next host, and the clock
         state = (self._votes, self._last_votes, progress, is_crowded, self._pairs)
         arguments: Any = (hosts.values, hosts.bounds, host_ranks, *self.table[:-1], self._item_ranks, most, *state)
         while progress[0] < len(hosts):

@@ -14,6 +14,11 @@ class Reason(enum.IntEnum):
     WORDING = 7  # where every word counts, or too much of it
     QUOTED = 8
 
+    @property
+    def word(self) -> str:
+        """As results and reports give it."""
+        return self.name.lower()
+
 
 # Kernels compile faster with plain numbers.
 NONE, FIGURE, NAME, NEGATION, ALTERNATIVE, ORDER, PASSAGE, WORDING, QUOTED = map(int, Reason)

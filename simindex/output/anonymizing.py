@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from simindex.messages import Anonymous
-from simindex.results import CheckBatch, CheckResult, Evidence, Source
+from simindex.results import CheckBatch, CheckResult, Evidence, Passage, Searched, Source
 
 ANONYMIZED = "--anonymize"
 
@@ -25,32 +25,28 @@ def _of_paper(result: CheckResult) -> CheckResult:
         return tuple(numbers.setdefault(id, Anonymous.numbered(len(numbers) + 1)) for id in ids)
 
     def hide(sources: Sequence[Source]) -> tuple[Source, ...]:
-        names = hidden(each.id for each in sources)
+        names = hidden(source.id for source in sources)  # first, so that the sources are numbered by their rank
         return tuple(
             replace(
-                each,
-                id=name,
-                url=None,
-                alternatives=hidden(each.alternatives),
-                passages=tuple(
-                    replace(passage, evidence=tuple(map(_blotted, passage.evidence))) for passage in each.passages
-                ),
+                source, id=name, url=None, alternatives=hidden(source.alternatives), passages=_blotted_passages(source)
             )
-            for each, name in zip(sources, names, strict=True)
+            for source, name in zip(sources, names, strict=True)
         )
 
-    sources, rest, searched = hide(result.sources), result.remainder, result.searched
-    rest = rest and replace(rest, left_out=hidden(rest.left_out), sources=hide(rest.sources))
-    searched = replace(
-        searched,
-        index=searched.index and "index",
-        settings=tuple(option for option in searched.settings if not option.startswith(_NAMING_OPTIONS)),
-        options=(
-            *(f"{each.split()[0]} …" if each.startswith(_NAMING_OPTIONS) else each for each in searched.options),
-            ANONYMIZED,
-        ),
-    )
-    return replace(result, sources=sources, remainder=rest, searched=searched)
+    sources, rest = hide(result.sources), result.remainder
+    if rest:
+        rest = replace(rest, left_out=hidden(rest.left_out), sources=hide(rest.sources))
+    return replace(result, sources=sources, remainder=rest, searched=_without_names(result.searched))
+
+
+def _without_names(searched: Searched) -> Searched:
+    settings = tuple(option for option in searched.settings if not option.startswith(_NAMING_OPTIONS))
+    options = (f"{each.split()[0]} …" if each.startswith(_NAMING_OPTIONS) else each for each in searched.options)
+    return replace(searched, index="index" if searched.index else "", settings=settings, options=(*options, ANONYMIZED))
+
+
+def _blotted_passages(source: Source) -> tuple[Passage, ...]:
+    return tuple(replace(passage, evidence=tuple(map(_blotted, passage.evidence))) for passage in source.passages)
 
 
 def _blotted(part: Evidence) -> Evidence:

@@ -82,7 +82,9 @@ def _flat(results: Results) -> Iterator[Iterable[Any]]:
         return
     for number, record in enumerate(results):
         headings, *rows = _table_of(record)
-        yield from rows if number else [headings, *rows]
+        if number == 0:
+            yield headings
+        yield from rows
 
 
 def _table_of(record: Record) -> list[list[Any]]:

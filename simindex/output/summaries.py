@@ -19,7 +19,7 @@ from simindex.results import (
 )
 from simindex.sources.entries import ReadSettings
 
-_SKIPS_SHOWN, _TEST_FILES_SHOWN = 5, 100
+SKIPS_SHOWN, _TEST_FILES_SHOWN = 5, 100
 
 
 def build_lines(summary: BuildSummary, words: Wording) -> Iterator[str]:
@@ -31,13 +31,13 @@ def build_lines(summary: BuildSummary, words: Wording) -> Iterator[str]:
 def indexing_lines(summary: BuildSummary, words: Wording) -> Iterator[str]:
     files = summary.added, summary.changed, summary.removed, summary.unchanged
     yield words("indexed", summary.indexed, summary.seconds, *files)
-    yield from skip_lines(summary.skipped, words, _SKIPS_SHOWN)
+    yield from skip_lines(summary.skipped, words, SKIPS_SHOWN)
 
 
 def reading_lines(summary: BuildSummary, words: Wording) -> Iterator[str]:
     """For a run that leaves no index."""
     yield words("read", summary.indexed, summary.seconds)
-    yield from skip_lines(summary.skipped, words, _SKIPS_SHOWN, "report_lists")
+    yield from skip_lines(summary.skipped, words, SKIPS_SHOWN, "report_lists")
 
 
 def settings_line(settings: Sequence[str], words: Wording) -> str:

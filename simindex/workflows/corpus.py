@@ -20,7 +20,7 @@ from simindex.jobs.locating import source_paths
 from simindex.jobs.opening import open_snapshot
 from simindex.jobs.runner import Runner, log
 from simindex.options import BuildOptions, CleaningOptions, DedupTableOptions
-from simindex.output.summaries import indexing_lines, reading_lines, skip_lines
+from simindex.output.summaries import SKIPS_SHOWN, indexing_lines, reading_lines, skip_lines
 from simindex.output.targets import refuse_bad_reports
 from simindex.output.wording import Wording
 from simindex.recipe import Recipe
@@ -60,7 +60,7 @@ class Corpus:
 
 @contextlib.contextmanager
 def corpus_of_index(
-    index: Snapshot, names: Sequence[str] | None, against: Against, options: CleaningOptions, needs_codes: bool
+    index: Snapshot, names: Sequence[str] | None, against: Against, options: CleaningOptions
 ) -> Iterator[Corpus]:
     sources = index.manifest.sources_named(names)
     paths = [source.location(index.folder) for source in sources]
@@ -70,9 +70,9 @@ def corpus_of_index(
     reading = BuildOptions(text_field=sources[0].settings.text_fields if sources else None)
     with (
         Runner.of(options) as runner,
-        _archive(against, index.storage, index.recipe, reading, options, runner, needs_codes) as archive,
+        _archive(against, index.storage, index.recipe, reading, options, runner, needs_codes=True) as archive,
     ):
-        yield Corpus(index, names, archive, runner, False, output)
+        yield Corpus(index, names, archive, runner, just_built=False, output=output)
 
 
 @contextlib.contextmanager
@@ -87,7 +87,7 @@ def corpus_of_sources(
     """In a temporary index, unless `folder` names one. A new index takes the recipe of an index to compare against."""
     is_temporary = folder is None
     with contextlib.ExitStack() as stack:
-        named = stack.enter_context(named_sources(paths, reading.name, not is_temporary))
+        named = stack.enter_context(named_sources(paths, reading.name, for_an_index=not is_temporary))
         for path in named.values():
             _refuse_overlap(path, reading.read_settings(Recipe()), against)
         folder = folder or stack.enter_context(temporary_folder()) / "index"
@@ -100,9 +100,10 @@ def corpus_of_sources(
             recipe = reading.recipe() if is_temporary else open_snapshot(folder).recipe
         archive = stack.enter_context(_archive(against, folder, recipe, reading, options, runner, needs_codes))
         summary, index = _read(folder, named, reading, runner, recipe, in_passing=is_temporary and not needs_codes)
-        for line in (reading_lines if is_temporary else indexing_lines)(summary, Wording(options.lang)):
+        lines_of = reading_lines if is_temporary else indexing_lines
+        for line in lines_of(summary, Wording(options.lang)):
             log.info(line)
-        yield Corpus(index, list(named), archive, runner, True, output)
+        yield Corpus(index, list(named), archive, runner, just_built=True, output=output)
 
 
 @contextlib.contextmanager
@@ -114,7 +115,8 @@ def corpus_of_table(table: Table, against: Against, options: DedupTableOptions, 
         recipe = options.recipe(None, against.recipe if isinstance(against, Snapshot) else None)
         reading = BuildOptions(text_field=table.settings.text_fields, id_field=options.id_field)
         with _archive(against, folder, recipe, reading, options, runner, needs_codes) as archive:
-            yield Corpus(index_in_passing(folder, table, recipe, needs_codes, runner), None, archive, runner, True)
+            index = index_in_passing(folder, table, recipe, needs_codes, runner)
+            yield Corpus(index, None, archive, runner, just_built=True)
 
 
 def write_output(
@@ -138,7 +140,7 @@ def _read(
 ) -> tuple[BuildSummary, Snapshot]:
     if in_passing:
         return read_in_passing(folder, named, options, runner, recipe)
-    return build(folder, named, options, runner, False, recipe), open_snapshot(folder)
+    return build(folder, named, options, runner, passages=False, default_recipe=recipe), open_snapshot(folder)
 
 
 @contextlib.contextmanager
@@ -163,15 +165,15 @@ def _archive(
     reading = replace(
         reading, text_field=options.against_field or reading.text_field, include=None, exclude=None, name=None
     )
-    with scratch_folder(beside) as scratch, named_sources(against, None, False) as named:
+    with scratch_folder(beside) as scratch, named_sources(against, None, for_an_index=False) as named:
         try:
-            summary, archive = _read(scratch / "against", named, reading, runner, recipe, not needs_codes)
+            summary, archive = _read(scratch / "against", named, reading, runner, recipe, in_passing=not needs_codes)
         except InputError as error:
             raise InputError(str(error).replace("--text-field", "--against-field")) from None
         if not summary.documents:
             why = f": {summary.skipped[0]}" if summary.skipped else ""
             raise InputError(f"--against has no text to compare with{why}")
-        for line in skip_lines(summary.skipped, Wording(options.lang), 5, "none_compared"):
+        for line in skip_lines(summary.skipped, Wording(options.lang), SKIPS_SHOWN, "none_compared"):
             log.warning(f"--against: {line}")
         archive.label = " ".join(source.name for source in archive.manifest.sources)
         yield archive

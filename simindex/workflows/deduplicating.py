@@ -32,7 +32,10 @@ from simindex.workflows.corpus import (
 
 
 def dedup_index(index: Snapshot, names: Sequence[str] | None, against: Against, options: DedupOptions) -> DedupResult:
-    with corpus_of_index(index, names, against, options, True) as corpus, _deduplicated(corpus, options) as (result, _):
+    with (
+        corpus_of_index(index, names, against, options) as corpus,
+        _deduplicated(corpus, options) as (result, _),
+    ):
         return result
 
 
@@ -40,7 +43,7 @@ def dedup_sources(
     paths: Sequence[Location], folder: Path | None, against: Against, options: DedupSourcesOptions
 ) -> DedupResult:
     with (
-        corpus_of_sources(paths, folder, against, options, options, options.distance is not None) as corpus,
+        corpus_of_sources(paths, folder, against, options, options, needs_codes=options.distance is not None) as corpus,
         _deduplicated(corpus, options) as (result, _),
     ):
         return result
@@ -48,7 +51,7 @@ def dedup_sources(
 
 def dedup_table(table: Table, against: Against, options: DedupTableOptions, single: bool = False) -> RowDuplicates:
     with (
-        corpus_of_table(table, against, options, options.distance is not None) as corpus,
+        corpus_of_table(table, against, options, needs_codes=options.distance is not None) as corpus,
         _deduplicated(corpus, options, single) as (result, drops),
     ):
         return by_position(result, drops, len(table))

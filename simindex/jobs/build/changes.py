@@ -42,16 +42,16 @@ def find_changes(writer: Writer, name: str, path: Location, options: BuildOption
     settings, before = options.read_settings(writer.recipe, earlier), writer.ledger(name)
     changes = SourceChanges(name, path, settings, before, Ledger(removals=dict(before.removals)))
     filters_changed = (settings.include, settings.exclude) != (earlier.include, earlier.exclude)
-    reading_changed = (
-        msgspec.structs.replace(settings, include=earlier.include, exclude=earlier.exclude, ocr=earlier.ocr) != earlier
-    )
+    ocr_changed = settings.ocr != earlier.ocr
+    but_for_those = msgspec.structs.replace(settings, include=earlier.include, exclude=earlier.exclude, ocr=earlier.ocr)
+    reading_changed = but_for_those != earlier
     unlisted_folders = []
     for found in walk(path, name, settings.include, settings.exclude):
         if isinstance(found, SourceFile):
-            ocr_matters = (
-                settings.ocr != earlier.ocr and found.id in before.files and before.files[found.id].may_have_pictures
-            )
-            _sort_file(changes, found, reading_changed or ocr_matters or (filters_changed and is_archive(found.below)))
+            state = before.files.get(found.id)
+            ocr_matters = ocr_changed and state is not None and state.may_have_pictures
+            filters_matter = filters_changed and is_archive(found.below)
+            _sort_file(changes, found, read_anyway=reading_changed or ocr_matters or filters_matter)
             continue
         _note_unlisted(changes, found)
         if found.kind == UNREADABLE:

@@ -44,9 +44,8 @@ class Target:
 def ingest_shard(target: Target, shard: Shard) -> Receipt:
     if target.passing:
         is_quick = all(map(is_quick_to_read, shard.files))
-        return _ingest_files(
-            target, shard, InFiles(tuple(shard.files), shard.settings, shard.stretch) if is_quick else None
-        )
+        place = InFiles(tuple(shard.files), shard.settings, shard.stretch) if is_quick else None
+        return _ingest_files(target, shard, place)
     files = [(file.id, file.stamp) for file in shard.files]
     extent = files, shard.stretch, shard.first_item, shard.stop_item, shard.digest
     key = receipt_key(target.recipe, sorted(CURRENT_READERS), shard.settings, shard.removals, extent)
@@ -85,9 +84,14 @@ def ingest(target: Target, items: Iterable[Read], place: Place | None = None) ->
 def _ingest_files(target: Target, shard: Shard, place: Place | None) -> Receipt:
     digest = "" if target.passing else shard.digest
     readings = [FileReading(file, shard.settings, shard.stretch, digest, set(shard.readers)) for file in shard.files]
-    items = parsed(_read(readings, shard.removals), current_task().processes) if shard.items is None else shard.items
-    with _one_at_a_time(max(file.size * (format_of(file.below) is TEXT) for file in shard.files)):
-        receipt = ingest(target, _without_removed(items, shard.removals) if shard.removals else items, place)
+    items: Iterable[Read] | None = shard.items
+    if items is None:
+        items = parsed(_read(readings, shard.removals), current_task().processes)
+    if shard.removals:
+        items = _without_removed(items, shard.removals)
+    largest_text = max((file.size for file in shard.files if format_of(file.below) is TEXT), default=0)
+    with _one_at_a_time(largest_text):
+        receipt = ingest(target, items, place)
     receipt.readers = {reading.file.id: ",".join(sorted(reading.readers)) for reading in readings}
     receipt.digests = {reading.file.id: reading.digest or "" for reading in readings}
     return receipt
@@ -112,8 +116,9 @@ def _no_text(batch: Batch, positions: I64) -> Iterator[Skip]:
 def _read(readings: Iterable[FileReading], removals: Mapping[str, Removal]) -> Iterator[Item]:
     task = current_task()
     for reading in readings:
+        items = reading if reading.file.id in removals else reading.in_batches()
         shown = 0
-        for item in reading if reading.file.id in removals else reading.in_batches():
+        for item in items:
             yield item
             if reading.position > shown and not reading.stretch:
                 task.advance(reading.position - shown)

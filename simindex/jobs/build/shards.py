@@ -66,9 +66,8 @@ class Sharding:
         most = min(SEGMENT_BYTES, runner.task_memory // _MEMORY_PER_BYTE)
         count = -(-total_bytes // (most * runner.workers)) * runner.workers  # whole rounds, so that no core idles
         size = max(min(_LEAST_SHARD_BYTES, most), -(-total_bytes // max(count, 1)))
-        return cls(
-            total_bytes, size, max(size, -(-total_bytes // (_ROUNDS * runner.workers))) if passing else size, passing
-        )
+        stretch_size = max(size, -(-total_bytes // (_ROUNDS * runner.workers))) if passing else size
+        return cls(total_bytes, size, stretch_size, passing)
 
 
 def plan_shards(source: SourceChanges, sharding: Sharding, runner: Runner) -> Iterator[WeightedShard]:
@@ -110,13 +109,10 @@ def _split(
         return _by_stretches(file, format, source, sharding, runner) if is_large else None
     # Finding the lines in frames unpacks them once more, which only many workers make up for.
     has_many_workers = not runner.is_local or runner.workers >= _WORKERS_FOR_FRAMES
-    if (
-        format
-        and is_large
-        and has_many_workers
-        and (shards := list(_by_stretches(file, format, source, sharding, runner)))
-    ):
-        return iter(shards)
+    if format and is_large and has_many_workers:
+        shards = list(_by_stretches(file, format, source, sharding, runner))
+        if shards:
+            return iter(shards)
     # On a cluster text must not pass through the driver, so such a file is one task.
     return _by_items(file, source, sharding, runner) if runner.is_local and is_outsize else None
 

@@ -70,7 +70,8 @@ def read_in_passing(
     """A build that is never committed, and holds only what a dedup by Jaccard needs. `folder` must be new."""
     with open_writer(folder, runner, create=True) as writer:
         writer.recipe = options.recipe(None, default_recipe)
-        summary, manifest = _update(writer, Target(folder, writer.recipe, False, True), named, options, runner)
+        target = Target(folder, writer.recipe, passages=False, passing=True)
+        summary, manifest = _update(writer, target, named, options, runner)
     return summary, Snapshot(folder, folder, manifest)
 
 
@@ -219,7 +220,9 @@ def _swap_documents(writer: Writer, outcome: _Outcome, receipts: Sequence[Receip
     new = [segment for receipt in receipts for segment in receipt.segments]
     if outcome.outdated:
         writer.delete("file_keys", keys_of(outcome.outdated))
-    writer.append_from_files(writer.without(new, "file_keys", keys_of(outcome.rejected)) if outcome.rejected else new)
+    if outcome.rejected:
+        new = writer.without(new, "file_keys", keys_of(outcome.rejected))
+    writer.append_from_files(new)
 
 
 def _record(writer: Writer, source: SourceChanges) -> None:

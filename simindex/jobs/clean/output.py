@@ -33,9 +33,8 @@ class Output:
         require(not is_pipe(path), f"{printable(path)} is a pipe: give --output - and redirect that")
         ending = inner_ending(path.name)
         is_like_the_source = bool(ending) and [inner_ending(source.name) for source in sources] == [ending]
-        return cls(
-            path, Kind.FILE if is_like_the_source and sources[0].is_file() and not path.is_dir() else Kind.FOLDER
-        )
+        is_a_file = is_like_the_source and sources[0].is_file() and not path.is_dir()
+        return cls(path, Kind.FILE if is_a_file else Kind.FOLDER)
 
     def check_place(self, inputs: Iterable[Location]) -> None:
         if self.kind is Kind.STREAM:

@@ -67,24 +67,44 @@ def plan_cleaning(index: Snapshot, names: Sequence[str] | None, changes: Changes
         base = f"{source.name}/" if len(sources) > 1 and (root.is_dir() or source.name != root.name) else ""
         for file, state in _indexed_files(index.folder, source, ledger):
             if file.id in changes.edits or file.id in changes.keeping:
-                if state.has_a_better_reader:  # its rows may be numbered otherwise now, or have been read short
-                    raise InputError(f"{file.id} was read by an earlier simindex: run `simindex build` on its source")
+                _require_current_reading(file, state)
                 plan.compared.append((file, state.version.digest))
-            edits = changes.edits.get(file.id, FileEdits(changes.new_fields))
-            if removal := ledger.removal_from(file):
-                removal.apply_to(edits)
-            if not ((whole := edits.of(file.id)) and whole.drops(WHOLE)):
+            edits = _edits_of(file, changes, ledger)
+            if not _drops_whole(edits, file):
                 plan.copies.append(Copy(file, base + _path_in(root, file), source.settings, edits, state.damage))
             if state.readers == SAVED_DATASET.versioned_name:
                 descriptions.append(plan.copies[-1])
-    fingerprint = plan.checksum() if descriptions else ""
-    for copy in descriptions:
-        copy.edits.to_change(copy.file.id, copy.file.id).changed[WHOLE] = {FINGERPRINT: fingerprint}
+    if descriptions:
+        _renew_fingerprints(descriptions, plan.checksum())
     return plan if output.kind is Kind.FOLDER else Plan(_for_one_target(plan.copies, output), plan.compared)
 
 
 def has_changed(id: str) -> InputError:
     return InputError(f"{id} has changed since it was indexed: run `simindex build` on its source")
+
+
+def _require_current_reading(file: SourceFile, state: FileState) -> None:
+    if state.has_a_better_reader:  # its rows may be numbered otherwise now, or have been read short
+        raise InputError(f"{file.id} was read by an earlier simindex: run `simindex build` on its source")
+
+
+def _edits_of(file: SourceFile, changes: Changes, ledger: Ledger) -> FileEdits:
+    """Those of this run, and what `remove` took out of the file."""
+    edits = changes.edits.get(file.id, FileEdits(changes.new_fields))
+    if removal := ledger.removal_from(file):
+        removal.apply_to(edits)
+    return edits
+
+
+def _drops_whole(edits: FileEdits, file: SourceFile) -> bool:
+    part = edits.of(file.id)
+    return bool(part and part.drops(WHOLE))
+
+
+def _renew_fingerprints(descriptions: Sequence[Copy], fingerprint: str) -> None:
+    """Of saved datasets, whose caches would otherwise take the cleaned rows for the old ones."""
+    for copy in descriptions:
+        copy.edits.to_change(copy.file.id, copy.file.id).changed[WHOLE] = {FINGERPRINT: fingerprint}
 
 
 def _path_in(root: Location, file: SourceFile) -> str:

@@ -33,13 +33,14 @@ class _SmallSide(NamedTuple):
 def find_across(
     participants: Participants, theirs: ItemSets, ours: I32, share: float, scratch: Path, runner: Runner
 ) -> list[Found]:
-    our_bytes, their_bytes = (
-        participants.gather("bytes", side).sum(dtype=np.int64) for side in (ours, theirs.documents)
-    )
-    rules = _rules(participants, theirs, ours if our_bytes < their_bytes else None, share)
-    sides = list(zip((theirs.documents, ours), rules, strict=True))
-    (small, small_rule), (large, large_rule) = sides[::-1] if our_bytes < their_bytes else sides
-
+    our_bytes = participants.gather("bytes", ours).sum(dtype=np.int64)
+    their_bytes = participants.gather("bytes", theirs.documents).sum(dtype=np.int64)
+    if our_bytes < their_bytes:
+        small, large = ours, theirs.documents
+        large_rule, small_rule = _rules(participants, theirs, ours, share)
+    else:
+        small, large = theirs.documents, ours
+        small_rule, large_rule = _rules(participants, theirs, None, share)
     passes = plan_passes(participants, small)
     catalogue = Catalogue.write(passes, small_rule, share - _MARGIN, scratch, runner)
     written = runner.run("Reading", write_hosts, [(texts, scratch / f"hosts-{texts.base}") for texts in passes])
@@ -85,7 +86,8 @@ def search_both_ways(texts: Pass, small: _SmallSide, rule: ItemRule) -> list[Fou
         return Items.of(tokens, chunk.documents, rule)
 
     for items in joined_in_lots(map(search_and_take_items, texts.chunks())):
-        found.extend(_search_in(small.hosts, items, rule.share) if len(items.tokens) else ())
+        if len(items.tokens):
+            found.extend(_search_in(small.hosts, items, rule.share))
     return found
 
 

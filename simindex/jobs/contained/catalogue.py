@@ -33,9 +33,8 @@ class Catalogue:
     ) -> "Catalogue":
         """Of at least one document."""
         tasks = [(texts, rule, scratch / f"items-{texts.base}") for texts in passes]
-        files, sample_files = zip(
-            *(pair for pairs in runner.run("Sampling", write_items, tasks) for pair in pairs), strict=True
-        )
+        written = runner.run("Sampling", write_items, tasks)
+        files, sample_files = zip(*(pair for pairs in written for pair in pairs), strict=True)
         samples = Samples._make(map(np.concatenate, zip(*(file.arrays() for file in sample_files), strict=True)))
         table = Spill.write(scratch / "samples", SampleTable.of(samples, rule.share, most_crowded))
         return cls(files, bounds_of(np.array([file.layout[-1][1] for file in files])), table, rule.share)

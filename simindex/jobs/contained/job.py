@@ -39,9 +39,8 @@ def find_contained(
         elif len(ours):
             in_order = rank(index, participants, ours, options, runner).in_order()
             found, aligned = find_within(participants, in_order, share, scratch, runner)
-        ranking = rank(
-            index, participants, distinct(np.append(found.inner, found.hosts)).astype(np.int32), options, runner
-        )
+        involved = distinct(np.append(found.inner, found.hosts)).astype(np.int32)
+        ranking = rank(index, participants, involved, options, runner)
         found = _best_of_each(found, ranking)
         measures = measure(participants, found, scratch, runner)
     pairs = Pairs(_positions(ranking, found.inner), _positions(ranking, found.hosts), measures.jaccards)
@@ -87,12 +86,8 @@ def _totals(test_sets: ItemSets, found: Containments) -> tuple[Leaks, ...]:
     def count_by_set(sets: Array) -> list[int]:
         return list(np.bincount(sets, minlength=len(test_sets.names)).tolist())
 
+    items = count_by_set(test_sets.sets)
+    leaked = count_by_set(test_sets.sets_of(distinct(found.hosts)))
     dropped = count_by_set(distinct(test_sets.sets_of(found.hosts) << 32 | found.inner) >> 32)
-    totals = zip(
-        test_sets.names,
-        count_by_set(test_sets.sets),
-        count_by_set(test_sets.sets_of(distinct(found.hosts))),
-        dropped,
-        strict=True,
-    )
-    return tuple(Leaks(*total) for total in sorted(totals) if total[1])
+    totals = map(Leaks, test_sets.names, items, leaked, dropped)
+    return tuple(sorted((total for total in totals if total.items), key=lambda total: total.file))

@@ -34,10 +34,8 @@ def find_within(
     """A row for each dropped document, and the pairs that were aligned."""
     documents, ranks = np.sort(in_order), np.zeros(len(participants), np.int32)
     ranks[in_order] = np.arange(len(in_order))
-    passes, common = (
-        plan_passes(participants, documents),
-        ItemSets.as_one(documents).common_text(participants, FEWEST_DOCUMENTS),
-    )
+    passes = plan_passes(participants, documents)
+    common = ItemSets.as_one(documents).common_text(participants, FEWEST_DOCUMENTS)
     catalogue = Catalogue.write(passes, ItemRule(share, NO_COMMON_TEXT, common), share + _MARGIN, scratch, runner)
     turns = _Turns(participants, catalogue, ranks)
     # The first hosts take their turns at once. What they drop, such as a footer alone, the others then need not meet.

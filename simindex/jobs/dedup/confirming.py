@@ -64,10 +64,10 @@ def confirm(
 
     def task(number: int) -> tuple[int, tuple[Any, ...]]:
         members = members_of[number]
-        keepers = Keepers(
-            int((documents[members] < participants.first_judged).sum()), not participants.among_themselves
-        )
-        shingles, its_codes = int(sizes[members].sum(dtype=np.int64)), None if codes is None else codes[members]
+        archived = int((documents[members] < participants.first_judged).sum())
+        keepers = Keepers(archived, alone=not participants.among_themselves)
+        shingles = int(sizes[members].sum(dtype=np.int64))
+        its_codes = None if codes is None else codes[members]
         batch = Batch(pieces[number], groups[members], shingles, keepers, its_codes)
         return 1, (batch, criterion, participants.recipe, scratch, runner.task_memory)
 
@@ -85,11 +85,9 @@ def confirm_batch(batch: Batch, criterion: Criterion, recipe: Recipe, scratch: P
     bounding_codes = None if criterion.distance is None else batch.codes
     found = _apply_rule(contest, texts, section_ends, criterion, bounding_codes, allocate)
     dropped = np.flatnonzero(found.kept_for >= 0)
-    codes = (
-        _codes_of(texts, distinct(np.append(dropped, found.kept_for[dropped])), recipe)
-        if batch.codes is None
-        else batch.codes
-    )
+    codes = batch.codes
+    if codes is None:
+        codes = _codes_of(texts, distinct(np.append(dropped, found.kept_for[dropped])), recipe)
     found.distances[dropped] = bits_apart(codes[dropped], codes[found.kept_for[dropped]])
     return found
 

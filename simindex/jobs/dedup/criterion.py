@@ -59,12 +59,8 @@ class Criterion:
     def _bands_and_rows(self) -> tuple[int, int]:
         """Bands of three bytes meet by chance among millions, which would make the copy rule's default quadratic."""
         bands, rows = choose_bands(self.threshold)
-        if (
-            self.rule == "copy"
-            and self.documents > _CROWDED
-            and self.threshold >= DEFAULT_THRESHOLDS["copy"]
-            and rows < 4
-        ):
+        is_default_or_stricter = self.rule == "copy" and self.threshold >= DEFAULT_THRESHOLDS["copy"]
+        if is_default_or_stricter and self.documents > _CROWDED and rows < 4:
             return PERMUTATIONS // 4, 4
         return bands, rows
 

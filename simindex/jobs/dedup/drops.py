@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.dedup.ranking import Ranking
+from simindex.match.reasons import Reason
 from simindex.native.kernel import F64, I32, I64, U8, Array
 from simindex.native.ragged import number_array, run_bounds
 from simindex.results import Cluster, NearMatch
@@ -84,10 +85,8 @@ class Duplicates:
             yield Cluster(kept, rows.stop - rows.start, size, float(self.dropped.jaccards[rows].min()))
 
     def near_matches(self) -> Iterator[NearMatch]:
-        from simindex.match.reasons import Reason
-
         for row, (judged, kept, jaccard) in enumerate(zip(*self.spared, strict=True)):
-            reason = Reason(self.reasons[row]).name.lower()
+            reason = Reason(self.reasons[row]).word
             yield NearMatch(self.ids[judged].as_py(), self.ids[kept].as_py(), float(jaccard), reason)
 
     def _ids_at(self, positions: I32) -> Any:

@@ -11,7 +11,7 @@ from simindex.jobs.dedup.criterion import Criterion
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.runner import Runner, current_task
 from simindex.match.groups import Groups, link_buckets
-from simindex.native.kernel import I32, I64, U32, U64, Array, Out, kernel, signed
+from simindex.native.kernel import I32, I64, U32, U64, Array, Mask, Out, kernel, signed
 from simindex.native.ragged import bounds_of, have_an_equal, run_starts, slices, spread
 from simindex.store.collection import Collection
 from simindex.store.scratch import write_scratch
@@ -60,22 +60,10 @@ def _partitions(keys: int, runner: Runner) -> int:
 def find_groups(participants: Participants, twins: I32, criterion: Criterion, scratch: Path, runner: Runner) -> I32:
     """A group label for each document. Of identical texts only the first is joined to others."""
     standing = twins == np.arange(len(twins), dtype=np.int32)
-    tasks = [
-        (
-            segment,
-            base,
-            np.packbits(standing[base : base + segment.info.rows]),
-            criterion,
-            scratch / f"keys-{base}",
-        )
-        for segment, base in zip(participants.segments, participants.bases.tolist(), strict=False)
-    ]
-    files = runner.run("Writing band keys", write_keys, tasks)
-    partitions = _partitions(int(standing.sum()), runner)
-    together, bands = max(1, _KEYS_WORTH_A_TASK // max(int(standing.sum()), 1)), range(criterion.bands)
-    joins = [
-        (bands[first : first + together], partition) for first in bands[::together] for partition in range(partitions)
-    ]
+    files = _write_key_files(participants, standing, criterion, scratch, runner)
+    count = int(standing.sum())
+    partitions = _partitions(count, runner)
+    joins = [(bands, partition) for bands in _band_ranges(criterion, count) for partition in range(partitions)]
     fits = len(participants) * _BYTES_PER_SKETCH <= runner.task_memory * runner.workers
     groups, documents = Groups(len(participants)), participants if fits else participants.transient()
     with runner.progress("Joining bands", len(joins)) as show:
@@ -92,6 +80,22 @@ def find_groups(participants: Participants, twins: I32, criterion: Criterion, sc
     for path, _ in files:
         path.unlink()
     return groups.labels()
+
+
+def _write_key_files(
+    participants: Participants, standing: Mask, criterion: Criterion, scratch: Path, runner: Runner
+) -> list[KeyFile]:
+    tasks = [
+        (segment, base, np.packbits(standing[base : base + segment.info.rows]), criterion, scratch / f"keys-{base}")
+        for segment, base in zip(participants.segments, participants.bases.tolist(), strict=False)
+    ]
+    return runner.run("Writing band keys", write_keys, tasks)
+
+
+def _band_ranges(criterion: Criterion, documents: int) -> list[range]:
+    """The bands that one task joins: several, if the documents are few."""
+    together, bands = max(1, _KEYS_WORTH_A_TASK // max(documents, 1)), range(criterion.bands)
+    return [bands[first : first + together] for first in bands[::together]]
 
 
 def _rounds(joins: Sequence[T], first_size: int) -> Iterator[Sequence[T]]:
@@ -128,19 +132,16 @@ def join_bands(
     undecided = np.minimum.reduceat(known, bounds[:-1]) != np.maximum.reduceat(known, bounds[:-1])
     sizes = np.diff(bounds)
     large = np.flatnonzero(undecided & (sizes > criterion.largest_screened))
-    left, right = (
-        [np.repeat(members[bounds[large]], sizes[large])],
-        [members[spread(bounds[large], sizes[large])]],
-    )
+    left = [np.repeat(members[bounds[large]], sizes[large])]
+    right = [members[spread(bounds[large], sizes[large])]]
     small = np.flatnonzero(undecided & (sizes <= criterion.largest_screened))
     for start, stop in slices(bounds_of(sizes[small]), memory // _BYTES_PER_SKETCH, len(small)):
         current_task().advance()
         buckets = small[start:stop]
         screened = members[spread(bounds[buckets], sizes[buckets])]
         sketches = documents.gather(criterion.sketch, screened)
-        linked = screened[
-            link_buckets(bounds_of(sizes[buckets]), sketches, criterion.distance is None, criterion.most_differing)
-        ]
+        by_byte = criterion.distance is None
+        linked = screened[link_buckets(bounds_of(sizes[buckets]), sketches, by_byte, criterion.most_differing)]
         left.append(linked[linked != screened])
         right.append(screened[linked != screened])
     return np.concatenate(left), np.concatenate(right)

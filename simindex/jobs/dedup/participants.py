@@ -33,15 +33,15 @@ class Participants(Collection):
         self.recipe, self.has_archive = index.recipe, archive is not None
         self.among_themselves = archive is None or joining
         self.presence = presence
-        self.are_in_memory = table_behind(archive) is not None, table_behind(index) is not None
+        self.archive_is_in_memory = table_behind(archive) is not None
+        self.corpus_is_in_memory = table_behind(index) is not None
         self.archive_options = () if archive is None else (f"--against {printable(archive.label)}",)
         self.has_codes = not any(segment.info.place for segment in self.segments)
         self.text_bytes = sum(segment.info.text_bytes for segment in self.segments)
         self.first_judged = int(self.bases[len(archived)])
         self.damaged_keys, self._absent_keys = keys_of(presence.damaged), keys_of(presence.absent)
-        are_all = not index.manifest.texts_added and len(index.manifest.sources_named(sources)) == len(
-            index.manifest.sources
-        )
+        manifest = index.manifest
+        are_all = not manifest.texts_added and len(manifest.sources_named(sources)) == len(manifest.sources)
         self._source_keys = None if sources is None or are_all else keys_of(sources)
 
     def members(self) -> Iterator[tuple[Segment, int, I64]]:

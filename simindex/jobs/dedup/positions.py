@@ -12,7 +12,7 @@ def by_position(result: DedupResult, drops: Drops, count: int) -> RowDuplicates:
     pairs, participants, dropped = drops.duplicates.dropped, drops.participants, np.empty(0, np.int64)
     if len(pairs.judged):
         positions = numbers_of(participants.table(drops.documents, ["row"])[0].combine_chunks()) - 1
-        if not participants.are_in_memory[0]:
+        if not participants.archive_is_in_memory:
             positions[drops.documents < participants.first_judged] = -1
         dropped = positions[pairs.judged]
         duplicated[dropped], kept[dropped], jaccards[dropped] = True, positions[pairs.kept], pairs.jaccards

@@ -51,12 +51,15 @@ def rank(index: Snapshot, participants: Participants, documents: I32, options: D
     if field := options.keep_field:
         from simindex.jobs.dedup.field_values import ranks_by_field
 
-        first_keys["value"] = ranks_by_field(index, participants, documents, field, options.keep[:3] == "max", runner)
+        greatest_first = options.keep.startswith("max:")
+        first_keys["value"] = ranks_by_field(index, participants, documents, field, greatest_first, runner)
     for name, values in first_keys.items():
         table = table.append_column(name, number_array(values))
     all_keys = [*((name, "ascending") for name in first_keys), *sort_keys, ("id", "ascending")]
-    if any(participants.are_in_memory):  # there ties go by position
-        positions = documents * np.where(documents < participants.first_judged, *participants.are_in_memory)
+    if participants.archive_is_in_memory or participants.corpus_is_in_memory:  # there ties go by position
+        is_archived = documents < participants.first_judged
+        in_memory = np.where(is_archived, participants.archive_is_in_memory, participants.corpus_is_in_memory)
+        positions = np.where(in_memory, documents, 0)
         table = table.append_column("position", number_array(positions))
         all_keys.insert(-1, ("position", "ascending"))
     return Ranking(documents, ids, sorted_positions(table.append_column("id", ids), all_keys, runner.workers))

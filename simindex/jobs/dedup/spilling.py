@@ -25,7 +25,7 @@ _SPILLED = pa.schema({"position": pa.int32(), "text": pa.large_string(), "sectio
 Piece = tuple[Path, int, int]  # a scratch file, and a range of its rows
 
 
-class _Spill(NamedTuple):
+class _SegmentTexts(NamedTuple):
     """Some rows of a segment, their positions in keep order, and the order in which they go to the file."""
 
     segment: Segment
@@ -69,14 +69,14 @@ def _spill_texts(
     """Write each segment's texts batch by batch, so that none is unpacked twice. Returns each batch's pieces."""
     pieces: list[list[Piece]] = [[] for _ in range(int(batch_of.max()) + 1)]
     rising = np.argsort(documents).astype(np.int32)
-    spills: list[_Spill] = []
+    spills: list[_SegmentTexts] = []
     for segment, rows, place in participants.by_segment(documents[rising]):
         path, positions = scratch / f"texts-{len(spills)}", rising[place]
         by_batch = np.argsort(batch_of[positions], kind="stable").astype(np.int32)
         batches = batch_of[positions[by_batch]]
         for start, stop in pairwise(run_bounds(batches).tolist()):
             pieces[batches[start]].append((path, start, stop))
-        spills.append(_Spill(segment, rows.astype(np.int32), positions, by_batch, path))
+        spills.append(_SegmentTexts(segment, rows.astype(np.int32), positions, by_batch, path))
     read_together = groupby(spills, lambda spill: spill.segment.info.place or spill.path)
     runner.run(
         "Reading candidates",
@@ -86,7 +86,7 @@ def _spill_texts(
     return pieces
 
 
-def write_texts(spills: Sequence[_Spill]) -> None:
+def write_texts(spills: Sequence[_SegmentTexts]) -> None:
     wanted = [(spill.segment.transient(), spill.rows.astype(np.int64)) for spill in spills]
     for spill, (segment, rows), texts in zip(spills, wanted, texts_of(wanted), strict=True):
         current_task().advance()

@@ -45,7 +45,8 @@ def repeats_in(
         (each, ranks[each.documents], *how, scratch / f"excerpts-{each.base}", runner.task_memory) for each in passes
     ]
     written = runner.run("Reading candidates", runner.spread(write_excerpts, text_bytes), tasks if candidates else [])
-    of_windows, of_sentences = ([spill for each in written for spill in each[kind]] for kind in range(2))
+    of_windows = [spill for each in written for spill in each.windows]
+    of_sentences = [spill for each in written for spill in each.sentences]
     return (
         _compare(of_windows, wanted, with_firsts, runner),
         _compare(of_sentences, wanted._replace(size=SENTENCE_KEY), with_firsts, runner),

@@ -46,9 +46,8 @@ def propose(
 ) -> tuple[list[Spill], int]:
     """Tables of `Candidates` that are sorted by document, and the windows in all."""
     tasks = [(each, wanted.size, scratch / f"anchors-{each.base}") for each in passes]
-    anchors = [
-        spill for spills in runner.run("Anchoring", runner.spread(write_anchors, text_bytes), tasks) for spill in spills
-    ]
+    written = runner.run("Anchoring", runner.spread(write_anchors, text_bytes), tasks)
+    anchors = [spill for spills in written for spill in spills]
     most = min(_MOST_PARTITION_ANCHORS * max(1, len(anchors) // 32), runner.task_memory // _BYTES_PER_ANCHOR)
     count = sum(spill.layout[0][1] for spill in anchors)
     partitions = max(math.ceil(count / most), min(runner.workers, count >> 16), 1) if anchors else 0
@@ -87,10 +86,13 @@ def join_anchors(anchors: Sequence[Spill], keys: tuple[int, int], wanted: Wanted
     is_wanted = holders >= wanted.least_holders
     if wanted.first_judged:
         is_wanted &= (documents[firsts] < wanted.first_judged) & (documents[bounds[1:] - 1] >= wanted.first_judged)
-    first_places = documents[firsts].astype(np.uint64) << np.uint64(32) | (starts[firsts] >> _OWNER_SHIFT).astype(
-        np.uint64
-    )
-    owners = np.repeat((first_places * GOLDEN * GOLDEN >> np.uint64(32)).astype(np.uint32), sizes)
+    owners = np.repeat(_owners(documents[firsts], starts[firsts]), sizes)
     rows = np.repeat(is_wanted, sizes)
     candidates = Candidates(documents[rows], starts[rows], windows[rows], owners[rows])
     return Spill.write_sorted(path, candidates, 32), int(candidates.windows.sum(dtype=np.int64))
+
+
+def _owners(documents: I32, starts: I32) -> U32:
+    places = documents.astype(np.uint64) << np.uint64(32) | (starts >> _OWNER_SHIFT).astype(np.uint64)
+    owners: U32 = (places * GOLDEN * GOLDEN >> np.uint64(32)).astype(np.uint32)
+    return owners

@@ -79,7 +79,6 @@ def _hold_json(tokens: SectionTokens) -> Mask:
 def _sentence_starts(tokens: SectionTokens, ranks: I64, edges: I64) -> Mask:
     opens = np.append(sentence_starts(tokens), True)
     firsts, stops = edges.searchsorted(ranks << PLACE_SHIFT), edges.searchsorted(ranks + 1 << PLACE_SHIFT)
-    opens[np.repeat(tokens.text_bounds[:-1], stops - firsts) + (edges[spread(firsts, stops - firsts)] & POSITION)] = (
-        True
-    )
+    positions = edges[spread(firsts, stops - firsts)] & POSITION
+    opens[np.repeat(tokens.text_bounds[:-1], stops - firsts) + positions] = True
     return opens[:-1]

@@ -1,5 +1,6 @@
 """Which documents cannot be cut, because a parser made their text."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -25,25 +26,25 @@ def are_editable(
 ) -> Mask:
     """Only a file that needed a parser, or is a crawl or workbook, is looked into. Nothing is parsed for that."""
     parts = list(by_part(collection, rising))
-    tasks = []
-    for source in sources:
-        states = index.ledger(source).files
-        in_doubt = {
-            file
-            for file, *_ in parts
-            if file in states and (_PARSED | _WRAPPING) & set(states[file].readers.split(","))
-        }
-        found = source.walk(index.folder) if in_doubt else ()
-        tasks += [(file, source.settings) for file in found if isinstance(file, SourceFile) and file.id in in_doubt]
-    fixed: dict[str, list[int]] = {}
+    files = {file for file, *_ in parts}
+    tasks = [(file, source.settings) for source in sources for file in _in_doubt(index, source, files)]
+    fixed = defaultdict(list)
     for places in runner.run("Looking into files", fixed_places, tasks):
         for part, row in places:
-            fixed.setdefault(part, []).append(row)
+            fixed[part].append(row)
     editable = np.ones(len(rising), np.bool_)
     for _, part, rows, positions in parts:
         if part in fixed:
             editable[positions] = ~np.isin(rows, fixed[part])
     return editable
+
+
+def _in_doubt(index: Snapshot, source: SourceEntry, files: set[str]) -> list[SourceFile]:
+    states = index.ledger(source).files
+    ids = {id for id in files & states.keys() if (_PARSED | _WRAPPING) & set(states[id].readers.split(","))}
+    if not ids:
+        return []
+    return [file for file in source.walk(index.folder) if isinstance(file, SourceFile) and file.id in ids]
 
 
 def fixed_places(file: SourceFile, settings: ReadSettings) -> list[tuple[str, int]]:

@@ -73,10 +73,8 @@ def _find_repeats(
     participants: Participants, by_rank: I32, ranks: I32, options: StripOptions, scratch: Path, runner: Runner
 ) -> tuple[Spill, I32, Rule]:
     """What `place_cuts` takes, and the rising documents that may lose something."""
-    wanted, documents = (
-        Wanted(options.window, options.min_documents, participants.first_judged),
-        participants.documents(),
-    )
+    wanted = Wanted(options.window, options.min_documents, participants.first_judged)
+    documents = participants.documents()
     if participants.has_archive and not participants.first_judged:  # an empty index
         documents = documents[:0]
     windows, sentences = repeats_in(

@@ -21,6 +21,7 @@ from simindex.sources.documents import split_sections
 
 _MOST_LISTED, _MOST_NEAR_MATCHES = 10_000, 1000
 _NAME_BYTES, _TEXT_BYTES, _NEAR_TEXT_BYTES = 6_000_000, 8_000_000, 3_000_000  # of the page
+_MARKUP_BYTES = 500  # around a listed pair
 _MOST_TEXT_READ = 100_000_000
 _LARGEST_CLUSTERS, _OF_EACH = 500, 10
 
@@ -89,7 +90,8 @@ def _rows_to_list(drops: Drops) -> I64:
     wanted = np.concatenate([weakest[:_LARGEST_CLUSTERS], *(rows[:1] for rows in of_largest), *of_largest, weakest])
     rows = np.array(list(dict.fromkeys(wanted.tolist()))[:_MOST_LISTED], np.int64)
     names = zip(_names(drops, dropped.judged[rows]), _names(drops, dropped.kept[rows]), strict=True)
-    fitting: I64 = rows[np.cumsum([3 * len(f"{one}{other}".encode()) + 500 for one, other in names]) <= _NAME_BYTES]
+    sizes = [3 * len(f"{one}{other}".encode()) + _MARKUP_BYTES for one, other in names]
+    fitting: I64 = rows[np.cumsum(sizes) <= _NAME_BYTES]
     return fitting
 
 
@@ -107,12 +109,22 @@ def _clusters(drops: Drops, rows: I64, histogram: Histogram, words: Wording) -> 
 
     views = dict(enumerate(_views(drops, dropped, rows, view, _TEXT_BYTES)))
     clusters: dict[int, Cluster] = {}
+    bounds = duplicates.cluster_bounds
     for at in np.argsort(duplicates.strengths[rows], kind="stable").tolist():
-        row, bounds = rows[at], duplicates.cluster_bounds
+        row = rows[at]
         number, strength = int(bounds.searchsorted(row, "right")) - 1, duplicates.strengths[row]
         cluster = clusters.setdefault(number, Cluster(kept_names[at], int(bounds[number + 1] - bounds[number]), []))
-        figures = dropped.jaccards[row], int(duplicates.distances[row]), contained and contained.shares[row]
-        cluster.listed.append(Dropped(names[at], *figures, strength, int(histogram.bars_of(strength)), views.get(at)))
+        cluster.listed.append(
+            Dropped(
+                name=names[at],
+                jaccard=dropped.jaccards[row],
+                distance=int(duplicates.distances[row]),
+                contained=None if contained is None else contained.shares[row],
+                strength=strength,
+                bar=int(histogram.bars_of(strength)),
+                view=views.get(at),
+            )
+        )
     return list(clusters.values())
 
 
@@ -128,7 +140,7 @@ def _near_matches(drops: Drops, words: Wording) -> list[NearMatch]:
     views = list(_views(drops, spared, rows, view, _NEAR_TEXT_BYTES))
     names = (_names(drops, positions[rows]) for positions in (spared.judged, spared.kept))
     return [
-        NearMatch(name, near, spared.jaccards[row], Reason(reasons[row]).name.lower(), shown)
+        NearMatch(name, near, spared.jaccards[row], Reason(reasons[row]).word, shown)
         for row, name, near, shown in zip(rows.tolist(), *names, views, strict=False)
     ]
 
@@ -153,9 +165,7 @@ def _sections(drops: Drops, positions: I32) -> Iterator[list[str]]:
     """All are read at once, since that may take a pass over the sources."""
     if not len(positions):
         return
-    participants, (documents, places) = (
-        drops.participants.transient(),
-        np.unique(drops.documents[positions], return_inverse=True),
-    )
+    participants = drops.participants.transient()
+    documents, places = np.unique(drops.documents[positions], return_inverse=True)
     texts, ends = participants.texts(documents), participants.table(documents, ["sections"])[0]
     yield from (split_sections(texts[at].as_py(), ends[at].as_py()) for at in places.tolist())

@@ -56,7 +56,7 @@ def verdict(judgement: Judgement, kept: str, judged: str, words: Wording) -> Mar
     if decisive := judgement.difference:
         texts = judged[decisive.start : decisive.end], kept[decisive.other_start : decisive.other_end]
         excerpts = [_shortened(" ".join(text.split()), 40) for text in texts]
-    return fragment("verdict", words, judgement.reason.name.lower(), excerpts)
+    return fragment("verdict", words, judgement.reason.word, excerpts)
 
 
 def _shortened(text: str, at_each_end: int) -> str:
