@@ -6,7 +6,7 @@ from dataclasses import asdict, fields, is_dataclass
 from types import UnionType
 from typing import Any, Protocol, TypeVar, get_args, get_origin, overload
 
-from simindex.messages import Note
+from simindex.messages import Anonymous, Note
 from simindex.recipe import Recipe
 
 T = TypeVar("T")
@@ -78,7 +78,7 @@ def _plain(value: Any) -> Any:
         return [_plain(each) for each in value]
     if isinstance(value, Recipe):
         return asdict(value)
-    if isinstance(value, Note):
+    if isinstance(value, Note | Anonymous):
         return str(value)
     return value.to_dict() if isinstance(value, Record) else value
 
