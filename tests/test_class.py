@@ -141,6 +141,12 @@ def test_common_words_of_another_script_make_no_passage(index_of):
     assert not index_of([chinese(1, 9000) + abstract(1)]).check(chinese(2, 9000) + abstract(2)).sources
 
 
+def test_the_sheet_does_not_replace_a_report(run, corpus):
+    corpus({"a.txt": BRIDGE, "b.txt": TEA})
+    assert "name one file" in run("check corpus --report out.csv --sheet corpus/../out.csv", 2).stderr
+    assert not Path("out.csv").exists()
+
+
 def test_the_sheet_has_a_row_for_each_author_and_unread_files_take_a_line_a_kind(run, corpus):
     pictures = {f"c/{at}.png": b"\x89PNG\r\n\x1a\n" + bytes(99) for at in range(40)}
     corpus({"a/1.txt": f"{BREAD} {prose(1)}", "a/2.txt": TEA, "=b/1.txt": BREAD} | pictures)

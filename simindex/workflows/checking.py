@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from simindex.errors import IndexLockedError, IndexNotFoundError
+from simindex.errors import IndexLockedError, IndexNotFoundError, require
 from simindex.jobs.check.batch import Checker
 from simindex.jobs.check.search import Searchable
 from simindex.jobs.locating import source_paths
@@ -28,6 +28,8 @@ def refuse_bad_targets(index: Snapshot, papers: Sequence[object], options: Check
         refuse_bad_reports(options.report, inputs)
         if options.sheet:
             refuse_bad_reports([options.sheet], inputs, [".csv"])
+            reports = [report.resolve() for report in options.report]
+            require(options.sheet.resolve() not in reports, "--sheet and --report name one file: choose two names")
 
 
 def check_among_themselves(paths: Sequence[Location], options: CheckOptions) -> CheckBatch:
