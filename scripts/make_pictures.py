@@ -24,7 +24,7 @@ def reports(work):
     simindex.strip(CORPUS, report=work / "strip.html", lang="en")
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        for name, height in (("dedup", 940), ("check", 700), ("strip", 640)):
+        for name, height in (("dedup", 940), ("check", 900), ("strip", 640)):
             page.set_viewport_size({"width": 1200, "height": height})
             page.goto((work / f"{name}.html").as_uri())
             if name == "check":

@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from texts import HAN, WORDS
+from texts import BREAD, HAN, LIGHTHOUSE, WORDS
 
 from simindex.match.copy_rule import judge
 from simindex.match.reasons import Reason
@@ -414,3 +414,22 @@ def test_among_many_slips_an_opposite_is_one_more_but_a_figure_is_not():
         noisy = changed(noisy, word, "bole")
     assert judge(changed(noisy, "rose", "fell"), ARTICLE).is_copy
     assert judge(changed(noisy, "300", "400"), ARTICLE).reason is Reason.FIGURE
+
+
+CODE = "\nstd::vector<int> numbers = {1, 2, 3, 4, 5}; int n = numbers.size(); print(numbers[n - 1]);"
+
+
+@pytest.mark.parametrize(
+    ("text", "kept", "is_copy"),
+    [
+        (f"Create a function that returns the sum.{CODE}", f"Write a function to compute the sum.{CODE}", True),
+        (f"Create a function that returns the sum.{CODE}", f"Create a function that returns the product.{CODE}", False),
+        (f"What is the time complexity of this?{CODE}", f"What is the space complexity of this?{CODE}", False),
+        (f"Translate this to Java.{CODE}", f"Translate this to JavaScript.{CODE}", False),
+        (f"{BREAD} It is all in C today.", f"{BREAD} It is all in C++ today.", False),
+        ([BREAD, "Yes."], [BREAD, f"Some would answer so. Yes. {LIGHTHOUSE}"], False),
+    ],
+    ids=range(6),
+)
+def test_a_request_may_be_reworded_but_not_ask_for_another_thing(text, kept, is_copy):
+    assert judge(text, kept).is_copy == is_copy

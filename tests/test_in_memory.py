@@ -144,3 +144,8 @@ def test_an_open_index_keeps_its_parsers_and_reads_bytes(index_of):
         with pytest.raises(simindex.InputError, match=r"cut\.docx: is broken"):
             index.check(docx_of(paragraph(BREAD))[:200], name="cut.docx")
     assert not parsers()
+
+
+def test_chats_are_compared_against_plain_strings():
+    chats = [{"messages": [{"role": "user", "content": text}]} for text in (BREAD, TEA)]
+    assert simindex.duplicated(chats, "messages.content", against=[TEA], contained=0.8).tolist() == [False, True]

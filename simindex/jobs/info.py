@@ -49,6 +49,7 @@ def describe(folder: Path, manifest: Manifest, ledger_of: Callable[[SourceEntry]
                 source.settings.text_fields,
                 source.settings.id_field,
                 source.settings.encoding,
+                source.settings.ocr,
             )
             for source in manifest.sources
         ),

@@ -15,7 +15,7 @@ import numpy as np
 from simindex.match.sentence_pairs import Pairs
 from simindex.native.kernel import F64, I64, Mask, Out, inlined, kernel
 
-COPIED = 1e4  # the score of a copied stretch, which no chain does without
+CERTAIN = 1e4  # the score of a copied stretch, which no chain does without
 
 # Lengths are in words.
 _CONVINCING, _PER_DOUBLING = 18.0, 1.18  # for two texts of 1,000 words; and for each doubling of either
@@ -24,6 +24,7 @@ _SMALL_CORPUS = 150_000  # tokens
 _SHORTEST = 28
 _LONGEST_GAP, _GAP = 40, 0.2  # in the paper, and the cost of each word of it
 _LONGEST_JUMP, _JUMP, _JUMP_SCALE = 700, 1.5, 10  # in the original
+_WEAKEST_END = 1.5  # a short sentence that shares one term scores less
 _BACKWARDS, _SAME_PLACE = 1.0, 0.3
 
 
@@ -44,7 +45,7 @@ class Chain(NamedTuple):
 
     @property
     def sentences(self) -> Pairs:
-        return self.links.take(self.links.scores != COPIED)
+        return self.links.take(self.links.scores != CERTAIN)
 
 
 def credit_chains(offsets: F64, originals: Sequence[Original]) -> list[Chain]:
@@ -84,13 +85,22 @@ def _chains(offsets: F64, original: Original) -> Iterator[Pairs]:
     )
     previous, goes_on = np.empty(len(links.starts), np.int64), np.zeros(len(links.starts), np.bool_)
     least = _CONVINCING + _PER_DOUBLING * doublings
-    link, rows = _best_path(*in_words, links.scores, least, np.empty(len(previous)), previous, goes_on), []
+    last = _best_path(*in_words, links.scores, least, np.empty(len(previous)), previous, goes_on)
+    for rows in _traced_back(last, previous, goes_on):
+        if len(strong := np.flatnonzero(links.scores[rows] >= _WEAKEST_END)):
+            chain = links.take(rows[strong[0] : strong[-1] + 1])
+            if CERTAIN in chain.scores or offsets[chain.stops[-1]] - offsets[chain.starts[0]] >= _SHORTEST:
+                yield chain
+
+
+def _traced_back(link: int, previous: I64, goes_on: Mask) -> Iterator[I64]:
+    """The links of each chain on a path."""
+    rows = []
     while link >= 0:
         rows.append(link)
         if not goes_on[link]:
-            chain, rows = links.take(np.array(rows[::-1])), []
-            if COPIED in chain.scores or offsets[chain.stops[-1]] - offsets[chain.starts[0]] >= _SHORTEST:
-                yield chain
+            yield np.array(rows[::-1])
+            rows = []
         link = int(previous[link])
 
 
@@ -130,7 +140,7 @@ def _best_path(
             if gap > _LONGEST_GAP:
                 break
             jump = _cost_of_jump(source_starts[link], source_stops[link], source_starts[last], source_stops[last])
-            if totals[last] - _GAP * gap - jump > total and min(scores[link], scores[last]) < COPIED:
+            if totals[last] - _GAP * gap - jump > total and min(scores[link], scores[last]) < CERTAIN:
                 total, previous[link], goes_on[link] = totals[last] - _GAP * gap - jump, last, True
         totals[link] = total + scores[link]
     return best

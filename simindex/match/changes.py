@@ -154,10 +154,12 @@ def _asks_for_another_thing(lost: Side, gained: Side, cues: U64) -> bool:
 
 @inlined
 def _extends_name(lost: Side, gained: Side) -> bool:
-    """As C++ does C."""
-    if lost.start < lost.stop or gained.start == 0 or not 0 < gained.stop - gained.start == count_of(gained, SIGN):
+    """By a doubled sign, as C++ does C."""
+    kept, start, stop = gained
+    if lost.start < lost.stop or start == 0 or not stop - start == count_of(gained, SIGN) == 2:
         return False
-    return bool(gained.section.traits[gained.start - 1] & (CAPITAL | THEN_BLANK | THEN_BREAK | PAUSES) == CAPITAL)
+    is_attached = kept.traits[start - 1] & (CAPITAL | THEN_BLANK | THEN_BREAK | PAUSES) == CAPITAL
+    return bool(is_attached and kept.hashes[start] == kept.hashes[start + 1])
 
 
 @inlined

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from simindex.match.repeats import PLACE_SHIFT, POSITION, Excerpts, find_repeats
+from simindex.match.repeats import POSITION, held_by_most
 from simindex.native.kernel import I64, U64, Mask
 from simindex.native.ragged import Ragged, distinct
 from simindex.text.shingles import hash_ranges, window_hashes
@@ -67,10 +67,8 @@ NO_COMMON_TEXT = CommonText.union([])
 
 def _shared_by_most(texts: SectionTokens, least_holders: int) -> tuple[I64, I64]:
     """The ranges of tokens at which such stretches stand first."""
-    sections, rows = texts.tokens, np.flatnonzero(texts.tokens.lengths >= COMMON_RUN)
-    places = (texts.first_sections.searchsorted(rows, "right") - 1) << PLACE_SHIFT | sections.bounds[rows]
-    excerpts, holders = Excerpts(sections.take(rows), places), max(least_holders, len(texts.by_text) // 2 + 1)
-    found = find_repeats(lambda: [excerpts], len(sections.values), COMMON_RUN, holders)
+    holders = np.repeat(np.arange(len(texts.by_text)), np.diff(texts.first_sections))
+    found = held_by_most(texts.tokens, holders, len(texts.by_text), COMMON_RUN, least_holders)
     firsts = found.take(found.starts == found.origins)
     return firsts.starts & POSITION, (firsts.stops & POSITION) + COMMON_RUN - 1
 

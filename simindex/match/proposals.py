@@ -3,7 +3,7 @@
 import numpy as np
 
 from simindex.native.kernel import F64, I64, Mask, Out, kernel
-from simindex.native.ragged import run_starts
+from simindex.native.ragged import first_of_each, run_starts
 from simindex.sketch.marks import SHORT_MARK
 
 _TOGETHER = 48  # tokens of the paper between two marks
@@ -22,11 +22,11 @@ def clustered_originals(documents: I64, blocks: I64, positions: I64, rarities: F
     first_hits, scores = map(np.concatenate, zip(*found, strict=True))
     originals, stretches = documents[first_hits], positions[first_hits] // _STRETCH
     order = np.lexsort((-scores, stretches))
-    order = order[np.sort(np.unique(stretches[order] << 32 | originals[order], return_index=True)[1])]
+    order = order[first_of_each(stretches[order] << 32 | originals[order])]
     places = np.arange(len(order))
     ranks = places - np.maximum.accumulate(np.where(run_starts(stretches[order]), places, 0))
     ranked = originals[order[np.lexsort((-scores[order], ranks))]]
-    best: I64 = ranked[np.sort(np.unique(ranked, return_index=True)[1])[:most]]
+    best: I64 = ranked[first_of_each(ranked)[:most]]
     return best
 
 

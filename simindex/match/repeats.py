@@ -230,3 +230,10 @@ def _split_by_origin(
                 starts[count], origins[count], count = places[run] + at, firsts[entry], count + 1
             stops[count - 1], expected = places[run] + at + 1, firsts[entry] + 1
     return count
+
+
+def held_by_most(texts: Ragged, holders: I64, count: int, window: int, least: int) -> Repeats:
+    """In memory: what over half of `count` holders have, and at least `least`. Each text has its holder, rising."""
+    rows = np.flatnonzero(texts.lengths >= window)
+    excerpts = Excerpts(texts.take(rows), holders[rows] << PLACE_SHIFT | texts.bounds[rows])
+    return find_repeats(lambda: [excerpts], len(texts.values), window, max(least, count // 2 + 1))

@@ -51,7 +51,7 @@ _ODDS, _MISS = _KEPT / (1 - _KEPT), _WEIGHT.clip(0) * np.log1p(-_KEPT)
 _FREQUENCY_PRIOR = 300  # tokens, so that no term looks common only because the text is short
 _LENGTH_PRIOR = 5  # the same for a sentence
 _COMMONEST = 0.012  # of a paper's tokens
-_STILL_IN_MIND = 100  # tokens, within which a writer's next use of a term is no news
+_STILL_IN_MIND = 60.0  # words, within which a writer's next use of a term is no news
 _MOST_SENTENCES = 128  # with one term, which keeps the work linear
 _LIST = 0.75  # a sentence with more names and figures than this is a list
 _SECOND_SENTENCE = 1.5  # what it costs to explain one sentence by two
@@ -101,10 +101,8 @@ class Pairer:
 
     def pairs(self, original: SentenceTerms) -> Pairs:
         """For each sentence, the few places that explain it best, if better than the subject does."""
-        numbers, (counts, last_places) = (
-            np.empty(len(original.terms), np.int32),
-            np.zeros((2, len(self._table)), np.int32),
-        )
+        numbers = np.empty(len(original.terms), np.int32)
+        counts, last_places = np.zeros((2, len(self._table)), np.int32)
         _find_terms(original.terms, original.kinds, self._table, self._first_sentences, numbers, counts)
         count = len(self._bounds) - 1
         scores, places = np.zeros(count * _BEST), np.zeros(2 * count * _BEST, np.int64)
@@ -121,7 +119,7 @@ class Pairer:
         facts = np.add.reduceat(searched.kinds[::TERMS_OF_A_TOKEN] == FACT, self._bounds[:-1], dtype=np.int64)
         in_prose = np.repeat(facts <= _LIST * lengths, TERMS_OF_A_TOKEN * lengths)
         is_telling = in_prose & (searched.kinds != NO_TERM) & (self._frequencies[numbers] <= _COMMONEST)
-        _drop_echoes(numbers, np.full(len(self._table), -_STILL_IN_MIND), is_telling)
+        _drop_echoes(numbers, searched.offsets, np.full(len(self._table), -_STILL_IN_MIND), is_telling)
         entries = np.flatnonzero(is_telling)
         entries = entries[np.bincount(numbers[entries])[numbers[entries]] <= _MOST_SENTENCES]
         return entries[stable_order(numbers[entries], 32)]
@@ -139,13 +137,13 @@ def _enter_terms(terms: U64, kinds: U8, table: Out[U64], numbers: Out[I32]) -> i
 
 
 @kernel
-def _drop_echoes(numbers: I32, last_counted: Out[I64], is_telling: Out[Mask]) -> None:
+def _drop_echoes(numbers: I32, offsets: F64, last_counted: Out[F64], is_telling: Out[Mask]) -> None:
     for at in range(len(numbers)):
         if is_telling[at]:
-            token = at // TERMS_OF_A_TOKEN
-            is_telling[at] = token - last_counted[numbers[at]] >= _STILL_IN_MIND
+            offset = offsets[at // TERMS_OF_A_TOKEN]
+            is_telling[at] = offset - last_counted[numbers[at]] >= _STILL_IN_MIND
             if is_telling[at]:
-                last_counted[numbers[at]] = token
+                last_counted[numbers[at]] = offset
 
 
 @kernel

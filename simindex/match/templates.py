@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simindex.match.repeats import PLACE_SHIFT, POSITION, Excerpts, find_repeats
+from simindex.match.repeats import POSITION, held_by_most
 from simindex.native.kernel import I64, Mask
 from simindex.native.ragged import Ragged, distinct, run_bounds, run_starts, spread
 
@@ -68,12 +68,9 @@ class SharedText:
 
     def _held_by_most(self) -> tuple[I64, I64]:
         """Where each such window stands, rising, and where it stands first."""
-        papers, rows = self._papers, np.flatnonzero(self._papers.lengths >= WINDOW)
-        if self._count < FEWEST_AUTHORS or not len(rows):
+        if self._count < FEWEST_AUTHORS or self._papers.lengths.max() < WINDOW:
             return np.empty(0, np.int64), np.empty(0, np.int64)
-        excerpts = Excerpts(papers.take(rows), self._authors[rows] << PLACE_SHIFT | papers.bounds[rows])
-        holders = max(FEWEST_AUTHORS, self._count // 2 + 1)
-        found = find_repeats(lambda: [excerpts], len(papers.values), WINDOW, holders)
+        found = held_by_most(self._papers, self._authors, self._count, WINDOW, FEWEST_AUTHORS)
         lengths = found.stops - found.starts
         return spread(found.starts & POSITION, lengths), spread(found.origins & POSITION, lengths)
 

@@ -117,6 +117,11 @@ def distinct(values: Array) -> Array:
     return ordered[run_starts(ordered)]
 
 
+def first_of_each(values: Array) -> I64:
+    """Where each distinct value stands first, rising."""
+    return np.sort(np.unique(values, return_index=True)[1])
+
+
 def slices(bounds: I64, size: int, most_rows: int = 1 << 16) -> Iterator[tuple[int, int]]:
     """Cut rows into consecutive ranges of about `size` values, each of at least one row."""
     start, count = 0, len(bounds) - 1

@@ -82,7 +82,9 @@ def info_lines(info: IndexInfo, words: Wording) -> Iterator[str]:
     yield words("info_documents", info.documents, info.segments, size(info.text_bytes))
     yield words("info_with_marks" if info.passages else "info_without_marks", size(info.index_bytes))
     for source in info.sources:
-        settings = ReadSettings(source.include, source.exclude, source.text_fields, source.id_field, source.encoding)
+        settings = ReadSettings(
+            source.include, source.exclude, source.text_fields, source.id_field, source.encoding, ocr=source.ocr
+        )
         yield harmless(words("info_source", source.name, source.path, source.files, " ".join(settings.as_options())))
     yield from skip_lines(info.skipped, words)
 

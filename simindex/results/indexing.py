@@ -38,6 +38,7 @@ class SourceInfo(Record):
     text_fields: tuple[str, ...]
     id_field: str
     encoding: str | None
+    ocr: bool
 
 
 @dataclass(frozen=True)

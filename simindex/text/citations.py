@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-Span = tuple[int, int]
+from simindex.results import Span
 
 # A quotation ends with its paragraph, so one stray mark cannot excuse a chapter.
 _INSIDE = r"(?:[^{0}\n]|(?<![。！？.!?])(?<![。！？.!?]\r)\n(?![ \t\r]*\n|[ \u3000]{{2}})){{1,1500}}+"
@@ -19,9 +19,9 @@ _QUOTATION = re.compile(
 _OF_PARAGRAPHS = re.compile(
     r'^[ \t\u3000]*([“"](?:[^“”"\n]{1,1500}+\n\s*+[“"]?){1,5}[^“”"\n]{1,1500}+[”"])(?=[^\n]{0,60}$)', re.MULTILINE
 )
-_NUMBERING = r"[\W\d_]*(?:第.{1,3}章|[一二三四五六七八九十]+)?[\W_]*"
+NUMBERING = r"[\W\d_]*(?:第.{1,3}章|[一二三四五六七八九十]+)?[\W_]*"
 _LIST_HEADING = re.compile(
-    _NUMBERING + r"(?:(?:主要)?[参參]考(?:文[献獻]|[资資]料|[书書]目)|引用文[献獻]|[注註][释釋]|尾[注註]|"
+    NUMBERING + r"(?:(?:主要)?[参參]考(?:文[献獻]|[资資]料|[书書]目)|引用文[献獻]|[注註][释釋]|尾[注註]|"
     r"references?|referencelist|bibliography|workscited|literaturecited|(?:end)?notes)[\W_]*",
     re.IGNORECASE,
 )

@@ -108,7 +108,7 @@ _CUES = {
         你是 您是 你将 扮演 助手""",
     ROLE: "user human question instruction 用户 问",
     REQUEST: """please tell give explain summarize summarise rewrite list describe classify extract identify name find
-        write create generate make calculate translate convert implement develop construct compute
+        write create generate make calculate translate convert implement develop construct compute design
         请 帮 把 写 总结 概括 翻译 解释 分析 列出""",
     # What a request for code can say either way, without asking for anything else.
     FREE: """calculate calculates calculating compute computes find finds determine determines return returns output

@@ -5,13 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from simindex.text.citations import reference_lists
-
-Span = tuple[int, int]
+from simindex.results import Span
+from simindex.text.citations import NUMBERING, reference_lists
 
 _LINE = re.compile(r"[^\n\f]*[^\s][^\n\f]*")
-_NUMBERING = r"[\W\d_]*(?:第.{1,3}章|[一二三四五六七八九十]+)?[\W_]*"
-_OPENING = re.compile(_NUMBERING + r"(?:[中英]文)?(?:摘\s*要|引\s*言|绪\s*论|前\s*言|abstract\b|introduction\b)", re.I)
+_OPENING = re.compile(NUMBERING + r"(?:[中英]文)?(?:摘\s*要|引\s*言|绪\s*论|前\s*言|abstract\b|introduction\b)", re.I)
 _SENTENCE = re.compile(
     r"[^。]{12}。|[\u4e00-\u9fff]{6}[,，.．][\u4e00-\u9fff]{6}|(?:\S+ ){7}\S*[^\W\dA-Z]{2}[.?!।](?: |$)"
 )
@@ -60,7 +58,7 @@ _LISTS_A_SECTION = re.compile(
 _ENTRY_BYTES, _FEWEST_ENTRIES = 150, 3
 
 _THANKS_HEADING = re.compile(
-    rf"^{_NUMBERING}(?:致\s*[谢謝]|[谢謝]\s*辞|[后後]\s*[记記]|acknowledge?ments?)[\W_]*$", re.I | re.M
+    rf"^{NUMBERING}(?:致\s*[谢謝]|[谢謝]\s*辞|[后後]\s*[记記]|acknowledge?ments?)[\W_]*$", re.I | re.M
 )
 _THANKS = re.compile(
     r"感[谢謝激恩]|[谢謝敬]意|致[谢謝以]|悉心|衷心|教诲|受益|治学|无私|鼓励|关[心怀]|thank|grat[ei]|indebted|appreciat|encourag|guidance",

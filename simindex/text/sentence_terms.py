@@ -70,6 +70,11 @@ class SentenceTerms:
         return self.terms.reshape(len(self), -1)[start:stop], self.kinds.reshape(len(self), -1)[start:stop]
 
     @property
+    def offsets(self) -> F64:
+        """The words before each token, and before the end."""
+        return np.append(0, np.cumsum(self.sizes))
+
+    @property
     def bounds(self) -> I64:
         """Of the sentences' tokens."""
         return np.append(np.flatnonzero(self.opens), len(self))

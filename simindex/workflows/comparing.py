@@ -17,7 +17,7 @@ def compare_texts(original: object, copy: object, options: CompareOptions) -> Co
     refuse_bad_reports(options.report, files)
     settings = options.read_settings(recipe)
     papers = [
-        paper_or_document(text, name, settings, index_folder(options.index))
+        paper_or_document(text, name, settings, index_folder(options.index), name == "original" and bool(options.index))
         for name, text in (("original", original), ("copy", copy))
     ]
     result = compare(papers[0], papers[1], recipe, options)

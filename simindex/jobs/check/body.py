@@ -8,7 +8,7 @@ import numpy as np
 
 from simindex.match.alignment import Aligner
 from simindex.native.kernel import U64, Array, Mask
-from simindex.native.ragged import run_bounds
+from simindex.native.ragged import first_of_each, run_bounds
 from simindex.results import LeftOut, Span
 from simindex.sketch.marks import GUARANTEED_RUN
 from simindex.text.paper_parts import find_parts
@@ -86,5 +86,5 @@ class Body:
         if not (np.diff(np.sort(runs)) == 0).any():
             return positions[:0]
         is_again = np.ones(len(runs), np.bool_)
-        is_again[np.unique(runs, return_index=True)[1]] = False
+        is_again[first_of_each(runs)] = False
         return positions[np.convolve(is_again, np.ones(GUARANTEED_RUN, np.bool_))]

@@ -42,7 +42,7 @@ class Candidate:
     def within(self, body: Mask, shortest: int) -> "Candidate | None":
         """Its passages in the body. One that only reaches into it by a few tokens is none."""
         matched, bounds = self.alignment.matched, self.alignment.bounds
-        if len(matched) < _SHORTEST_PIECE:
+        if len(matched) < (1 if self.paper is None else _SHORTEST_PIECE):  # two students may both write "See attached"
             return None
         sizes, counts = np.diff(bounds), body[matched]
         inside = np.add.reduceat(counts, bounds[:-1], dtype=np.int64)
@@ -54,7 +54,7 @@ class Candidate:
             (np.diff(bounds.searchsorted(entries, "right"), prepend=0) > 0)
             | (np.diff(matched[entries], prepend=0) > APART)
         )
-        is_shown = np.bincount(pieces)[pieces] >= _SHORTEST_PIECE
+        is_shown = np.bincount(pieces)[pieces] >= min(_SHORTEST_PIECE, len(body))
         entries = entries[is_shown]
         if not len(entries):
             return None

@@ -69,10 +69,8 @@ class Passages:
         matched = [each.matched for each in parts if isinstance(each, CopiedStretch)]
         reworded = sum(each.tokens[1] - each.tokens[0] for each in parts if isinstance(each, RewordedSentence))
         copied, start = sum(map(len, matched)), evidence[0].span[0]
-        source_start, source_end = (
-            min(each.source_span[0] for each in evidence),
-            max(each.source_span[1] for each in evidence),
-        )
+        source_start = min(each.source_span[0] for each in evidence)
+        source_end = max(each.source_span[1] for each in evidence)
         return Passage(
             start=start,
             end=evidence[-1].span[1],

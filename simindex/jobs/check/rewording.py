@@ -10,10 +10,10 @@ from simindex.jobs.check.aligning import Spread
 from simindex.jobs.check.body import Body
 from simindex.jobs.check.candidates import Candidate
 from simindex.jobs.check.passages import CopiedStretch, Part, RewordedSentence
-from simindex.match.chains import COPIED, Chain, Original, credit_chains
+from simindex.match.chains import CERTAIN, Chain, Original, credit_chains
 from simindex.match.sentence_pairs import Pairer, Pairs
 from simindex.match.subject import Subject
-from simindex.native.kernel import F64, Mask
+from simindex.native.kernel import Mask
 from simindex.native.ragged import run_bounds
 from simindex.text.citations import is_a_note, titles
 from simindex.text.sentence_terms import SentenceTerms
@@ -76,15 +76,15 @@ class Rewording:
         def paired(candidate: Candidate, stretches: list[CopiedStretch]) -> tuple[SentenceTerms, Original]:
             terms = SentenceTerms.of(candidate.text())
             pairs = pairer.pairs(terms if candidate.template is None else terms.only(~candidate.template))
-            copied = Pairs.of_rows([each.ranges for each in stretches], COPIED)
+            copied = Pairs.of_rows([each.ranges for each in stretches], CERTAIN)
             return terms, Original(
-                self._without_notes(pairs).merged(copied), _offsets(terms), 0 if stretches else self._corpus
+                self._without_notes(pairs).merged(copied), terms.offsets, 0 if stretches else self._corpus
             )
 
         terms, originals = zip(*self._spread(paired, *zip(*sources, strict=True)), strict=True)
         credited = [Credited(candidate, []) for candidate, _ in sources]
         by_start = [{each.ranges[0]: each for each in stretches} for _, stretches in sources]
-        for chain in sorted(credit_chains(_offsets(self._terms), originals), key=lambda each: each.links.starts[0]):
+        for chain in sorted(credit_chains(self._terms.offsets, originals), key=lambda each: each.links.starts[0]):
             credited[chain.original].passages.append(
                 self._parts(chain, by_start[chain.original], terms[chain.original])
             )
@@ -93,10 +93,6 @@ class Rewording:
     def _parts(self, chain: Chain, stretches: dict[int, CopiedStretch], terms: SentenceTerms) -> list[Part]:
         links = zip(*(column.tolist() for column in chain.links), strict=True)
         return [
-            stretches[start] if score == COPIED else RewordedSentence((start, stop), (first, last), self._terms, terms)
+            stretches[start] if score == CERTAIN else RewordedSentence((start, stop), (first, last), self._terms, terms)
             for start, stop, first, last, score in links
         ]
-
-
-def _offsets(terms: SentenceTerms) -> F64:
-    return np.append(0, np.cumsum(terms.sizes))

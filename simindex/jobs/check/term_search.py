@@ -9,7 +9,7 @@ from simindex.jobs.check.search import Searchable
 from simindex.lookup.postings import Postings
 from simindex.lookup.windows import Hits, best_holders
 from simindex.native.kernel import F64, I64, U64
-from simindex.native.ragged import Ragged, bounds_of, distinct
+from simindex.native.ragged import Ragged, bounds_of, distinct, first_of_each
 from simindex.sketch.term_marks import term_marks
 from simindex.text.tokens import sizes_in_words
 
@@ -60,12 +60,8 @@ def _ranked(hits: Hits) -> tuple[I64, F64]:
     """The documents that are among the best of some window, by their best score."""
     windows, documents, scores = hits
     order = np.lexsort((documents, -scores, windows))
-    order = order[_first_of_each(windows[order] << 32 | documents[order])]
+    order = order[first_of_each(windows[order] << 32 | documents[order])]
     order = order[np.arange(len(order)) - windows[order].searchsorted(windows[order]) < _FOR_A_WINDOW]
     order = order[np.argsort(-scores[order], kind="stable")]
-    order = order[_first_of_each(documents[order])]
+    order = order[first_of_each(documents[order])]
     return documents[order], scores[order]
-
-
-def _first_of_each(values: I64) -> I64:
-    return np.sort(np.unique(values, return_index=True)[1])
