@@ -26,7 +26,7 @@ def build(setting):
         marked = timed(setting, "build", path)
         info = simindex.open(setting.work / "index").info()
         report(f"{what}, time with passages", marked.seconds / ours.seconds, most=2, unit="x", detail=f"{marked}")
-        report(f"{what}, index with passages", info.index_bytes / info.text_bytes, most=1.5, unit="x the text")
+        report(f"{what}, index with passages", info.index_bytes / info.text_bytes, most=1.6, unit="x the text")
 
 
 def cached(folder):

@@ -142,12 +142,14 @@ def _replaced_fact(lost: Side, gained: Side) -> int:
 @inlined
 def _asks_for_another_thing(lost: Side, gained: Side, cues: U64) -> bool:
     """A request for code may be put in other words, but has none of substance that the kept text lacks."""
-    text = lost.section
+    text, kept = lost.section, gained.section
     for at in range(lost.start, lost.stop):
-        is_of_substance = (
-            text.traits[at] & (LOOSE | HEADING | COMMON) == LOOSE and not look_up(cues, text.hashes[at]) & FREE
-        )
-        if is_of_substance and not holds_around(gained, text.hashes[at], signed(0)):
+        if text.traits[at] & (LOOSE | HEADING | COMMON) != LOOSE or look_up(cues, text.hashes[at]) & FREE:
+            continue
+        is_there = holds_around(gained, text.hashes[at], signed(0))
+        for kept_at in range(gained.start, gained.stop):
+            is_there |= is_respelled(text.utf8[text.starts[at] :], kept.utf8[kept.starts[kept_at] :], _SHORTEST_WORD)
+        if not is_there:
             return True
     return False
 

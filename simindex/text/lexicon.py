@@ -112,7 +112,7 @@ _CUES = {
         请 帮 把 写 总结 概括 翻译 解释 分析 列出""",
     # What a request for code can say either way, without asking for anything else.
     FREE: """calculate calculates calculating compute computes find finds determine determines return returns output
-        outputs print prints take takes accept accepts program function method script code snippet example simple
+        outputs print prints take takes accept accepts program function method script code snippet example simple short
         following input result equivalent into show give me need want help use uses called named
         请 帮 我 写 编 一 个 段 函 数 程 序 代 码 实 现 计 算 求 用 使 给 定 返 回 输 出 下 面 以""",
     ASKING: "what how why who which 什么 怎么 如何 何种 哪 谁 吗",  # opens a question, or is in it
