@@ -425,11 +425,12 @@ CODE = "\nstd::vector<int> numbers = {1, 2, 3, 4, 5}; int n = numbers.size(); pr
         (f"Create a function that returns the sum.{CODE}", f"Write a function to compute the sum.{CODE}", True),
         (f"Create a function that returns the sum.{CODE}", f"Create a function that returns the product.{CODE}", False),
         (f"What is the time complexity of this?{CODE}", f"What is the space complexity of this?{CODE}", False),
+        (f"Fix the size that this code prints.{CODE}", f"Fix the total that this code prints.{CODE}", False),
         (f"Translate this to Java.{CODE}", f"Translate this to JavaScript.{CODE}", False),
         (f"{BREAD} It is all in C today.", f"{BREAD} It is all in C++ today.", False),
         ([BREAD, "Yes."], [BREAD, f"Some would answer so. Yes. {LIGHTHOUSE}"], False),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_request_may_be_reworded_but_not_ask_for_another_thing(text, kept, is_copy):
     assert judge(text, kept).is_copy == is_copy

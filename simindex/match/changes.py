@@ -141,17 +141,26 @@ def _replaced_fact(lost: Side, gained: Side) -> int:
 
 @inlined
 def _asks_for_another_thing(lost: Side, gained: Side, cues: U64) -> bool:
-    """A request for code may be put in other words, but has none of substance that the kept text lacks."""
+    """A request for code may be put in other words, but has none of substance that the kept one lacks."""
     text, kept = lost.section, gained.section
     for at in range(lost.start, lost.stop):
         if text.traits[at] & (LOOSE | HEADING | COMMON) != LOOSE or look_up(cues, text.hashes[at]) & FREE:
             continue
-        is_there = holds_around(gained, text.hashes[at], signed(0))
+        is_there = holds(_request_of(gained), text.hashes[at], signed(0))
         for kept_at in range(gained.start, gained.stop):
             is_there |= is_respelled(text.utf8[text.starts[at] :], kept.utf8[kept.starts[kept_at] :], _SHORTEST_WORD)
         if not is_there:
             return True
     return False
+
+
+@inlined
+def _request_of(side: Side) -> Side:
+    """Without the code below it, whose names repeat the words of any request about it."""
+    stop = signed(0)
+    while stop < len(side.section.traits) and side.section.traits[stop] & LOOSE:
+        stop += 1
+    return Side(side.section, signed(0), stop)
 
 
 @inlined
