@@ -38,6 +38,11 @@ class Postings:
     def blocks(self) -> int:
         return int(self.first_blocks[-1])
 
+    @property
+    def block_mask(self) -> int:
+        """The bits of an entry that hold its block."""
+        return (1 << self.blocks.bit_length()) - 1
+
     def find(self, hashes: U64) -> tuple[I64, I64]:
         """Where each hash's entries start, and how many there are."""
         bucket_bits = (len(self.directory) - 1).bit_length() - 1
@@ -54,7 +59,7 @@ class Postings:
         return self.documents_of(blocks), blocks.astype(np.int64)
 
     def blocks_at(self, starts: I64, counts: I64) -> U32:
-        return self.entries[spread(starts, counts)] & np.uint32((1 << self.blocks.bit_length()) - 1)
+        return self.entries[spread(starts, counts)] & np.uint32(self.block_mask)
 
     def documents_of(self, blocks: U32) -> I64:
         if len(blocks) > self.blocks:  # a table of all blocks then costs less than searching
@@ -155,12 +160,12 @@ def _narrow(entries: U32, hashes: U64, bucket_bits: int, block_bits: int, starts
         prefetch(entries, starts[ahead])
         prefetch(entries, stops[ahead])
         wanted = np.uint32(hashes[at] << np.uint64(bucket_bits) >> np.uint64(32 + block_bits))
-        if stops[at] - starts[at] > _LONG_BUCKET:
-            bucket, lowest = entries[starts[at] : stops[at]], signed(wanted) << block_bits
+        bucket, below, equal = entries[starts[at] : stops[at]], 0, 0
+        if len(bucket) > _LONG_BUCKET:
+            lowest = signed(wanted) << block_bits
             stops[at] = starts[at] + first_at_least(bucket, lowest + (1 << block_bits))
             starts[at] += first_at_least(bucket, lowest)
             continue
-        bucket, below, equal = entries[starts[at] : stops[at]], 0, 0
         for entry in range(len(bucket)):
             below += bucket[entry] >> block_bits < wanted
             equal += bucket[entry] >> block_bits == wanted

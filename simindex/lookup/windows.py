@@ -26,7 +26,7 @@ def best_holders(postings: Postings, starts: I64, counts: I64, windows: Ragged, 
     begins_document[postings.first_blocks] = True
     room = np.zeros(postings.blocks, np.float32), np.empty(postings.blocks + 1, np.int32)
     scores, blocks = np.zeros(len(windows) * _BEST), np.zeros(len(windows) * _BEST, np.uint32)
-    marks = postings.entries, (1 << postings.blocks.bit_length()) - 1, starts, counts, weights
+    marks = postings.entries, postings.block_mask, starts, counts, weights
     _best_places(*marks, windows.values, windows.bounds, least, begins_document, *room, scores, blocks)
     found = np.flatnonzero(scores)
     return Hits(found // _BEST, postings.documents_of(blocks[found]), scores[found])

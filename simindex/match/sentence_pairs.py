@@ -90,14 +90,15 @@ class Pairer:
         slots, self._bounds = len(self._table), searched.bounds
         self._frequencies = np.bincount(numbers[numbers >= 0], minlength=slots) / (len(paper) + _FREQUENCY_PRIOR)
         entries = self._telling_entries(searched, numbers)
+        telling = numbers[entries]
         self._kinds = np.zeros(slots, np.uint8)
-        self._kinds[numbers[entries]] = searched.kinds[entries]
+        self._kinds[telling] = searched.kinds[entries]
         in_class = subject.frequencies(paper.terms[entries])
-        self._frequencies[numbers[entries]] = np.maximum(self._frequencies[numbers[entries]], in_class)
-        self._first_sentences = bounds_of(np.bincount(numbers[entries], minlength=slots))
+        self._frequencies[telling] = np.maximum(self._frequencies[telling], in_class)
+        self._first_sentences = bounds_of(np.bincount(telling, minlength=slots))
         self._sentences = (np.cumsum(searched.opens) - 1)[entries // TERMS_OF_A_TOKEN]
         self._if_none_is_shared = np.zeros(len(self._bounds) - 1)
-        np.add.at(self._if_none_is_shared, self._sentences, _MISS[self._kinds[numbers[entries]]])
+        np.add.at(self._if_none_is_shared, self._sentences, _MISS[self._kinds[telling]])
 
     def pairs(self, original: SentenceTerms) -> Pairs:
         """For each sentence, the few places that explain it best, if better than the subject does."""

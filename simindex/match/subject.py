@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from simindex.native.kernel import F64, U64
+from simindex.native.ragged import distinct
 from simindex.text.sentence_terms import NO_TERM, SentenceTerms
 
 
@@ -13,7 +14,7 @@ class Subject:
         """Take one paper of each author."""
         used, self._tokens = [np.zeros(1, np.uint64)], 1
         for paper in papers:
-            used.append(np.unique(paper.terms[paper.kinds != NO_TERM]))
+            used.append(distinct(paper.terms[paper.kinds != NO_TERM]))
             self._tokens += len(paper)
         self._terms, self._authors = np.unique(np.concatenate(used), return_counts=True)
 

@@ -30,7 +30,8 @@ def table_of(
     fields = tuple(dict.fromkeys(map(str, columns or (found.names if len(found.names) == 1 else ["text"]))))
     if found.is_one_array:  # it stands for all the columns of the other side
         fields = tuple(field for field in fields if columns_holding(found.names, [field]))
-        fields = tuple(found.names) if _holds_strings(found[found.names[0]]) else fields
+        if list(fields) != found.names and _holds_strings(found[found.names[0]]):  # strings have no fields inside
+            fields = tuple(found.names)
     for field in fields:
         require(
             bool(columns_holding(found.names, [field])),

@@ -53,8 +53,9 @@ class Checker:
         self._ignored = [place_tokens(text).tokens for text in ignored]
         self._indexed_ids = ids_in_index(index, papers)
         self._authors = Authors(papers, self._indexed_ids, skipped, options.author)
-        self._class = ClassText(papers, self._authors.likely_names(), options.count_block)
-        self._subject = _subject_of(papers, self._authors.likely_names())
+        likely_names = self._authors.likely_names()
+        self._class = ClassText(papers, likely_names, options.count_block)
+        self._subject = _subject_of(papers, likely_names)
         self._has_batch = len(papers) > 1 and not options.index_only
         self._ids_as_sources = [
             (known or [paper.id])[0] for paper, known in zip(papers, self._indexed_ids, strict=True)
@@ -149,14 +150,10 @@ def _in_body(candidates: Sequence[Candidate], body: Body, shortest: int) -> list
     """Set phrases and formulas leave the body first. What classmates share beside much else is no set phrase."""
     if len(candidates) >= _FORMULA_HOLDERS:
         counts, tokens = body.counts, len(body.paper.tokens)
-        strangers = [
-            each
-            for each in candidates
-            if each.paper is None or counts[each.alignment.matched].sum() < _RING_SHARE * counts.sum()
-        ]
-        is_a_phrase = (holders_of_tokens(strangers, tokens) >= _FORMULA_HOLDERS) & ~_in_long_passages(
-            candidates, tokens
-        )
+        ring = _RING_SHARE * counts.sum()
+        strangers = [each for each in candidates if each.paper is None or counts[each.alignment.matched].sum() < ring]
+        held_by_strangers = holders_of_tokens(strangers, tokens) >= _FORMULA_HOLDERS
+        is_a_phrase = held_by_strangers & ~_in_long_passages(candidates, tokens)
         body.leave_out_formulas(holders_of_tokens(candidates, tokens) >= _FORMULA_HOLDERS, is_a_phrase)
     counts = body.counts
     within = (each.without_own_readings(body.figures).within(counts, shortest) for each in candidates)
