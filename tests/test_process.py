@@ -78,11 +78,11 @@ def test_every_help_has_an_example(run):
 
 def test_a_plain_processor_without_a_cache_folder_gives_the_same_sketches():
     code = (
-        "import numba.core.caching as c, simindex, sys; c.CacheImpl._locator_classes = []; text = sys.argv[1]; "
+        "import simindex, sys; text = sys.argv[1]; "
         "print(simindex.fingerprint([text]).tolist(), simindex.minhash([text])[0].hashvalues.tolist(), end='')"
     )
     expected = f"{simindex.fingerprint([TEA]).tolist()} {simindex.minhash([TEA])[0].hashvalues.tolist()}"
-    assert python("-c", code, TEA, NUMBA_CPU_NAME="generic").stdout.decode() == expected
+    assert python("-c", code, TEA, NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=os.devnull).stdout.decode() == expected
 
 
 def test_every_public_name_exists_and_is_documented():

@@ -31,7 +31,7 @@ for command in (*indexing.COMMANDS, *finding.COMMANDS, *cleaning.COMMANDS, *gath
 
 
 def main() -> None:
-    gc.set_threshold(200_000)  # importing numba makes many objects, and no garbage
+    gc.set_threshold(200_000)  # imports make many objects, and no garbage
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # no matrix is multiplied, so start no threads for it
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own pool faults pages in over and over
     signal.signal(signal.SIGINT, _interrupt)

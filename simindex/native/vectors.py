@@ -1,29 +1,42 @@
 """Vector operations that numba does not derive from plain loops.
 
-They are LLVM's portable vector types, so every processor gives the same results.
+They are LLVM's portable vector types, so every processor gives the same results. A kernel passes no `builder`.
 """
 
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
+
+from simindex.native.declarations import Operation
 
 LANES = 8
 PERMUTATIONS = 128
 
 _BIT, _BYTE, _HALF, _WORD = ir.IntType(1), ir.IntType(8), ir.IntType(32), ir.IntType(64)
+_64_BYTES, _64_BITS = ir.VectorType(_BYTE, 64), ir.VectorType(_BIT, 64)
 
 
-def _operation(typer: Callable[..., Any]) -> Callable[..., Any]:
-    return cast(Callable[..., Any], intrinsic(typer))
+def _operation(*takes: Any, returns: Any = None) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    return lambda emit: cast(Callable[..., Any], Operation(emit, takes, returns))
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any, target: Any) -> Any:
-    data = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(data, [at]), target.as_pointer())
+def _address(builder: Any, array: Any, at: Any, kind: Any) -> Any:
+    return builder.bitcast(builder.gep(array, [at]), kind.as_pointer())
+
+
+def _load(builder: Any, array: Any, at: Any, kind: Any) -> Any:
+    return builder.load(_address(builder, array, at, kind), align=1)
+
+
+def _store(builder: Any, value: Any, array: Any, at: Any) -> None:
+    builder.store(value, _address(builder, array, at, value.type), align=1)
+
+
+def _call(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(returns, [each.type for each in arguments])
+    return builder.call(builder.module.declare_intrinsic(name, fnty=kind), arguments)
 
 
 def _shuffle(builder: Any, vector: Any, lanes: Any) -> Any:
@@ -35,135 +48,101 @@ def _repeat(builder: Any, value: Any, count: int) -> Any:
     return _shuffle(builder, single, [0] * count)
 
 
-@_operation
-def popcount(_: Any, value: Any) -> Any:
+def _fold(builder: Any, start: Any, count: Any, initial: Any, step: Callable[[Any, Any], Any]) -> Any:
+    """A loop of `total = step(total, at)` over `count` positions."""
+    from numba.core import cgutils
+
+    total = cgutils.alloca_once_value(builder, initial)
+    with cgutils.for_range(builder, count) as loop:
+        builder.store(step(builder.load(total), builder.add(start, loop.index)), total)
+    return builder.load(total)
+
+
+@_operation(np.uint64, returns=np.int64)
+def popcount(builder: Any, value: Any) -> Any:
     """The number of set bits."""
-    return types.int64(types.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
+    return builder.ctpop(value)
 
 
-@_operation
-def lowest_bit(_: Any, value: Any) -> Any:
+@_operation(np.int64, returns=np.int64)
+def lowest_bit(builder: Any, value: Any) -> Any:
     """The position of the lowest set bit, or 64."""
-    return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(args[0], _BIT(0))
+    return builder.cttz(value, _BIT(0))
 
 
-@_operation
-def prefetch(_: Any, array: Any, at: Any) -> Any:
+@_operation(np.ndarray, np.int64)
+def prefetch(builder: Any, array: Any, at: Any) -> None:
     """Start loading `array[at]` into the cache."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = _address(context, builder, array, args[0], args[1], _BYTE)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, _HALF, _HALF, _HALF])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _HALF(0), _HALF(3), _HALF(1)])
-
-    return types.void(array, types.int64), emit
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), _address(builder, array, at, _BYTE), _HALF(0), _HALF(3), _HALF(1))
 
 
-@_operation
-def eight_bytes(_: Any, data: Any, at: Any) -> Any:
+@_operation(np.ndarray, np.int64, returns=np.uint64)
+def eight_bytes(builder: Any, data: Any, at: Any) -> Any:
     """The bytes from `at` on as one number, the first byte highest."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.bswap(builder.load(_address(context, builder, data, args[0], args[1], _WORD), align=1))
-
-    return types.uint64(data, types.int64), emit
+    return builder.bswap(_load(builder, data, at, _WORD))
 
 
-@_operation
-def copy_64(_: Any, data: Any, start: Any, target: Any, at: Any) -> Any:
+@_operation(np.ndarray, np.int64, np.ndarray, np.int64)
+def copy_64(builder: Any, data: Any, start: Any, target: Any, at: Any) -> None:
     """Copy the 64 bytes from `start` on to `at` in the target."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        block = ir.VectorType(_BYTE, 64)
-        loaded = builder.load(_address(context, builder, data, args[0], args[1], block), align=1)
-        builder.store(loaded, _address(context, builder, target, args[2], args[3], block), align=1)
-
-    return types.void(data, types.int64, target, types.int64), emit
+    _store(builder, _load(builder, data, start, _64_BYTES), target, at)
 
 
 def bytes_in(*ranges: str) -> Callable[..., Any]:
     """Make an operation with one bit for each of the 64 bytes from `at` on: is it in a range such as "az"?"""
 
-    def test(_: Any, data: Any, at: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            block = builder.load(_address(context, builder, data, args[0], args[1], ir.VectorType(_BYTE, 64)), align=1)
-            inside = ir.Constant(ir.VectorType(_BIT, 64), None)
-            for low, high in (map(ord, each) for each in ranges):
-                above = builder.sub(block, _repeat(builder, _BYTE(low), 64))
-                inside = builder.or_(
-                    inside, builder.icmp_unsigned("<=", above, _repeat(builder, _BYTE(high - low), 64))
-                )
-            return builder.bitcast(inside, _WORD)
+    @_operation(np.ndarray, np.int64, returns=np.int64)
+    def test(builder: Any, data: Any, at: Any) -> Any:
+        block, inside = _load(builder, data, at, _64_BYTES), ir.Constant(_64_BITS, None)
+        for low, high in (map(ord, each) for each in ranges):
+            above = builder.sub(block, _repeat(builder, _BYTE(low), 64))
+            inside = builder.or_(inside, builder.icmp_unsigned("<=", above, _repeat(builder, _BYTE(high - low), 64)))
+        return builder.bitcast(inside, _WORD)
 
-        return types.int64(data, types.int64), emit
-
-    return _operation(test)
+    return test
 
 
 def _lanes_within(words: int) -> Callable[..., Any]:
-    def within(_: Any, codes: Any, at: Any, high: Any, low: Any, radius: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            block, lanes = ir.VectorType(_WORD, LANES * words), ir.VectorType(_WORD, LANES)
-            loaded = builder.load(_address(context, builder, codes, args[0], args[1], block), align=8)
-            count = cgutils.get_or_insert_function(
-                builder.module, ir.FunctionType(lanes, [lanes]), f"llvm.ctpop.v{LANES}i64"
-            )
-            distances = ir.Constant(lanes, None)
-            for word in range(words):
-                column = _shuffle(builder, loaded, range(word, LANES * words, words))
-                differing = builder.xor(column, _repeat(builder, args[2 + word], LANES))
-                distances = builder.add(distances, builder.call(count, [differing]))
-            near = builder.icmp_signed("<=", distances, _repeat(builder, args[4], LANES))
-            return builder.zext(builder.bitcast(near, ir.IntType(LANES)), _WORD)
+    @_operation(np.ndarray, np.int64, np.uint64, np.uint64, np.int64, returns=np.int64)
+    def within(builder: Any, codes: Any, at: Any, high: Any, low: Any, radius: Any) -> Any:
+        lanes = ir.VectorType(_WORD, LANES)
+        loaded, distances = _load(builder, codes, at, ir.VectorType(_WORD, LANES * words)), ir.Constant(lanes, None)
+        for word, wanted in enumerate((high, low)[:words]):
+            column = _shuffle(builder, loaded, range(word, LANES * words, words))
+            differing = builder.xor(column, _repeat(builder, wanted, LANES))
+            distances = builder.add(distances, _call(builder, f"llvm.ctpop.v{LANES}i64", lanes, differing))
+        near = builder.icmp_signed("<=", distances, _repeat(builder, radius, LANES))
+        return builder.zext(builder.bitcast(near, ir.IntType(LANES)), _WORD)
 
-        return types.int64(codes, types.int64, types.uint64, types.uint64, types.int64), emit
-
-    return _operation(within)
+    return within
 
 
 # One bit for each of the LANES codes from word `at` on: is it within `radius` of (high, low)?
 within_64, within_128 = _lanes_within(1), _lanes_within(2)
 
 
-@_operation
-def count_bits(_: Any, values: Any, start: Any, count: Any, totals: Any) -> Any:
+@_operation(np.ndarray, np.int64, np.int64, np.ndarray)
+def count_bits(builder: Any, values: Any, start: Any, count: Any, totals: Any) -> None:
     """Add to the 64 `totals` how often each bit is set in up to 255 values."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        narrow, wide = ir.VectorType(_BYTE, 64), ir.VectorType(_HALF, 64)
-        counts = cgutils.alloca_once_value(builder, ir.Constant(narrow, None))
-        with cgutils.for_range(builder, args[2]) as loop:
-            at = builder.add(args[1], loop.index)
-            value = builder.load(_address(context, builder, values, args[0], at, _WORD))
-            bits = builder.zext(builder.bitcast(value, ir.VectorType(_BIT, 64)), narrow)
-            builder.store(builder.add(builder.load(counts), bits), counts)
-        target = _address(context, builder, totals, args[3], _WORD(0), wide)
-        added = builder.add(builder.load(target, align=4), builder.zext(builder.load(counts), wide))
-        builder.store(added, target, align=4)
+    def add_bits(counts: Any, at: Any) -> Any:
+        bits = builder.bitcast(_load(builder, values, at, _WORD), _64_BITS)
+        return builder.add(counts, builder.zext(bits, _64_BYTES))
 
-    return types.void(values, types.int64, types.int64, totals), emit
+    wide = ir.VectorType(_HALF, 64)
+    counts = builder.zext(_fold(builder, start, count, ir.Constant(_64_BYTES, None), add_bits), wide)
+    _store(builder, builder.add(_load(builder, totals, _WORD(0), wide), counts), totals, _WORD(0))
 
 
-@_operation
-def affine_minima(_: Any, values: Any, start: Any, count: Any, factors: Any, minima: Any) -> Any:
+@_operation(np.ndarray, np.int64, np.int64, np.ndarray, np.ndarray)
+def affine_minima(builder: Any, values: Any, start: Any, count: Any, factors: Any, minima: Any) -> None:
     """Write the least `a * value + b` of each permutation; `factors` holds every a, then every b."""
+    vector = ir.VectorType(_HALF, PERMUTATIONS)
+    a, b = _load(builder, factors, _WORD(0), vector), _load(builder, factors, _WORD(PERMUTATIONS), vector)
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        vector = ir.VectorType(_HALF, PERMUTATIONS)
-        a, b = (
-            builder.load(_address(context, builder, factors, args[3], _WORD(at), vector), align=4)
-            for at in (0, PERMUTATIONS)
-        )
-        least = cgutils.alloca_once_value(builder, ir.Constant(vector, [-1] * PERMUTATIONS))
-        with cgutils.for_range(builder, args[2]) as loop:
-            at = builder.add(args[1], loop.index)
-            value = builder.load(_address(context, builder, values, args[0], at, _HALF))
-            permuted = builder.add(builder.mul(a, _repeat(builder, value, PERMUTATIONS)), b)
-            before = builder.load(least)
-            lower = builder.icmp_unsigned("<", permuted, before)
-            builder.store(builder.select(lower, permuted, before), least)
-        target = _address(context, builder, minima, args[4], _WORD(0), vector)
-        builder.store(builder.load(least), target, align=4)
+    def keep_least(least: Any, at: Any) -> Any:
+        permuted = builder.add(builder.mul(a, _repeat(builder, _load(builder, values, at, _HALF), PERMUTATIONS)), b)
+        return builder.select(builder.icmp_unsigned("<", permuted, least), permuted, least)
 
-    return types.void(values, types.int64, types.int64, factors, minima), emit
+    least = _fold(builder, start, count, ir.Constant(vector, [-1] * PERMUTATIONS), keep_least)
+    _store(builder, least, minima, _WORD(0))
