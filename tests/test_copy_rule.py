@@ -416,17 +416,17 @@ def test_among_many_slips_an_opposite_is_one_more_but_a_figure_is_not():
     assert judge(changed(noisy, "300", "400"), ARTICLE).reason is Reason.FIGURE
 
 
-CODE = "\nstd::vector<int> numbers = {1, 2, 3, 4, 5}; int n = numbers.size(); print(numbers[n - 1]);"
+SNIPPET = "\nstd::vector<int> numbers = {1, 2, 3, 4, 5}; int n = numbers.size(); print(numbers[n - 1]);"
 
 
 @pytest.mark.parametrize(
     ("text", "kept", "is_copy"),
     [
-        (f"Create a function that returns the sum.{CODE}", f"Write a function to compute the sum.{CODE}", True),
-        (f"Create a function that returns the sum.{CODE}", f"Create a function that returns the product.{CODE}", False),
-        (f"What is the time complexity of this?{CODE}", f"What is the space complexity of this?{CODE}", False),
-        (f"Fix the size that this code prints.{CODE}", f"Fix the total that this code prints.{CODE}", False),
-        (f"Translate this to Java.{CODE}", f"Translate this to JavaScript.{CODE}", False),
+        (f"Create a function that returns the sum.{SNIPPET}", f"Write a function to compute the sum.{SNIPPET}", True),
+        (f"Create a function that returns the sum.{SNIPPET}", f"Create a function that returns the product.{SNIPPET}", False),
+        (f"What is the time complexity of this?{SNIPPET}", f"What is the space complexity of this?{SNIPPET}", False),
+        (f"Fix the size that this code prints.{SNIPPET}", f"Fix the total that this code prints.{SNIPPET}", False),
+        (f"Translate this to Java.{SNIPPET}", f"Translate this to JavaScript.{SNIPPET}", False),
         (f"{BREAD} It is all in C today.", f"{BREAD} It is all in C++ today.", False),
         ([BREAD, "Yes."], [BREAD, f"Some would answer so. Yes. {LIGHTHOUSE}"], False),
     ],
@@ -434,3 +434,17 @@ CODE = "\nstd::vector<int> numbers = {1, 2, 3, 4, 5}; int n = numbers.size(); pr
 )
 def test_a_request_may_be_reworded_but_not_ask_for_another_thing(text, kept, is_copy):
     assert judge(text, kept).is_copy == is_copy
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"), [(ARTICLE, "deck", "ramp"), (ARTICLE, "traffic", "freight"), (LONG_REPORT, "部门", "企业")]
+)
+def test_a_word_that_is_replaced_each_time_is_another_subject(text, old, new):
+    assert text.count(old) > 1
+    assert both_ways(text, changed(text, old, new)) == {Reason.NONE}
+    assert both_ways(text, text.replace(old, new)) == {Reason.NAME}
+
+
+def test_every_word_of_code_counts():
+    program = f"{REQUEST}\n{CODE.replace('total', 'subtotal')}"
+    assert both_ways(program, changed(program, "round(", "abs(")) == {Reason.WORDING}

@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from simindex.match import reasons
 from simindex.match.changes import is_spelling, is_swap, judge_change
 from simindex.match.differences import RUN, Difference, Room, Text, TextPair, compare
 from simindex.match.reasons import Reason
 from simindex.match.sides import PASSAGE_WORDS, Side, count_of, words_of
+from simindex.native.hashing import GOLDEN, clear_set, find_slot
 from simindex.native.kernel import I32, I64, U8, U64, Out, inlined, kernel, signed
 from simindex.text.lexicon import ATTRIBUTION, look_up, phrase_cues
+from simindex.text.shingles import hash_run
 from simindex.text.terms import Section, Terms, section_of
 from simindex.text.traits import (
     COMMON,
@@ -67,7 +71,7 @@ def judge_texts(terms: Terms, text: int, kept: int, room: Room) -> tuple[int, in
             return reasons.PASSAGE, number
         kept_section = section_of(terms, kept_first + number)
         count = compare(section.hashes, kept_section.hashes, room)
-        reason, deciding = _judge_section(section, kept_section, terms.cues, room.partners[:size], ranges, count)
+        reason, deciding = _judge_section(section, kept_section, terms.cues, room, count)
         if reason:
             for at in range(4):  # only quoting signs can decide where no term differs
                 ranges[at] = ranges[4 * deciding + at] if count else at % 2 * size
@@ -82,8 +86,9 @@ def _is_only_mentioned(size: int, kept: Section) -> bool:
 
 
 @inlined
-def _judge_section(text: Section, kept: Section, cues: U64, partners: I32, ranges: I32, count: int) -> tuple[int, int]:
+def _judge_section(text: Section, kept: Section, cues: U64, room: Room, count: int) -> tuple[int, int]:
     """The reason, and the number of the difference that gives it."""
+    partners, ranges, mask = room.partners[: len(text.hashes)], room.ranges, clear_set(room.table, count)
     if _is_quoted(text.traits, kept.traits, partners):
         return reasons.QUOTED, 0
     _set_frame_aside(text.traits, partners)
@@ -110,6 +115,8 @@ def _judge_section(text: Section, kept: Section, cues: U64, partners: I32, range
             return reasons.PASSAGE, number
         if is_swap(lost_before, gained_before, lost, gained):
             return reasons.ORDER, number
+        if _replaces_again(lost, gained, room.table, mask):
+            return reasons.NAME, number
         reason = judge_change(lost, gained, cues)
         is_certain = reason in (reasons.FIGURE, reasons.NAME) or terms > RUN
         reason = reasons.NAME if reason == reasons.PERHAPS_NAME else reason
@@ -123,6 +130,19 @@ def _judge_section(text: Section, kept: Section, cues: U64, partners: I32, range
         slips_needed += _SLIPS_PER_NEGATION if reason == reasons.NEGATION else _SLIPS_PER_DOUBT if reason else 0
         slips, lost_before, gained_before = slips + (terms <= 2 and not reason), lost, gained
     return first_doubt if slips < slips_needed else reasons.NONE, doubted
+
+
+@inlined
+def _replaces_again(lost: Side, gained: Side, replacements: U64, mask: np.uint64) -> bool:
+    """One word for another may be a slip or a synonym. The same two again are another subject: nurses, and teachers."""
+    if min(words_of(lost, COMMON), words_of(gained, COMMON)) < 1:
+        return False
+    key = hash_run(lost.section.hashes, lost.start, lost.stop) * GOLDEN
+    key = key + hash_run(gained.section.hashes, gained.start, gained.stop)
+    slot = find_slot(replacements, mask, key)
+    is_known = replacements[slot] == key
+    replacements[slot] = key
+    return bool(is_known)
 
 
 @inlined

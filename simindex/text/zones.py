@@ -201,9 +201,10 @@ def _flag_prose(hashes: U64, traits: I32, cues: U64) -> None:
 
 @inlined
 def _flag_code(traits: I32, first_line: int) -> None:
-    """The request may be reworded, except for a verb that asks for something else. Signs and figures must stay."""
+    """All of the code must stay. Its request may be reworded, but for signs, figures and a verb that says something."""
     add_trait(traits, signed(0), first_line, LOOSE)
-    for at in range(len(traits)):
+    add_trait(traits, first_line, len(traits), STRICT)
+    for at in range(first_line):
         if traits[at] & (SIGN | FIGURE) if at else not traits[at] & COMMON:
             traits[at] |= STRICT
 
