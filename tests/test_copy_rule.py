@@ -423,7 +423,11 @@ SNIPPET = "\nstd::vector<int> numbers = {1, 2, 3, 4, 5}; int n = numbers.size();
     ("text", "kept", "is_copy"),
     [
         (f"Create a function that returns the sum.{SNIPPET}", f"Write a function to compute the sum.{SNIPPET}", True),
-        (f"Create a function that returns the sum.{SNIPPET}", f"Create a function that returns the product.{SNIPPET}", False),
+        (
+            f"Create a function that returns the sum.{SNIPPET}",
+            f"Create a function that returns the product.{SNIPPET}",
+            False,
+        ),
         (f"What is the time complexity of this?{SNIPPET}", f"What is the space complexity of this?{SNIPPET}", False),
         (f"Fix the size that this code prints.{SNIPPET}", f"Fix the total that this code prints.{SNIPPET}", False),
         (f"Translate this to Java.{SNIPPET}", f"Translate this to JavaScript.{SNIPPET}", False),

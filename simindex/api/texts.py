@@ -15,9 +15,8 @@ from simindex.options import CompareOptions, ReadingOptions, dictionary_lines, s
 from simindex.recipe import Recipe
 from simindex.results import CollectSummary, Comparison
 from simindex.sketch.minhash import minhashes
-from simindex.sketch.simhash import fingerprints_of_bytes
+from simindex.sketch.simhash import fingerprints
 from simindex.sources.locations import local_path, location
-from simindex.text.keywords import weighted_keywords
 from simindex.text.shingles import distinct_shingles
 from simindex.text.tokens import tokenize, tokenize_in_chunks
 
@@ -33,7 +32,7 @@ def fingerprint(texts: Any, bits: int = 128, features: str = "pairs", *, diction
     without tokens gives 0.
     """
     recipe = _recipe(bits, features, () if dictionary is None else dictionary_lines(dictionary))
-    parts = [fingerprints_of_bytes(each, recipe) for each in _as_utf8(texts)]
+    parts = [fingerprints(each, recipe) for each in _as_utf8(texts)]
     codes = parts[0] if len(parts) == 1 else np.concatenate([np.empty((0, recipe.words), np.uint64), *parts])
     return codes if bits == 128 else codes.reshape(-1)
 
@@ -58,6 +57,8 @@ def shingle_hashes(text: str, shingle: int = 3) -> U32:
 
 def keywords(text: str, dictionary: Dictionary = None) -> dict[str, float]:
     """The words and TF-IDF weights that `features="keywords"` hashes."""
+    from simindex.text.keywords import weighted_keywords
+
     return weighted_keywords(text, dictionary_lines(dictionary))
 
 
@@ -127,7 +128,11 @@ def _as_utf8(texts: Any) -> Iterable[Ragged]:
             chunk = chunk if kind == "large_string" else chunk.cast(pa.large_string())
             yield Ragged.of_strings(chunk.fill_null("") if chunk.null_count else chunk)
         return
-    listed = [texts] if isinstance(texts, str) else ["" if text is None else text for text in texts]
-    require(all(isinstance(text, str) for text in listed), "texts must be strings")
+    listed = [texts] if isinstance(texts, str) else [text if isinstance(text, str) else _null(text) for text in texts]
     for start in range(0, len(listed), _BATCH):
         yield Ragged.of_texts(listed[start : start + _BATCH])
+
+
+def _null(value: Any) -> str:
+    require(value is None, "texts must be strings")
+    return ""

@@ -29,7 +29,7 @@ class Ragged:
     def of_texts(cls, texts: Sequence[str]) -> "Ragged":
         """As UTF-8. A lone surrogate becomes `?`."""
         encoded = [text.encode("utf-8", "replace") for text in texts]
-        bounds = np.fromiter(itertools.accumulate(map(len, encoded), initial=0), np.int64, len(encoded) + 1)
+        bounds = np.array([0, *itertools.accumulate(map(len, encoded))], np.int64)
         return cls(np.frombuffer(b"".join(encoded), np.uint8), bounds)
 
     @classmethod
@@ -62,6 +62,11 @@ class Ragged:
     @property
     def lengths(self) -> I64:
         return self.bounds[1:] - self.bounds[:-1]
+
+    @property
+    def longest_at_most(self) -> int:
+        """A bound on the longest row. For few values, finding it would take longer than the work on them."""
+        return len(self.values) if len(self.values) < 1 << 12 else int(self.lengths.max(initial=0))
 
     def rows(self, start: int, stop: int) -> "Ragged":
         return Ragged(self.values, self.bounds[start : stop + 1])

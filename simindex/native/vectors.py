@@ -121,17 +121,25 @@ def _lanes_within(words: int) -> Callable[..., Any]:
 within_64, within_128 = _lanes_within(1), _lanes_within(2)
 
 
-@_operation(np.ndarray, np.int64, np.int64, np.ndarray)
-def count_bits(builder: Any, values: Any, start: Any, count: Any, totals: Any) -> None:
-    """Add to the 64 `totals` how often each bit is set in up to 255 values."""
+@_operation(np.ndarray, np.int64, returns=np.uint64)
+def majority_bits(builder: Any, values: Any, count: Any) -> Any:
+    """The bits that are set in more than half of the values."""
+    wide, block_size = ir.VectorType(_HALF, 64), _WORD(255)  # so many are counted in bytes
 
     def add_bits(counts: Any, at: Any) -> Any:
         bits = builder.bitcast(_load(builder, values, at, _WORD), _64_BITS)
         return builder.add(counts, builder.zext(bits, _64_BYTES))
 
-    wide = ir.VectorType(_HALF, 64)
-    counts = builder.zext(_fold(builder, start, count, ir.Constant(_64_BYTES, None), add_bits), wide)
-    _store(builder, builder.add(_load(builder, totals, _WORD(0), wide), counts), totals, _WORD(0))
+    def add_block(totals: Any, block: Any) -> Any:
+        start = builder.mul(block, block_size)
+        size = _call(builder, "llvm.umin.i64", _WORD, builder.sub(count, start), block_size)
+        counts = _fold(builder, start, size, ir.Constant(_64_BYTES, None), add_bits)
+        return builder.add(totals, builder.zext(counts, wide))
+
+    blocks = builder.add(builder.udiv(count, block_size), _WORD(1))
+    totals = _fold(builder, _WORD(0), blocks, ir.Constant(wide, None), add_block)
+    half = _repeat(builder, builder.trunc(builder.lshr(count, _WORD(1)), _HALF), 64)
+    return builder.bitcast(builder.icmp_unsigned(">", totals, half), _WORD)
 
 
 @_operation(np.ndarray, np.int64, np.int64, np.ndarray, np.ndarray)

@@ -1,4 +1,4 @@
-"""The tokenizer's kernel. `cut` defines the tokens; the two loops before it only take the common cases faster."""
+"""The tokenizer's kernel. `cut_text` defines the tokens; the two loops before it only take the common cases faster."""
 
 from typing import Any
 
@@ -348,7 +348,12 @@ def _wide_characters(
 ) -> tuple[int, int, bool]:
     """Take Han, kana and their punctuation, which are three bytes each. Also says if the last was a token."""
     single = False
-    while at + 2 < end and data[np.uintp(at)] >> 4 == 0xE:
+    while at + 2 < end:
+        if data[np.uintp(at)] >> 4 != 0xE:
+            if data[np.uintp(at)] not in (_NEWLINE, _SPACE):
+                break
+            at, single = at + 1, False  # wrapped lines are common
+            continue
         second, third = data[np.uintp(at + 1)] & 0x3F, data[np.uintp(at + 2)] & 0x3F
         unit = signed(table[np.uintp((data[np.uintp(at)] & 0xF) << 12 | second << 6 | third)])
         if not (1 << SINGLE | 1 << SEPARATOR | 1 << BLANK) >> (unit >> KIND_SHIFT) & 1:
@@ -360,97 +365,102 @@ def _wide_characters(
     return at, count, single
 
 
+@inlined
+def cut_text(data: U8, begin: int, end: int, table: U32, tokens: U64, count: int, spans: I64, stride: int) -> int:
+    """Write a text's tokens after the first `count`, and return the new count."""
+    first_token = count
+    at, start, length = begin, begin, 0
+    word = _ZERO  # hash of the open word, of `length` letters
+    as_latin = _ZERO  # the same with Greek look-alikes read as Latin, once it has any
+    unspaced = 0  # the last letter, while the open word is in a script without spaces
+    single_end = -1  # where the last one-character token ended, for marks that follow it
+    while at <= end:
+        while length == 0 and at < end:
+            if data[at] < 128:
+                at, count = _ascii_words(data, begin, at, end, tokens, count, spans, stride)
+            before = at
+            at, count, single = _wide_characters(data, at, end, table, tokens, count, spans, stride)
+            single_end = at if single else single_end
+            if at == before:
+                break
+
+        unit, after = read_character(data, at, end, table)
+        if length and at < end and data[at] in _OFF_THE_LINE_LEADS:
+            sign = _implied_sign(data, begin, at, end, table)
+            if sign:  # it takes no room and closes the word; then the character is read again
+                unit, after = signed(table[sign]), at
+        if unit & CODE_MASK == _TILDE and at > begin and data[at - 1] != _TILDE:  # a run is judged at its first
+            stop = _flourish_end(data, begin, at, end, table)
+            if stop > at:
+                unit, after = signed(table[_SPACE]), stop
+        expanded = unit >> KIND_SHIFT == EXPANSION
+        first = unit & CODE_MASK
+        for part in range(unit >> EXTRA_SHIFT & EXTRA_MASK if expanded else 1):
+            if expanded:
+                unit = signed(table[first + part])
+            kind, code = unit >> KIND_SHIFT, unit & CODE_MASK
+            value = _value(code)
+            if kind == INVISIBLE:
+                single_end = after if single_end == at else single_end
+                continue
+            if kind == COMBINING:  # added without a shift, so the order of stacked marks is no matter
+                if length:
+                    word += value
+                    as_latin += value if as_latin else _ZERO
+                elif single_end >= at:
+                    tokens[count - 1] += value
+                    spans[(count - 1) * stride + 1] = single_end = after
+                continue
+
+            continues = kind == LETTER and unspaced == 0
+            if kind == UNSPACED and unspaced:
+                # Cut where the letters say so, and an edit moves no boundary but its own.
+                continues = mix(value + np.uint64(unspaced)) % np.uint64(_UNSPACED_LETTERS) != 0
+            if length and not continues:
+                if as_latin:
+                    for inside in range(start, at):
+                        if _LOWER_A <= data[inside] | 0x20 <= _LOWER_Z:
+                            word = as_latin
+                tokens[count] = _finish(word)
+                spans[count * stride], spans[count * stride + 1] = start, after if part else at
+                count += 1
+                word, as_latin, length = _ZERO, _ZERO, 0
+            unspaced = code if kind == UNSPACED else 0
+
+            if kind == LETTER or kind == UNSPACED:  # noqa: SIM109
+                start, length = start if length else at, length + 1
+                look_alike = unit >> EXTRA_SHIFT & EXTRA_MASK
+                if look_alike or as_latin:
+                    as_latin = _append(as_latin or word, _value(look_alike or code), 1)
+                word = _append(word, value, 1)
+                if length & 7 == 0:
+                    word, as_latin = mix(word), mix(as_latin)
+            elif kind >= SINGLE:
+                value = _single(code)
+                if code < 128:  # a rule of ===== is two tokens, however long
+                    repeated = count - first_token > 1 and tokens[count - 1] == tokens[count - 2] == value
+                    if repeated or not _is_operator(data, begin, at, after, end, table, code):
+                        continue
+                tokens[count] = value
+                spans[count * stride], spans[count * stride + 1] = at, after
+                count += 1
+                single_end = after
+        at = after
+
+    if count == first_token:  # a text of punctuation alone is one token
+        at = begin
+        while at < end:
+            unit, at = read_character(data, at, end, table)
+            if unit >> KIND_SHIFT > BLANK:
+                word = mix(word + _single(unit & CODE_MASK))
+        tokens[count] = word
+        spans[count * stride], spans[count * stride + 1] = begin, end
+        count += word != 0
+    return count
+
+
 @kernel
 def cut(data: U8, offsets: I64, table: U32, tokens: Out[U64], bounds: Out[I64], spans: Out[I64], stride: int) -> None:
     """With a stride of 2, `spans` gets each token's first byte and end; with 0 it is a place to write to."""
-    count = 0
     for text in range(len(offsets) - 1):
-        begin, end = offsets[text], offsets[text + 1]
-        at, start, length = begin, begin, 0
-        word = _ZERO  # hash of the open word, of `length` letters
-        as_latin = _ZERO  # the same with Greek look-alikes read as Latin, once it has any
-        unspaced = 0  # the last letter, while the open word is in a script without spaces
-        single_end = -1  # where the last one-character token ended, for marks that follow it
-        while at <= end:
-            while length == 0 and at < end:
-                if data[at] < 128:
-                    at, count = _ascii_words(data, begin, at, end, tokens, count, spans, stride)
-                before = at
-                at, count, single = _wide_characters(data, at, end, table, tokens, count, spans, stride)
-                single_end = at if single else single_end
-                if at == before:
-                    break
-
-            unit, after = read_character(data, at, end, table)
-            if length and at < end and data[at] in _OFF_THE_LINE_LEADS:
-                sign = _implied_sign(data, begin, at, end, table)
-                if sign:  # it takes no room and closes the word; then the character is read again
-                    unit, after = signed(table[sign]), at
-            if unit & CODE_MASK == _TILDE and at > begin and data[at - 1] != _TILDE:  # a run is judged at its first
-                stop = _flourish_end(data, begin, at, end, table)
-                if stop > at:
-                    unit, after = signed(table[_SPACE]), stop
-            expanded = unit >> KIND_SHIFT == EXPANSION
-            first = unit & CODE_MASK
-            for part in range(unit >> EXTRA_SHIFT & EXTRA_MASK if expanded else 1):
-                if expanded:
-                    unit = signed(table[first + part])
-                kind, code = unit >> KIND_SHIFT, unit & CODE_MASK
-                value = _value(code)
-                if kind == INVISIBLE:
-                    single_end = after if single_end == at else single_end
-                    continue
-                if kind == COMBINING:  # added without a shift, so the order of stacked marks is no matter
-                    if length:
-                        word += value
-                        as_latin += value if as_latin else _ZERO
-                    elif single_end >= at:
-                        tokens[count - 1] += value
-                        spans[(count - 1) * stride + 1] = single_end = after
-                    continue
-
-                continues = kind == LETTER and unspaced == 0
-                if kind == UNSPACED and unspaced:
-                    # Cut where the letters say so, and an edit moves no boundary but its own.
-                    continues = mix(value + np.uint64(unspaced)) % np.uint64(_UNSPACED_LETTERS) != 0
-                if length and not continues:
-                    if as_latin:
-                        for inside in range(start, at):
-                            if _LOWER_A <= data[inside] | 0x20 <= _LOWER_Z:
-                                word = as_latin
-                    tokens[count] = _finish(word)
-                    spans[count * stride], spans[count * stride + 1] = start, after if part else at
-                    count += 1
-                    word, as_latin, length = _ZERO, _ZERO, 0
-                unspaced = code if kind == UNSPACED else 0
-
-                if kind == LETTER or kind == UNSPACED:  # noqa: SIM109
-                    start, length = start if length else at, length + 1
-                    look_alike = unit >> EXTRA_SHIFT & EXTRA_MASK
-                    if look_alike or as_latin:
-                        as_latin = _append(as_latin or word, _value(look_alike or code), 1)
-                    word = _append(word, value, 1)
-                    if length & 7 == 0:
-                        word, as_latin = mix(word), mix(as_latin)
-                elif kind >= SINGLE:
-                    value = _single(code)
-                    if code < 128:  # a rule of ===== is two tokens, however long
-                        repeated = count - bounds[text] > 1 and tokens[count - 1] == tokens[count - 2] == value
-                        if repeated or not _is_operator(data, begin, at, after, end, table, code):
-                            continue
-                    tokens[count] = value
-                    spans[count * stride], spans[count * stride + 1] = at, after
-                    count += 1
-                    single_end = after
-            at = after
-
-        if count == bounds[text]:  # a text of punctuation alone is one token
-            at = begin
-            while at < end:
-                unit, at = read_character(data, at, end, table)
-                if unit >> KIND_SHIFT > BLANK:
-                    word = mix(word + _single(unit & CODE_MASK))
-            tokens[count] = word
-            spans[count * stride], spans[count * stride + 1] = begin, end
-            count += word != 0
-        bounds[text + 1] = count
+        bounds[text + 1] = cut_text(data, offsets[text], offsets[text + 1], table, tokens, bounds[text], spans, stride)

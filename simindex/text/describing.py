@@ -193,10 +193,12 @@ def _describe_section(
         short_form, known = entry >> SHORT_FORM_SHIFT, entry & (1 << SHORT_FORM_SHIFT) - 1
         plain = _plain_traits(utf8, end, start, stop) if count and not known & FILLER else -1
         if plain >= 0 and known >> ALTERNATIVES_SHIFT != NUMBERS:  # most words, for which all below comes to this
-            traits[count - 1] |= THEN_BLANK if start > end else 0
-            hashes[count], traits[count] = value, plain | known | before & QUOTED
-            places[2 * count], places[2 * count + 1] = start, stop
-            before, end, count = signed(traits[count]), stop, count + 1
+            before = plain | known | before & QUOTED
+            if start > end:
+                traits[np.uintp(count - 1)] |= THEN_BLANK
+            hashes[np.uintp(count)], traits[np.uintp(count)] = value, before
+            places[np.uintp(2 * count)], places[np.uintp(2 * count + 1)] = start, stop
+            end, count = stop, count + 1
             continue
         found, code = _read_token(utf8, start, stop, folding)
         is_entity = code == _AMPERSAND and token + 1 < len(tokens) and look_up(words, tokens[token + 1]) & FILLER

@@ -129,6 +129,7 @@ _CUES = {
 _PROPER_TAGS = ("nr", "nrt", "nrfg", "ns", "nt", "nz", "j")
 _ORDINARY_TAGS = ("n", "v", "vn", "d", "p", "c", "r")
 _KNOWN_NAME, _KNOWN_WORD, _EVERYDAY_WORD = 30, 200, 2000
+_LEAST_TABLE = 1 << 15  # every token is looked up, and each collision is a mispredicted branch
 
 
 @functools.cache
@@ -153,14 +154,14 @@ def cue_table(with_han_words: bool) -> U64:
 def _slot(table: U64, key: np.uint64) -> int:
     mask = len(table) - 2
     slot = signed(key >> np.uint64(32)) & mask
-    while table[slot] != key and table[slot] != 0:
+    while min(table[np.uintp(slot)], table[np.uintp(slot)] ^ key) != 0:  # one branch, whether or not it is there
         slot = slot + 2 & mask
     return slot
 
 
 @inlined
 def look_up(table: U64, key: np.uint64) -> int:
-    return signed(table[_slot(table, key) + 1])
+    return signed(table[np.uintp(_slot(table, key) + 1)])
 
 
 @inlined
@@ -197,7 +198,7 @@ def _han_words() -> list[tuple[Any, int]]:
 
 def key_table(lists: Sequence[tuple[Any, int]]) -> U64:
     """Keys and their bits side by side, open-addressed."""
-    table = np.zeros(8 << sum(len(words) for words, _ in lists).bit_length(), np.uint64)
+    table = np.zeros(max(8 << sum(len(words) for words, _ in lists).bit_length(), _LEAST_TABLE), np.uint64)
     for words, bits in lists:
         tokens = tokenize(words)
         first, last = tokens.values[tokens.bounds[:-1]], tokens.values[tokens.bounds[1:] - 1]

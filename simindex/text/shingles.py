@@ -15,20 +15,15 @@ def gram_hashes(tokens: U64, size: int) -> U64:
 def all_shingles(tokens: Ragged, size: int) -> Ragged:
     """Each text's shingles. A shorter text is its own shingle."""
     shingles, bounds = np.empty(len(tokens.values), np.uint64), np.zeros(len(tokens.bounds), np.int64)
-    _hash_shingles(tokens.values, tokens.bounds, size, shingles, bounds)
+    _all_shingles(tokens.values, tokens.bounds, size, shingles, bounds)
     return Ragged(shingles[: bounds[-1]], bounds)
 
 
 def distinct_shingles(tokens: Ragged, size: int) -> Ragged:
     """The same without repeats, in order of appearance."""
-    shingles = all_shingles(tokens, size)
-    _keep_distinct(shingles.values, shingles.bounds, new_set(_longest(shingles)))
-    return Ragged(shingles.values[: shingles.bounds[-1]], shingles.bounds)
-
-
-def _longest(texts: Ragged) -> int:
-    """At least the length of the longest. For short texts, finding it would take longer than the rest."""
-    return len(texts.values) if len(texts.values) < 1 << 12 else int(texts.lengths.max())
+    shingles, bounds = np.empty(len(tokens.values), np.uint64), np.zeros(len(tokens.bounds), np.int64)
+    _distinct_shingles(tokens.values, tokens.bounds, size, shingles, bounds, new_set(tokens.longest_at_most))
+    return Ragged(shingles[: bounds[-1]], bounds)
 
 
 def shingles_of(tokens: U64, size: int) -> Ragged:
@@ -73,28 +68,41 @@ def _hash_grams(tokens: U64, size: int, grams: U64) -> None:
             block[at] = mix(block[at])
 
 
-@kernel
-def _hash_shingles(tokens: U64, bounds: I64, size: int, shingles: Out[U64], shingle_bounds: Out[I64]) -> None:
-    for text in range(len(bounds) - 1):
-        length, done = bounds[text + 1] - bounds[text], shingle_bounds[text]
-        count = max(length - size + 1, min(length, 1))
-        _hash_grams(tokens[bounds[text] :], min(size, length), shingles[done : done + count])
-        shingle_bounds[text + 1] = done + count
+@inlined
+def write_shingles(tokens: U64, size: int, shingles: U64) -> int:
+    """Of one text. Returns their count."""
+    count = max(len(tokens) - size + 1, min(len(tokens), 1))
+    _hash_grams(tokens, min(size, len(tokens)), shingles[:count])
+    return count
+
+
+@inlined
+def write_distinct_shingles(tokens: U64, size: int, shingles: U64, table: U64) -> int:
+    written, count = write_shingles(tokens, size, shingles), 0
+    mask = clear_set(table, written)
+    for at in range(written):
+        shingle = shingles[np.uintp(at)]
+        slot = find_slot(table, mask, shingle)
+        shingles[np.uintp(count)] = shingle
+        count += table[slot] == 0
+        table[slot] = shingle
+    return count
 
 
 @kernel
-def _keep_distinct(shingles: Out[U64], bounds: Out[I64], table: Out[U64]) -> None:
-    count = start = 0
+def _all_shingles(tokens: U64, bounds: I64, size: int, shingles: Out[U64], shingle_bounds: Out[I64]) -> None:
     for text in range(len(bounds) - 1):
-        stop = bounds[text + 1]
-        mask = clear_set(table, stop - start)
-        for at in range(start, stop):
-            shingle = shingles[np.uintp(at)]
-            slot = find_slot(table, mask, shingle)
-            shingles[np.uintp(count)] = shingle
-            count += table[slot] == 0
-            table[slot] = shingle
-        bounds[text + 1], start = count, stop
+        done = shingle_bounds[text]
+        shingle_bounds[text + 1] = done + write_shingles(tokens[bounds[text] : bounds[text + 1]], size, shingles[done:])
+
+
+@kernel
+def _distinct_shingles(
+    tokens: U64, bounds: I64, size: int, shingles: Out[U64], shingle_bounds: Out[I64], table: Out[U64]
+) -> None:
+    for text in range(len(bounds) - 1):
+        its_tokens, done = tokens[bounds[text] : bounds[text + 1]], shingle_bounds[text]
+        shingle_bounds[text + 1] = done + write_distinct_shingles(its_tokens, size, shingles[done:], table)
 
 
 @kernel

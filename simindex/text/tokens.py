@@ -14,7 +14,7 @@ from simindex.text.sections import cut_sections
 
 CHUNK_BYTES = 1 << 19  # a chunk's tokens stay in the cache for the steps that follow
 _WORDS_PER_CHARACTER = 0.6
-_TOKENS_PER_BYTE = 2  # at most: the three bytes of ㌖ are six kana
+TOKENS_PER_BYTE = 2  # at most: the three bytes of ㌖ are six kana
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def sizes_in_words(tokens: U64) -> F64:
 
 
 def tokenize_bytes(utf8: Ragged, placed: bool) -> tuple[Ragged, I64]:
-    room = _TOKENS_PER_BYTE * (utf8.bounds.item(-1) - utf8.bounds.item(0)) + 1
+    room = TOKENS_PER_BYTE * (utf8.bounds.item(-1) - utf8.bounds.item(0)) + 1
     tokens, bounds = np.empty(room, np.uint64), np.zeros(len(utf8.bounds), np.int64)
     stride = 2 if placed else 0
     spans = np.empty(room * stride + 2, np.int64)

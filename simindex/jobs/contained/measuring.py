@@ -58,7 +58,10 @@ def measure_batch(
     allocate = allocator(scratch, memory // 2)
     texts, section_ends = read_pieces(pieces, allocate)
     contest = Contest.of_texts(texts, recipe.shingle, shingles, np.zeros(len(texts)), Keepers(), allocate)
-    sets, codes = Ragged(contest.shingles, np.append(contest.starts, contest.sizes.sum())), fingerprints(texts, recipe)
+    sets, codes = (
+        Ragged(contest.shingles, np.append(contest.starts, contest.sizes.sum())),
+        fingerprints(Ragged.of_strings(texts), recipe),
+    )
     spans = [
         _spans(texts, section_ends, pairs.inner, pairs.starts, pairs.stops),
         _spans(texts, section_ends, pairs.hosts, pairs.host_starts, pairs.host_stops),

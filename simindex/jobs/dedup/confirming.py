@@ -14,7 +14,7 @@ from simindex.jobs.runner import Runner
 from simindex.match.clustering import Contest, Keepers, cluster_by_distance, cluster_by_jaccard
 from simindex.native.hashing import bits_apart
 from simindex.native.kernel import F64, I32, I64, U8, U64, Allocate
-from simindex.native.ragged import Ragged, bounds_of, distinct, number_array, slices
+from simindex.native.ragged import Ragged, bounds_of, distinct, slices
 from simindex.recipe import Recipe
 from simindex.sketch.simhash import fingerprints
 from simindex.store.scratch import allocator
@@ -112,9 +112,9 @@ def _apply_rule(
 
 def _codes_of(texts: Any, needed: I64, recipe: Recipe) -> U64:
     """A row for each text, of which only those that are needed are filled."""
-    codes = np.zeros((len(texts), recipe.words), np.uint64)
-    for start, stop in slices(bounds_of(Ragged.of_strings(texts).lengths[needed]), _BATCH_BYTES):
-        codes[needed[start:stop]] = fingerprints(texts.take(number_array(needed[start:stop])), recipe)
+    codes, utf8 = np.zeros((len(texts), recipe.words), np.uint64), Ragged.of_strings(texts)
+    for start, stop in slices(bounds_of(utf8.lengths[needed]), _BATCH_BYTES):
+        codes[needed[start:stop]] = fingerprints(utf8.take(needed[start:stop]), recipe)
     return codes
 
 
