@@ -134,3 +134,17 @@ def test_the_workers_sort_into_one_keep_order(monkeypatch, workers):
     keys = [("tier", "ascending"), ("characters", "descending"), ("id", "ascending")]
     expected = sorted(range(len(rows)), key=lambda at: (rows[at][0], -rows[at][1], rows[at][2]))
     assert sorted_positions(table, keys, workers).tolist() == expected
+
+
+@pytest.mark.parametrize("vocabulary", [WORDS[:5], WORDS], ids=["repetitive", "varied"])
+def test_papers_that_are_aligned_together_do_not_affect_each_other(vocabulary):
+    chance, text = random.Random(0), draw(0, 300, vocabulary)
+    parts = [
+        edited(text[chance.randrange(200) :][: chance.randrange(20, 200)], 0.1, at, vocabulary) for at in range(12)
+    ]
+    tokens = tokenize(string_array([" ".join(each) for each in parts]))
+    papers, originals = np.divmod(np.arange(len(tokens) ** 2), len(tokens))
+    together = Aligner(tokens.values, bounds=tokens.bounds).align_each(tokens.take(originals), papers)
+    alone = [Aligner(tokens[paper]).align(tokens[original]) for paper, original in zip(papers, originals, strict=True)]
+    expected = [as_lists(each) if each else [[], [], [0]] for each in alone]
+    assert [as_lists(together[at]) for at in range(len(papers))] == expected

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from simindex.native.hashing import GOLDEN
 from simindex.native.kernel import F64, I32, I64, U64, Mask, Out, inlined, kernel, signed
 from simindex.native.ragged import Ragged, bounds_of, spread
 from simindex.native.vectors import lowest_bit
@@ -97,18 +98,20 @@ class Alignments:
 class Aligner:
     """A paper, ready to be aligned with any number of originals. Every shared run of `run` tokens is found.
 
-    Only the paper has hash tables, so an original costs a few passes over its tokens.
+    Only the paper has hash tables, so an original costs a few passes over its tokens. With `bounds` the tokens are
+    those of several papers, which saves the calls for each. A run is then no longer than the shortest of them.
     """
 
-    def __init__(self, tokens: U64, run: int = GUARANTEED_RUN) -> None:
-        self._tokens, self._run = tokens, max(1, min(run, len(tokens)))
+    def __init__(self, tokens: U64, run: int = GUARANTEED_RUN, bounds: I64 | None = None) -> None:
+        self._papers = Ragged(tokens, np.array([0, len(tokens)]) if bounds is None else bounds)
+        self._run = max(1, min(run, int(self._papers.lengths.min())))
 
     def __len__(self) -> int:
-        return len(self._tokens)
+        return len(self._papers.values)
 
     def shared_runs(self, originals: Ragged) -> Ragged:
         """Where the exact runs that each original has begin in the paper. It costs less than aligning."""
-        places = self._runs.places_of(originals)
+        places = self._runs.places_of(originals, np.zeros(len(originals), np.int64))
         shared = np.flatnonzero(places >= 0)
         return Ragged(places[shared], shared.searchsorted(originals.bounds))
 
@@ -116,48 +119,49 @@ class Aligner:
         alignments = self.align_each(Ragged.of_rows([original]))
         return alignments[0] if len(alignments.matched) else None
 
-    def align_each(self, originals: Ragged) -> Alignments:
-        """An original that shares nothing gets an empty alignment."""
-        paper, longest = self._tokens, int(originals.lengths.max(initial=0))
-        matched, counterparts = np.empty((2, len(paper) * len(originals)), np.int32)
+    def align_each(self, originals: Ragged, paper_rows: I64 | None = None) -> Alignments:
+        """Each with the paper, or with the one in its row. An original that shares nothing gets an empty alignment."""
+        papers, rows = self._papers, np.zeros(len(originals), np.int64) if paper_rows is None else paper_rows
+        lengths = papers.lengths[rows]
+        matched, counterparts = np.empty((2, lengths.sum()), np.int32)
         bounds, first_passages = np.empty(len(matched) + 1, np.int64), np.zeros(len(originals) + 1, np.int64)
-        of_paper = (paper, self._frequencies, self._seeds.firsts, self._runs.firsts)
-        of_originals = (originals.values, originals.bounds, _frequencies(originals))
-        shared = (self._seeds.places_of(originals), self._runs.places_of(originals))
-        room = _Room.for_texts(len(paper), longest)
-        arguments = (*of_paper, *of_originals, *shared, *room, matched, counterparts, bounds, first_passages)
+        of_papers = (papers.values, papers.bounds, self._frequencies, self._seeds.firsts, self._runs.firsts, self._run)
+        of_originals = (originals.values, originals.bounds, rows, _frequencies(originals))
+        shared = (self._seeds.places_of(originals, rows), self._runs.places_of(originals, rows))
+        room = _Room.for_texts(int(lengths.max(initial=0)), int(originals.lengths.max(initial=0)))
+        arguments = (*of_papers, *of_originals, *shared, *room, matched, counterparts, bounds, first_passages)
         _align_each(*arguments)
         bounds = bounds[: first_passages[-1] + 1]
         return _joined(matched[: bounds[-1]].copy(), counterparts[: bounds[-1]].copy(), bounds, first_passages)
 
     @functools.cached_property
     def _seeds(self) -> "_Grams":
-        return _Grams(self._tokens, min(_SEED, self._run))
+        return _Grams(self._papers, min(_SEED, self._run))
 
     @functools.cached_property
     def _runs(self) -> "_Grams":
-        return _Grams(self._tokens, self._run)
+        return _Grams(self._papers, self._run)
 
     @functools.cached_property
     def _frequencies(self) -> F64:
-        return _frequencies(Ragged.of_rows([self._tokens]))
+        return _frequencies(self._papers)
 
 
 class _Grams:
-    """The paper's runs of one size. Each is known by the first place that has it."""
+    """The papers' runs of one size. Each is known by the first place that has it in its paper."""
 
-    def __init__(self, paper: U64, size: int) -> None:
-        self._size, self._hashes = size, gram_hashes(paper, size)
+    def __init__(self, papers: Ragged, size: int) -> None:
+        self._size, self._bounds, self._hashes = size, papers.bounds, gram_hashes(papers.values, size)
         count = len(self._hashes)
         # Most lookups miss, and a sparse table tells so without a mispredicted branch.
         self._table = np.full(1 << min(32 * count, 2 * count + (1 << 16)).bit_length(), -1, np.int32)
         self.firsts = np.empty(count, np.int32)
-        _fill_table(self._hashes, self._table, self.firsts)
+        _fill_table(self._hashes, self._bounds, size, self._table, self.firsts)
 
-    def places_of(self, originals: Ragged) -> I32:
-        """For each token of the originals, the paper's run that begins there, or -1."""
+    def places_of(self, originals: Ragged, paper_rows: I64) -> I32:
+        """For each token of the originals, the run of its paper that begins there, or -1."""
         grams, places = gram_hashes(originals.values, self._size), np.full(len(originals.values), -1, np.int32)
-        _look_up(self._table, self._hashes, grams, originals.bounds, self._size, places)
+        _look_up(self._table, self._hashes, self._bounds, grams, originals.bounds, paper_rows, self._size, places)
         return places
 
 
@@ -230,20 +234,31 @@ def _slot(table: I32, grams: U64, gram: Any) -> Any:
     return slot
 
 
-@kernel
-def _fill_table(grams: U64, table: Out[I32], firsts: Out[I32]) -> None:
-    for at in range(len(grams)):
-        slot = _slot(table, grams, grams[at])
-        if table[slot] < 0:
-            table[slot] = at
-        firsts[at] = table[slot]
+@inlined
+def _of_paper(gram: np.uint64, row: int) -> np.uint64:
+    """So that one table serves all papers."""
+    return gram + np.uint64(row) * GOLDEN
 
 
 @kernel
-def _look_up(table: I32, grams: U64, wanted: U64, bounds: I64, size: int, places: Out[I32]) -> None:
+def _fill_table(grams: Out[U64], bounds: I64, size: int, table: Out[I32], firsts: Out[I32]) -> None:
+    for row in range(len(bounds) - 1):
+        for at in range(bounds[row], bounds[row + 1] - size + 1):
+            grams[at] = _of_paper(grams[at], row)
+            slot = _slot(table, grams, grams[at])
+            if table[slot] < 0:
+                table[slot] = at
+            firsts[at] = table[slot] - bounds[row]
+
+
+@kernel
+def _look_up(
+    table: I32, grams: U64, paper_bounds: I64, wanted: U64, bounds: I64, rows: I64, size: int, places: Out[I32]
+) -> None:
     for text in range(len(bounds) - 1):
+        row, start = rows[text], paper_bounds[rows[text]]
         for at in range(bounds[text], bounds[text + 1] - size + 1):
-            places[np.uintp(at)] = table[_slot(table, grams, wanted[np.uintp(at)])]
+            places[np.uintp(at)] = max(table[_slot(table, grams, _of_paper(wanted[np.uintp(at)], row))] - start, -1)
 
 
 @inlined
@@ -254,7 +269,7 @@ def _locate(in_paper: I32, firsts: I32, in_original: I32, following: I32) -> Non
         gram = in_paper[np.uintp(place)]
         if gram >= 0:
             following[place], in_original[gram] = in_original[gram], place
-    for at in range(len(firsts)):
+    for at in range(len(in_original)):
         in_original[at] = in_original[np.uintp(firsts[at])]
 
 
@@ -406,12 +421,15 @@ def _grow_passages(
 
 @kernel
 def _align_each(
-    paper: U64,
+    papers: U64,
+    paper_bounds: I64,
     paper_frequencies: F64,
     first_seeds: I32,
     first_runs: I32,
+    run: int,
     originals: U64,
     original_bounds: I64,
+    paper_rows: I64,
     original_frequencies: F64,
     seeds_in_paper: I32,
     runs_in_paper: I32,
@@ -431,13 +449,17 @@ def _align_each(
     room = _Room(seeds, runs, following, fixed, last_seed, owners, counterparts, stops)
     entries = passages = bounds[0] = 0
     for row in range(len(original_bounds) - 1):
+        first, last = paper_bounds[paper_rows[row]], paper_bounds[paper_rows[row] + 1]
         start, stop = original_bounds[row], original_bounds[row + 1]
-        original, frequencies = originals[start:stop], original_frequencies[start:stop]
-        _fill(counterparts, -1)
-        _locate(runs_in_paper[start:stop], first_runs, runs, following)
-        _place_runs(paper, original, runs[: len(first_runs)], counterparts)
-        _locate(seeds_in_paper[start:stop], first_seeds, seeds, following)
-        count = _grow_passages(paper, original, paper_frequencies, frequencies, seeds[: len(first_seeds)], room)
+        paper, original = papers[first:last], originals[start:stop]
+        its_runs, its_seeds = runs[: max(len(paper) - run + 1, 0)], seeds[: max(len(paper) - min(_SEED, run) + 1, 0)]
+        _fill(counterparts[: len(paper)], -1)
+        _locate(runs_in_paper[start:stop], first_runs[first:], its_runs, following)
+        _place_runs(paper, original, its_runs, counterparts)
+        _locate(seeds_in_paper[start:stop], first_seeds[first:], its_seeds, following)
+        count = _grow_passages(
+            paper, original, paper_frequencies[first:], original_frequencies[start:], its_seeds, room
+        )
         for passage in range(count):
             for token in range(stops[passage - 1] if passage else 0, stops[passage]):
                 if counterparts[token] >= 0:

@@ -1,7 +1,6 @@
 """How much of an item lies in a host, by aligning the two."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +9,10 @@ from simindex.match.alignment import Aligner
 from simindex.match.item_samples import Proposals
 from simindex.match.items import Items
 from simindex.native.kernel import F64, I64, Array
-from simindex.native.ragged import Ragged, bounds_of, run_bounds, slices
+from simindex.native.ragged import Ragged, bounds_of, distinct, run_bounds, slices
+from simindex.sketch.marks import GUARANTEED_RUN
 
-_ALIGNED_TOKENS = 1 << 18  # at once
+_ALIGNED_TOKENS = 1 << 16  # at once
 
 
 class Containments(NamedTuple):
@@ -46,19 +46,33 @@ class Containments(NamedTuple):
 
 def confirm_items(items: Items, proposed: Proposals, hosts: Ragged, documents: I64, least_share: float) -> Containments:
     """`documents` are those of the hosts."""
-    found = []
-    for first, stop in pairwise(run_bounds(proposed.items).tolist()):
-        item, its_hosts = proposed.items[first], proposed.hosts[first:stop]
-        tokens = slice(*items.bounds[item : item + 2])
-        aligner, own, offset = Aligner(items.tokens[tokens]), items.own[tokens], items.offsets[item]
-        room = hosts.bounds[its_hosts + 1] - hosts.bounds[its_hosts] + len(aligner)
-        for start, end in slices(bounds_of(room), _ALIGNED_TOKENS):
-            alignments = aligner.align_each(hosts.take(its_hosts[start:end]))
-            shares, of_telling = (alignments.count(mask) / mask.sum() for mask in (own, items.telling[tokens]))
-            is_inside = (shares >= least_share) & (of_telling >= (1 if items.exact[item] else least_share))
-            for row in np.flatnonzero(is_inside).tolist():
-                alignment = alignments[row]
-                here, there = alignment.matched[own[alignment.matched]], alignment.counterparts[own[alignment.matched]]
-                ranges = (offset + here[0], offset + here[-1] + 1, there.min(), there.max() + 1)
-                found.append((items.documents[item], documents[its_hosts[start + row]], *ranges, shares[row]))
-    return Containments.of(found)
+    lengths = items.bounds[proposed.items + 1] - items.bounds[proposed.items]
+    runs, found = np.minimum(lengths, GUARANTEED_RUN), []
+    for run in distinct(runs):  # a short item is one run, and those that are aligned together have runs of one size
+        alike = np.flatnonzero(runs == run)
+        room = lengths[alike] + hosts.lengths[proposed.hosts[alike]]
+        for start, stop in slices(bounds_of(room), _ALIGNED_TOKENS):
+            its_items, its_hosts = proposed.items[alike[start:stop]], proposed.hosts[alike[start:stop]]
+            some = distinct(its_items)
+            pairs = some.searchsorted(its_items), hosts.take(its_hosts), documents[its_hosts]
+            found.append(_confirm_pairs(items.take(some), *pairs, least_share))
+    return Containments.joined(found)
+
+
+def _confirm_pairs(items: Items, rows: I64, hosts: Ragged, documents: I64, least_share: float) -> Containments:
+    """Each host with the item in its row."""
+    alignments = Aligner(items.tokens, bounds=items.bounds).align_each(hosts, rows)
+    pair_of = np.repeat(np.arange(len(rows)), alignments.sizes)
+    matched = alignments.matched + items.bounds[rows][pair_of]
+    shares, of_telling = (
+        np.bincount(pair_of, mask[matched], len(rows)) / np.add.reduceat(mask, items.bounds[:-1], dtype=np.int64)[rows]
+        for mask in (items.own, items.telling)
+    )
+    is_inside = (shares >= least_share) & (of_telling >= np.where(items.exact[rows], 1, least_share))
+
+    counts = items.own[matched] & is_inside[pair_of]
+    here, there, bounds = alignments.matched[counts], alignments.counterparts[counts], run_bounds(pair_of[counts])
+    inner, firsts = rows[is_inside], bounds[:-1]
+    in_item = items.offsets[inner] + here[firsts], items.offsets[inner] + here[bounds[1:] - 1] + 1
+    in_host = np.minimum.reduceat(there, firsts), np.maximum.reduceat(there, firsts) + 1
+    return Containments(items.documents[inner], documents[is_inside], *in_item, *in_host, shares[is_inside])

@@ -54,6 +54,11 @@ class Items(NamedTuple):
         rows = texts.text_bounds.searchsorted(starts, "right") - 1
         return cls(tokens.values, own, telling, tokens.bounds, documents[rows], starts - texts.text_bounds[rows], exact)
 
+    def take(self, rows: I64) -> "Items":
+        tokens, own, telling = (Ragged(each, self.bounds).take(rows) for each in (self.tokens, self.own, self.telling))
+        columns = self.documents[rows], self.offsets[rows], self.exact[rows]
+        return Items(tokens.values, own.values, telling.values, tokens.bounds, *columns)
+
     @classmethod
     def joined(cls, parts: Sequence["Items"]) -> "Items":
         columns: Any = [np.concatenate(column) for column in zip(*parts, strict=True)]

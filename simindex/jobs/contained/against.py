@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simindex.jobs.contained.catalogue import MOST_TOKENS, Catalogue, joined_in_lots
+from simindex.jobs.contained.catalogue import Catalogue, hosts_in_lots, joined_in_lots
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.item_sets import FEWEST_ITEMS, ItemSets
-from simindex.jobs.passes import Chunk, Pass, in_lots, plan_passes
+from simindex.jobs.passes import Chunk, Pass, plan_passes
 from simindex.jobs.runner import Runner, current_task
 from simindex.match.common_text import NO_COMMON_TEXT
 from simindex.match.containment import Containments, confirm_items
 from simindex.match.item_samples import Samples, SampleTable, Voting
 from simindex.match.items import SHORTEST_ITEM, ItemRule, Items
 from simindex.native.kernel import I32
-from simindex.native.ragged import Ragged, bounds_of
+from simindex.native.ragged import Ragged
 from simindex.sketch.marks import GUARANTEED_RUN
 from simindex.store.spills import Spill
 
@@ -66,13 +66,10 @@ def _rules(
 
 def write_hosts(texts: Pass, prefix: Path) -> list[Spill]:
     """Each file has tokens, their bounds and the documents."""
-    spills: list[Spill] = []
-    parts = ((chunk.tokens().by_text, chunk.documents) for chunk in texts.chunks())
-    columns = ((hosts.values.copy(), hosts.lengths, documents) for hosts, documents in parts)
-    for lot in in_lots(columns, lambda part: len(part[0]), MOST_TOKENS):
-        tokens, lengths, documents = map(np.concatenate, zip(*lot, strict=True))
-        spills.append(Spill.write(Path(f"{prefix}-{len(spills)}"), [tokens, bounds_of(lengths), documents]))
-    return spills
+    return [
+        Spill.write(Path(f"{prefix}-{number}"), [hosts.values, hosts.bounds, documents])
+        for number, (hosts, documents) in enumerate(hosts_in_lots(texts))
+    ]
 
 
 def search_both_ways(texts: Pass, small: _SmallSide, rule: ItemRule) -> list[Found]:

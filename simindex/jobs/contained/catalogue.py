@@ -15,7 +15,7 @@ from simindex.native.kernel import I64
 from simindex.native.ragged import Ragged, bounds_of, distinct
 from simindex.store.spills import Spill, between
 
-MOST_TOKENS = 1 << 21  # in memory at once
+_MOST_TOKENS = 1 << 21  # in memory at once
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,9 @@ class Catalogue:
         files, sample_files = zip(*(pair for pairs in written for pair in pairs), strict=True)
         samples = Samples._make(map(np.concatenate, zip(*(file.arrays() for file in sample_files), strict=True)))
         table = Spill.write(scratch / "samples", SampleTable.of(samples, rule.share, most_crowded))
-        return cls(files, bounds_of(np.array([file.layout[-1][1] for file in files])), table, rule.share)
+        return cls(
+            files, bounds_of(np.array([len(Items._make(file.arrays()).documents) for file in files])), table, rule.share
+        )
 
     def table(self) -> SampleTable:
         return SampleTable._make(self.samples.arrays())
@@ -63,4 +65,13 @@ def write_items(texts: Pass, rule: ItemRule, prefix: Path) -> list[tuple[Spill, 
 
 
 def joined_in_lots(parts: Iterable[Items]) -> Iterator[Items]:
-    return map(Items.joined, in_lots(parts, lambda items: len(items.tokens), MOST_TOKENS))
+    return map(Items.joined, in_lots(parts, lambda items: len(items.tokens), _MOST_TOKENS))
+
+
+def hosts_in_lots(texts: Pass) -> Iterator[tuple[Ragged, I64]]:
+    """The tokens of the texts, and their documents."""
+    parts = ((chunk.tokens().by_text, chunk.documents) for chunk in texts.chunks())
+    columns = ((hosts.values.copy(), hosts.lengths, documents) for hosts, documents in parts)
+    for lot in in_lots(columns, lambda part: len(part[0]), _MOST_TOKENS):
+        tokens, lengths, documents = map(np.concatenate, zip(*lot, strict=True))
+        yield Ragged(tokens, bounds_of(lengths)), documents

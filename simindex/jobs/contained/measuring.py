@@ -58,10 +58,8 @@ def measure_batch(
     allocate = allocator(scratch, memory // 2)
     texts, section_ends = read_pieces(pieces, allocate)
     contest = Contest.of_texts(texts, recipe.shingle, shingles, np.zeros(len(texts)), Keepers(), allocate)
-    sets, codes = (
-        Ragged(contest.shingles, np.append(contest.starts, contest.sizes.sum())),
-        fingerprints(Ragged.of_strings(texts), recipe),
-    )
+    sets = Ragged(contest.shingles, np.append(contest.starts, contest.sizes.sum()))
+    codes = fingerprints(Ragged.of_strings(texts), recipe)
     spans = [
         _spans(texts, section_ends, pairs.inner, pairs.starts, pairs.stops),
         _spans(texts, section_ends, pairs.hosts, pairs.host_starts, pairs.host_stops),

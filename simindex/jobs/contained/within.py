@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from simindex.jobs.contained.catalogue import Catalogue
+from simindex.jobs.contained.catalogue import Catalogue, hosts_in_lots
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.item_sets import FEWEST_DOCUMENTS, ItemSets
 from simindex.jobs.passes import Pass, plan_passes
@@ -50,11 +50,10 @@ def find_within(
 
 def search_hosts(texts: Pass, ranks: I32, catalogue: Catalogue, item_ranks: Spill) -> tuple[Containments, I64, int]:
     voting, found, crowded, aligned = Voting(catalogue.table(), item_ranks.arrays()[0]), [], [], 0
-    for chunk in texts.chunks():
-        hosts = chunk.tokens().by_text
-        proposed = voting.propose(hosts, ranks[chunk.positions], _MOST_PROPOSED)
-        found.append(catalogue.confirm(proposed, hosts, chunk.documents))
-        crowded.append(chunk.documents[proposed.crowded])
+    for hosts, documents in hosts_in_lots(texts):  # each lot opens every file of the catalogue
+        proposed = voting.propose(hosts, ranks[texts.documents.searchsorted(documents)], _MOST_PROPOSED)
+        found.append(catalogue.confirm(proposed, hosts, documents))
+        crowded.append(documents[proposed.crowded])
         aligned += len(proposed.items)
     return Containments.joined(found), np.concatenate(crowded), aligned
 
