@@ -64,25 +64,19 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        for module in _MODULES if name in __all__ else ():
-            if (found := getattr(importlib.import_module(f"simindex.{module}"), name, None)) is not None:
-                globals()[name] = found
-                return found
+        if name in __all__:
+            for module_name in _MODULES:
+                module = importlib.import_module(f"simindex.{module_name}")
+                if hasattr(module, name):
+                    return globals().setdefault(name, getattr(module, name))
         raise AttributeError(f"module 'simindex' has no attribute {name!r}")
 
     def __dir__():
         return __all__
 
 
-_MODULES = (
-    "errors",
-    "recipe",
-    "results",
-    "lookup.hamming",
-    "api.texts",
-    "api.building",
-    "api.in_memory",
-)  # the lightest first
+# The lightest first.
+_MODULES = ("errors", "recipe", "results", "lookup.hamming", "api.texts", "api.building", "api.in_memory")
 
 __all__ = [
     "Addition", "AuthorPair", "AuthorResult", "BuildSummary", "CheckBatch", "CheckResult", "Cluster", "ClusterError",

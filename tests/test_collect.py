@@ -258,6 +258,17 @@ def test_hosts_are_paced_and_retry_after_is_obeyed(site):
     assert min(pauses) >= 0.2 and pauses[1] >= 1
 
 
+def test_a_retry_after_that_is_no_time_is_a_short_pause(site):
+    answers = iter([(503, {"Retry-After": "Fri, 31 Dec 99999 23:59:59 GMT"}, ""), linking(1)])
+    site.routes = {"/a": lambda _: next(answers)}
+    assert collect([f"{site.url}/a"]).saved == 1
+
+
+def test_an_option_of_the_wrong_type_is_named():
+    with pytest.raises(simindex.OptionError, match="depth must be a whole number"):
+        collect([], depth="1")
+
+
 def test_size_time_redirects_and_schemes_are_bounded(site, monkeypatch):
     monkeypatch.setattr(limits, "PAGE_BYTES", 10_000)
     site.routes = {

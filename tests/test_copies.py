@@ -13,12 +13,11 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 from documents import parquet_of, zip_of
-from texts import BREAD, BRIDGE, LIGHTHOUSE, TEA, jsonl, keep_rule, prose
+from texts import BREAD, BRIDGE, LIGHTHOUSE, TEA, is_a_copy, jsonl, keep_rule, prose
 
 import simindex
 from simindex.jobs.dedup.criterion import Criterion
 from simindex.jobs.runner import Runner
-from simindex.match.copy_rule import judge
 
 REPORT = (
     "The bank entered the market to arrange {} billion dollars of repurchase agreements, a spokesman said. " + BREAD
@@ -49,7 +48,7 @@ def test_the_answer_is_the_keep_rule_under_the_copy_rule_however_the_work_is_cut
     sets = {id: set(simindex.shingle_hashes(text).tolist()) for id, text in texts.items()}
 
     def is_copy(kept, id):
-        return 2 * len(sets[kept] & sets[id]) >= len(sets[kept] | sets[id]) and judge(texts[id], texts[kept]).is_copy
+        return 2 * len(sets[kept] & sets[id]) >= len(sets[kept] | sets[id]) and is_a_copy(texts[id], texts[kept])
 
     result = index_of(texts).dedup()
     assert drops(result) == keep_rule(texts, is_copy) and result.dropped > 8 and result.near_matches > 8
@@ -193,15 +192,15 @@ def test_compare_takes_the_ids_of_a_report(run, corpus):
 @pytest.mark.parametrize("story", [BREAD, LIGHTHOUSE, TEA, BRIDGE], ids=["bread", "lighthouse", "tea", "bridge"])
 def test_a_text_that_breaks_off_anywhere_is_a_copy_of_the_whole(story):
     ends = range(len(story) * 3 // 4, len(story) - 40)
-    assert sum(judge(story[:end], story).is_copy for end in ends) > 0.9 * len(ends)
-    assert not judge("I would recommend", "I would recommend that you stay away from it").is_copy
+    assert sum(is_a_copy(story[:end], story) for end in ends) > 0.9 * len(ends)
+    assert not is_a_copy("I would recommend", "I would recommend that you stay away from it")
 
 
 def test_a_byline_may_differ_but_not_the_number_of_a_long_contract():
     body = LIGHTHOUSE.partition("\n\n")[2]
-    assert judge(f"By Anna Weber. {body}", f"By Thomas Okafor. {body}").is_copy
+    assert is_a_copy(f"By Anna Weber. {body}", f"By Thomas Okafor. {body}")
     terms = " ".join([LIGHTHOUSE, BREAD] * 10)
-    assert not judge(f"Contract 10442\n{terms}", f"Contract 10443\n{terms}").is_copy
+    assert not is_a_copy(f"Contract 10442\n{terms}", f"Contract 10443\n{terms}")
 
 
 def test_the_longer_bands_of_a_large_corpus_find_the_same_copies(index_of, monkeypatch):

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 from test_copy_rule import ARTICLE, GERMAN, LONG_REPORT, PROMPT, REPORT, REQUEST, REVIEW, STORY
-from texts import HAN, WORDS
+from texts import HAN, WORDS, is_a_copy
 
 import simindex
 from simindex.match.clustering import Contest, Keepers
@@ -95,7 +95,7 @@ def test_the_drops_are_those_of_the_keep_rule_on_brute_force(seed):
 
     verdicts = cluster(documents, groups, threshold=threshold, keepers=keepers)
     expected = brute_force(
-        len(documents), lambda kept, at: is_near(kept, at) and judge(documents[at], documents[kept]).is_copy, keepers
+        len(documents), lambda kept, at: is_near(kept, at) and is_a_copy(documents[at], documents[kept]), keepers
     )
     assert verdicts.kept_for.tolist() == expected
     near = brute_force(
@@ -115,9 +115,7 @@ def test_a_distance_bounds_the_pairs_in_place_of_the_threshold(distance):
 
     def drops(kept, at):
         is_near = np.bitwise_count(codes[kept] ^ codes[at]).sum() <= distance
-        return (
-            is_near and jaccard(documents[kept], documents[at]) >= 0.2 and judge(documents[at], documents[kept]).is_copy
-        )
+        return is_near and jaccard(documents[kept], documents[at]) >= 0.2 and is_a_copy(documents[at], documents[kept])
 
     verdicts = cluster(documents, threshold=1.0, codes=codes, distance=distance)
     assert verdicts.kept_for.tolist() == brute_force(len(documents), drops)
@@ -184,7 +182,7 @@ def test_in_a_large_group_every_drop_is_a_copy_of_a_kept_one_and_few_are_missed(
 
     @functools.cache
     def drops(kept, at):
-        return jaccard(documents[kept], documents[at]) >= 0.5 and judge(documents[at], documents[kept]).is_copy
+        return jaccard(documents[kept], documents[at]) >= 0.5 and is_a_copy(documents[at], documents[kept])
 
     kept_for = cluster(documents, keepers=keepers).kept_for.tolist()
     found = [(kept, at) for at, kept in enumerate(kept_for) if kept >= 0]

@@ -1,7 +1,7 @@
 import random
 
 import pytest
-from texts import BREAD, HAN, LIGHTHOUSE, WORDS
+from texts import BREAD, HAN, LIGHTHOUSE, WORDS, is_a_copy
 
 from simindex.match.copy_rule import judge
 from simindex.match.reasons import Reason
@@ -197,8 +197,8 @@ def test_another_frame_or_spelling_is_a_copy(one, other):
     ids=lambda text: text[-12:],
 )
 def test_a_shorter_version_is_a_copy_of_the_longer_only(text, longer):
-    assert judge(text, longer).is_copy
-    assert not judge(longer, text).is_copy
+    assert is_a_copy(text, longer)
+    assert not is_a_copy(longer, text)
 
 
 def test_no_word_is_in_two_sets_of_alternatives():
@@ -207,9 +207,7 @@ def test_no_word_is_in_two_sets_of_alternatives():
 
 
 def test_a_chinese_word_is_no_copy_of_several_others():
-    assert not judge(
-        changed(LONG_REPORT, "公布", "用英文公布"), changed(LONG_REPORT, "公布", "用俄文、法文公布")
-    ).is_copy
+    assert not is_a_copy(changed(LONG_REPORT, "公布", "用英文公布"), changed(LONG_REPORT, "公布", "用俄文、法文公布"))
 
 
 def test_swapped_paragraphs_are_no_copy():
@@ -230,7 +228,7 @@ def test_swapped_paragraphs_are_no_copy():
 )
 def test_a_post_is_no_copy_of_a_reply_that_quotes_it(reply):
     assert judge(STORY, reply).reason is Reason.QUOTED
-    assert judge(reply, reply + "\nThanks for reading.").is_copy
+    assert is_a_copy(reply, reply + "\nThanks for reading.")
 
 
 @pytest.mark.parametrize(
@@ -260,14 +258,14 @@ def test_chats_under_one_prompt_are_kept_unless_their_turns_repeat(turns, other_
         [PROMPT, *each] if layout == "sections" else layout.format(PROMPT, *each) for each in (turns, other_turns)
     )
     assert Reason.NONE not in both_ways(one, other)
-    assert judge(one, one).is_copy
+    assert is_a_copy(one, one)
 
 
 def test_each_section_must_be_a_copy_by_itself():
-    assert not judge([STORY, "name the mayor"], [STORY, "name the bridge"]).is_copy
-    assert not judge([STORY, "", "Yes"], [STORY, "Yes", ""]).is_copy
+    assert not is_a_copy([STORY, "name the mayor"], [STORY, "name the bridge"])
+    assert not is_a_copy([STORY, "", "Yes"], [STORY, "Yes", ""])
     assert judge([STORY, "Why?", "Rust."], [STORY, "Why?"]).reason is Reason.PASSAGE
-    assert judge([STORY, "Why?"], [changed(STORY, "colour", "color"), "why", "Rust."]).is_copy
+    assert is_a_copy([STORY, "Why?"], [changed(STORY, "colour", "color"), "why", "Rust."])
 
 
 def test_the_judgement_names_the_difference_that_decided():
@@ -291,7 +289,7 @@ def test_a_few_random_slips_leave_a_copy(text, vocabulary, space):
         edited = tokens.copy()
         for at in chance.sample(places, len(tokens) // 50):
             edited[at] = chance.choice(["", chance.choice(vocabulary), tokens[at] + space + chance.choice(vocabulary)])
-        copies += judge(space.join(edited), text).is_copy
+        copies += is_a_copy(space.join(edited), text)
     assert copies >= 180
 
 
@@ -399,20 +397,20 @@ def test_a_last_line_of_its_own_is_no_footer(text, ending, other_ending):
 )
 def test_the_form_of_a_fact_may_change_but_not_the_fact(text, old, new, is_copy):
     other = changed(text, old, new)
-    assert judge(text, other).is_copy == judge(other, text).is_copy == is_copy
+    assert is_a_copy(text, other) == is_a_copy(other, text) == is_copy
 
 
 def test_an_article_may_lose_a_few_words_but_no_sentence():
-    assert judge(ARTICLE, changed(ARTICLE, "replaced the cables and painted the towers", "replaced the cables")).is_copy
-    assert judge(LONG_REPORT, changed(LONG_REPORT, "，并重新粉刷了桥塔", "")).is_copy
-    assert not judge(ARTICLE, changed(ARTICLE, "Ferries will run until the end of the summer. ", "")).is_copy
+    assert is_a_copy(ARTICLE, changed(ARTICLE, "replaced the cables and painted the towers", "replaced the cables"))
+    assert is_a_copy(LONG_REPORT, changed(LONG_REPORT, "，并重新粉刷了桥塔", ""))
+    assert not is_a_copy(ARTICLE, changed(ARTICLE, "Ferries will run until the end of the summer. ", ""))
 
 
 def test_among_many_slips_an_opposite_is_one_more_but_a_figure_is_not():
     noisy = ARTICLE
     for word in ("painted", "necessary", "cycle", "steel"):
         noisy = changed(noisy, word, "bole")
-    assert judge(changed(noisy, "rose", "fell"), ARTICLE).is_copy
+    assert is_a_copy(changed(noisy, "rose", "fell"), ARTICLE)
     assert judge(changed(noisy, "300", "400"), ARTICLE).reason is Reason.FIGURE
 
 
@@ -437,7 +435,7 @@ SNIPPET = "\nstd::vector<int> numbers = {1, 2, 3, 4, 5}; int n = numbers.size();
     ids=range(7),
 )
 def test_a_request_may_be_reworded_but_not_ask_for_another_thing(text, kept, is_copy):
-    assert judge(text, kept).is_copy == is_copy
+    assert is_a_copy(text, kept) == is_copy
 
 
 @pytest.mark.parametrize(

@@ -83,6 +83,14 @@ def test_tomorrows_file_of_the_same_name_replaces_nothing(run):
     assert archive.check(BREAD).copied == 1 and Path("monday.jsonl").read_text("utf-8") == jsonl([{"text": TEA}])
 
 
+def test_a_report_says_on_which_side_the_kept_one_is():
+    today(TEA)
+    simindex.dedup("today.jsonl", against="archive", add=True)
+    today(BREAD, TEA, BREAD)
+    drops = {each.id: (each.kept, each.archived) for each in simindex.dedup("today.jsonl", against="archive", add=True)}
+    assert drops == {"today.jsonl#2": ("today.jsonl#1", True), "today.jsonl#3": ("today.jsonl#1", False)}
+
+
 def test_a_batch_that_comes_again_under_other_rules_adds_nothing():
     texts = [BREAD, f"{BREAD} !"]
     assert simindex.duplicated(texts, against="archive", add=True).tolist() == [True, False]

@@ -15,7 +15,7 @@ from simindex.match import elements, prefixes
 from simindex.match.alignment import Aligner, Alignments
 from simindex.match.clustering import Contest, Keepers, cluster_by_jaccard
 from simindex.native.ragged import Ragged, string_array
-from simindex.store.segment_writer import postings_of
+from simindex.store.marking import postings_of
 from simindex.text.tokens import tokenize
 
 

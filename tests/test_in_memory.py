@@ -108,6 +108,15 @@ def test_dedup_points_to_duplicated(data):
         simindex.dedup(data)
 
 
+def test_the_row_numbers_of_a_series_replace_nothing(index_of):
+    index = index_of({"a": "The first text."})
+    index.add(pd.Series([TEA, BREAD]))
+    index.add(pd.Series(["", LIGHTHOUSE])[1:])
+    assert [index.text(id) for id in ("0", "1", "1~4")] == [TEA, BREAD, LIGHTHOUSE]
+    index.add(pd.Series([LIGHTHOUSE]).rename_axis("id"))
+    assert len(index) == 4 and index.text("0") == LIGHTHOUSE
+
+
 def test_add_refuses_a_repeated_id_and_skips_empty_texts(index_of, caplog):
     index = index_of({"a": TEA})
     for repeating in (pd.concat([pd.Series([BREAD]), pd.Series([LIGHTHOUSE])]), [("b", BREAD), ("b", TEA)]):

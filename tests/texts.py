@@ -5,6 +5,9 @@ import json
 import random
 from pathlib import Path
 
+from simindex.match.copy_rule import judge
+from simindex.match.reasons import Reason
+
 SAMPLES = Path(__file__).parent.parent / "data" / "corpus"
 TEA, BRIDGE = ((SAMPLES / "zh" / name).read_text("utf-8") for name in ("茶山.txt", "古桥.txt"))
 LIGHTHOUSE, BREAD = ((SAMPLES / "en" / name).read_text("utf-8") for name in ("lighthouse.txt", "sourdough.txt"))
@@ -69,3 +72,7 @@ def write(folder, files):
 
 def jsonl(records):
     return "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+
+
+def is_a_copy(text, kept):
+    return judge(text, kept).reason is Reason.NONE

@@ -14,6 +14,7 @@ from xml.sax.saxutils import escape
 import pyarrow as pa
 import pyarrow.json
 import pyarrow.parquet as pq
+from warcio.warcwriter import WARCWriter
 
 import simindex
 from benchmarks.measuring import peer_process, report, versus
@@ -21,7 +22,6 @@ from benchmarks.pipelines import timed
 from benchmarks.setting import permuted_copies
 from simindex.sources.decoding import decode
 from simindex.sources.refusals import RefusedError
-from simindex.sources.warc import write_page
 
 
 def _shingles(text):
@@ -145,9 +145,11 @@ def record_formats(setting):
             zipfile.ZipFile(folder / "r.zip", "w", zipfile.ZIP_DEFLATED) as archive,
             open(folder / "r.wet", "wb") as wet,
         ):
+            crawl = WARCWriter(wet, gzip=False)
             for row in rows:
                 archive.writestr(f"{row['id']}.txt", row["text"])
-                write_page(wet, f"urn:{row['id']}", "text/plain", row["text"].encode(), {})
+                body, kind = io.BytesIO(row["text"].encode()), {"warc_content_type": "text/plain"}
+                crawl.write_record(crawl.create_warc_record(f"urn:{row['id']}", "resource", body, **kind))
         for path in [plain, *sorted(folder.iterdir())]:
             report(
                 f"build {language} 100 MB, {''.join(path.suffixes)}",

@@ -11,7 +11,7 @@ from simindex.api.arguments import Dictionary, PathLike, Text, explained
 from simindex.errors import require
 from simindex.native.kernel import U32, U64
 from simindex.native.ragged import Ragged, string_array
-from simindex.options import CompareOptions, ReadingOptions, dictionary_lines, several
+from simindex.options import CollectOptions, CompareOptions, ReadingOptions, dictionary_lines, several
 from simindex.recipe import Recipe
 from simindex.results import CollectSummary, Comparison
 from simindex.sketch.minhash import minhashes
@@ -91,29 +91,18 @@ def extract(path: PathLike, *, html: str = "quality", **reading: Any) -> dict[st
 
 
 @explained
-def collect(
-    urls: str | Iterable[str] = (),
-    *,
-    output: PathLike,
-    search: str | None = None,
-    engine: str | None = None,
-    depth: int = 0,
-    max_pages: int = 1000,
-    delay: float = 1.0,
-    timeout: float = 30.0,
-    progress: bool = False,
-) -> CollectSummary:
+def collect(urls: str | Iterable[str] = (), *, output: PathLike, **options: Any) -> CollectSummary:
     """Save web pages into a folder that `build` reads. Run it again to resume.
 
-    `urls` are pages or sitemaps; `search` asks the SearXNG at `engine`. Links on the same site are followed
-    to `depth`. Each host gets `delay` seconds between requests, and each request `timeout` seconds.
+    `urls` are pages or sitemaps; `search` asks the SearXNG at `engine`. Links on the same site are followed to `depth`,
+    for up to `max_pages`. Each host gets `delay` seconds between requests, and each request `timeout` seconds.
     """
-    from simindex.jobs.collect import CollectOptions, collect
+    from simindex.jobs.collect import collect
     from simindex.jobs.runner import Runner
 
-    options = CollectOptions(search, engine, depth, max_pages, delay, timeout)
-    with Runner(progress=progress) as runner:
-        return collect(list(map(str, several(urls))), local_path(output), options, runner)
+    chosen = CollectOptions(**options)
+    with Runner(progress=chosen.progress) as runner:
+        return collect(list(map(str, several(urls))), local_path(output), chosen, runner)
 
 
 def _as_utf8(texts: Any) -> Iterable[Ragged]:

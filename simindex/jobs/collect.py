@@ -9,6 +9,7 @@ from pathlib import Path
 from simindex.errors import require
 from simindex.jobs.runner import Runner
 from simindex.jobs.saved_pages import SavedPages
+from simindex.options import CollectOptions
 from simindex.results import CollectSummary, Skip
 from simindex.sources import limits, warc
 from simindex.sources.addresses import host_of, site_of, web_address
@@ -21,21 +22,6 @@ from simindex.sources.sitemaps import sitemap_links
 _HOSTS_AT_ONCE = 8
 _WHOLE_PAGE = (200, 203)
 _FAILURES_FOR_A_PAGE = 10  # bounds the requests of a run whose pages all fail, or are all sitemaps
-
-
-@dataclass(frozen=True)
-class CollectOptions:
-    search: str | None
-    engine: str | None
-    depth: int
-    max_pages: int
-    delay: float
-    timeout: float
-
-    def __post_init__(self) -> None:
-        require((self.search is None) == (self.engine is None), "--search and --engine go together")
-        require(self.depth >= 0 and self.delay >= 0, "depth and delay must be 0 or more")
-        require(self.max_pages >= 1 and self.timeout > 0, "max_pages and timeout must be above 0")
 
 
 @dataclass(frozen=True)

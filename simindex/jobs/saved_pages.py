@@ -4,13 +4,16 @@ import io
 import re
 from pathlib import Path
 
+from warcio.archiveiterator import ArchiveIterator
+from warcio.warcwriter import WARCWriter
+
 from simindex.drafts import replace_file
 from simindex.errors import OutputError
-from simindex.sources import warc
 from simindex.sources.fetching import Page
 from simindex.store.files import checksum
 
 _FOLDER_TAG = ".simindex-collect"
+_PRIVATE = "Simindex-Private"  # a header
 
 
 class SavedPages:
@@ -29,17 +32,16 @@ class SavedPages:
         if not self._path(url).exists():
             return None
         with open(self._path(url), "rb") as file:
-            headers, body = warc.read_page(file)
-        return Page(url, 200, headers["Content-Type"], body, headers.get("Simindex-Private") == "True")
+            record = next(ArchiveIterator(file))
+            headers, body = record.rec_headers, record.content_stream().read()
+        return Page(url, 200, headers["Content-Type"], body, headers.get(_PRIVATE) == "True")
 
     def save(self, page: Page, asked: str) -> bool:
         """Whether it is new. It is also found by the URL that was `asked` for."""
-        url, record = page.url, io.BytesIO()
+        url = page.url
         is_new = not self._path(url).exists()
         if is_new:
-            public_url = re.sub(r"(?<=://)[^/@]*@", "", url, count=1)
-            warc.write_page(record, public_url, page.content_type, page.body, {"Simindex-Private": str(page.private)})
-            replace_file(self._path(url), record.getvalue())
+            replace_file(self._path(url), _as_warc(page))
         if asked != url:
             replace_file(self._alias(asked), url.encode())
         return is_new
@@ -51,3 +53,18 @@ class SavedPages:
     def _alias(self, url: str) -> Path:
         """A hidden file that holds the URL which this one redirected to."""
         return self._folder / f".{self._path(url).stem}.redirect"
+
+
+def _as_warc(page: Page) -> bytes:
+    without_credentials, file = re.sub(r"(?<=://)[^/@]*@", "", page.url, count=1), io.BytesIO()
+    writer = WARCWriter(file, gzip=False)
+    record = writer.create_warc_record(
+        without_credentials,
+        "resource",
+        io.BytesIO(page.body),
+        len(page.body),
+        warc_content_type=page.content_type or "application/octet-stream",
+        warc_headers_dict={_PRIVATE: str(page.private)},
+    )
+    writer.write_record(record)
+    return file.getvalue()

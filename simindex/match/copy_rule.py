@@ -42,10 +42,6 @@ class Judgement:
     reason: Reason
     difference: Difference | None
 
-    @property
-    def is_copy(self) -> bool:
-        return self.reason is Reason.NONE
-
 
 def judge(text: Text, kept: Text) -> Judgement:
     """Is `text` a copy of `kept`? Each is a string, or a list of sections, which count as joined by line breaks."""

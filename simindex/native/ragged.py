@@ -151,6 +151,14 @@ def number_array(values: Array) -> Any:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(values)])
 
 
+def boolean_array(values: Mask) -> Any:
+    return pa.Array.from_buffers(pa.bool_(), len(values), [None, pa.py_buffer(np.packbits(values, bitorder="little"))])
+
+
+def string_scalar(text: str) -> Any:
+    return string_array([text])[0]
+
+
 def numbers_of(array: Any) -> Array:
     """And back, for integers without nulls."""
     return np.frombuffer(array.buffers()[1] or b"", str(array.type), array.offset + len(array))[array.offset :]

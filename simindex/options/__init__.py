@@ -4,6 +4,7 @@ from simindex.options.commands import (
     BuildOptions,
     CheckOptions,
     CleaningOptions,
+    CollectOptions,
     CompareOptions,
     DedupOptions,
     DedupSourcesOptions,
@@ -16,7 +17,7 @@ from simindex.options.converting import dictionary_lines, locations, several
 from simindex.options.shared import ReadingOptions, RecipeOptions, ThreadOptions, WorkOptions
 
 __all__ = [
-    "BuildOptions", "CheckOptions", "CleaningOptions", "CompareOptions", "DedupOptions", "DedupSourcesOptions",
-    "DedupTableOptions", "QueryFilesOptions", "QueryOptions", "ReadingOptions", "RecipeOptions", "StripOptions",
-    "ThreadOptions", "WorkOptions", "dictionary_lines", "locations", "several",
+    "BuildOptions", "CheckOptions", "CleaningOptions", "CollectOptions", "CompareOptions", "DedupOptions",
+    "DedupSourcesOptions", "DedupTableOptions", "QueryFilesOptions", "QueryOptions", "ReadingOptions", "RecipeOptions",
+    "StripOptions", "ThreadOptions", "WorkOptions", "dictionary_lines", "locations", "several",
 ]  # fmt: skip

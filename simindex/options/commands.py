@@ -201,3 +201,19 @@ class CompareOptions(RecipeOptions, ReadingOptions, ReportOptions):
         require(self.threshold is None or self.min_shared is None, "give --threshold or --min-shared, not both")
         require(self.threshold is None or 0 <= self.threshold <= 1, "threshold must be from 0 to 1")
         require(self.min_shared is None or self.min_shared >= 0, "min_shared must be 0 or more")
+
+
+class CollectOptions(Options):
+    search: str | None = None
+    engine: str | None = None
+    depth: int = 0
+    max_pages: int = 1000
+    delay: float = 1.0
+    timeout: float = 30.0
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require((self.search is None) == (self.engine is None), "--search and --engine go together")
+        require(self.depth >= 0 and self.delay >= 0, "depth and delay must be 0 or more")
+        require(self.max_pages >= 1 and self.timeout > 0, "max_pages and timeout must be above 0")

@@ -8,13 +8,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from simindex.drafts import replacing
+from simindex.recipe import Recipe
 from simindex.sources.own_reports import PARQUET_TAG
-from simindex.store.segment_writer import export_schema
 from simindex.store.snapshot import Snapshot
 
 
 def export(index: Snapshot, path: Path) -> None:
-    schema = export_schema(index.recipe)
+    schema = _export_schema(index.recipe)
 
     def tables() -> Iterator[Any]:
         yield pa.Table.from_batches([], schema)
@@ -32,3 +32,11 @@ def write_parquet(tables: Iterable[Any], path: Path, settings: Sequence[str] = (
         for table in remaining:
             writer.write_table(table)
         writer.add_key_value_metadata({PARQUET_TAG: "1", "simindex.settings": " ".join(settings)[:10_000]})
+
+
+def _export_schema(recipe: Recipe) -> Any:
+    """The columns of the documents file that mean something without the text."""
+    text, number = pa.large_string(), pa.int64()
+    origins = {"file": text, "part": text, "row": number, "url": text, "modified": number}
+    sizes = dict.fromkeys(("characters", "bytes", "shingles"), number)
+    return pa.schema({"id": text, "simhash": pa.binary(recipe.bits // 8), **origins, **sizes})

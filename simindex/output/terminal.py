@@ -1,5 +1,6 @@
 """Figures and tables for a terminal. Columns line up in any script."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 
 from simindex.escaping import harmless
@@ -7,12 +8,10 @@ from simindex.escaping import harmless
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:
     """Figures right-aligned, and the last column, the name, left as long as it is."""
-    from wcwidth import wcswidth
-
     cells = [[harmless(cell) for cell in row] for row in (headings, *rows)]
-    widths = [max(wcswidth(row[column]) for row in cells) for column in range(len(headings) - 1)]
+    widths = [max(_width(row[column]) for row in cells) for column in range(len(headings) - 1)]
     for *figures, name in cells:
-        padded = (" " * (width - wcswidth(cell)) + cell for cell, width in zip(figures, widths, strict=True))
+        padded = (" " * (width - _width(cell)) + cell for cell, width in zip(figures, widths, strict=True))
         yield "  ".join(["", *padded, name])
 
 
@@ -41,3 +40,8 @@ def similarity(jaccard: float) -> str:
 
 def named(id: str, url: str | None) -> str:
     return f"{id} <{url}>" if url and url not in id else id
+
+
+def _width(cell: str) -> int:
+    """Han characters take two columns."""
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else not unicodedata.combining(each) for each in cell)

@@ -12,7 +12,8 @@ from simindex.results.skips import Skip
 class Duplicate(Record):
     """A dropped document and the one kept for it.
 
-    Only with `contained` are that share set, and the matched span of each: code points, end exclusive.
+    Only with `contained` are that share set, and the matched span of each: code points, end exclusive. Only with
+    `add` is `archived`: whether the kept one is the archive's, and not another of the batch.
     """
 
     id: str
@@ -24,6 +25,7 @@ class Duplicate(Record):
     end: int | None = None
     kept_start: int | None = None
     kept_end: int | None = None
+    archived: bool | None = None
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simindex.native.kernel import I64, Mask
-from simindex.native.ragged import Ragged, number_array, numbers_of, string_array
+from simindex.native.ragged import Ragged, number_array, numbers_of, string_scalar
 from simindex.sources import limits
 from simindex.sources.batches import Fields
 from simindex.sources.byte_scanning import is_utf8
@@ -87,7 +87,7 @@ def _list_lengths(lists: Any) -> I64:
 
 def _single_strings(batch: Any, name: str, may_be_number: bool) -> Any:
     """A string for each row, which is empty where there is no value."""
-    nothing = string_array([""])[0]
+    nothing = string_scalar("")
     if name not in batch.schema.names:
         return None if "." in name else pa.repeat(nothing, len(batch))
     kind = batch[name].type

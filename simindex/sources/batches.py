@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simindex.native.kernel import I64, Array, Mask
-from simindex.native.ragged import Ragged, bounds_of, number_array, run_bounds, string_array
+from simindex.native.ragged import Ragged, bounds_of, number_array, run_bounds, string_array, string_scalar
 from simindex.results import Skip
 from simindex.sources.documents import Document
 from simindex.sources.entries import Entry
@@ -145,9 +145,7 @@ def _joined(sections: Any, counts: I64) -> tuple[Any, Any]:
     if len(sections) == len(counts):
         return sections, _lists(np.empty(0, np.int32), np.zeros(len(counts), np.int64))
     first_sections, starts = bounds_of(counts), bounds_of(Ragged.of_strings(sections).lengths + 1)
-    texts = pc.binary_join(
-        pa.LargeListArray.from_arrays(number_array(first_sections), sections), string_array(["\n"])[0]
-    )
+    texts = pc.binary_join(pa.LargeListArray.from_arrays(number_array(first_sections), sections), string_scalar("\n"))
     ends = starts[1:] - 1 - np.repeat(starts[first_sections[:-1]], counts)
     return texts, _lists(ends[np.repeat(counts > 1, counts)].astype(np.int32), np.where(counts > 1, counts, 0))
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simindex.errors import require
-from simindex.native.ragged import string_array
+from simindex.native.ragged import string_array, string_scalar
 from simindex.sources.arrow_columns import STRING_TYPES
 from simindex.sources.arrow_rows import columns_holding
 from simindex.sources.entries import ReadSettings
@@ -43,7 +43,8 @@ def table_of(
     ids = found[id_column] if has_ids else found.labels
     wanted = {name: found[name] for name in columns_holding(found.names, [*fields, "url", value_field or "url"])}
     settings = ReadSettings(text_fields=fields, value_field=value_field)
-    return Table(_records(wanted), None if ids is None else _ids(ids), settings)
+    are_names = has_ids or (ids is not None and not found.labels_are_positions)
+    return Table(_records(wanted), None if ids is None else _ids(ids), settings, ids_are_names=are_names)
 
 
 def tables_of(data: Any, columns: Sequence[object] | None, id_field: str | None) -> Iterator[Table]:
@@ -77,7 +78,8 @@ class _Columns:
 
     def __init__(self, keys: Iterable[object], get: Callable[[Any], Any], labels: list[Any] | None = None) -> None:
         self._keys, self._get = {str(key): key for key in keys}, get
-        self.names, self.labels, self.is_one_array = list(self._keys), labels, False
+        self.names, self.labels = list(self._keys), labels
+        self.is_one_array = self.labels_are_positions = False
 
     @classmethod
     def of_array(cls, values: Any, name: str, labels: list[Any] | None = None) -> "_Columns":
@@ -116,7 +118,9 @@ def _of_dataset(data: Any) -> _Columns:
 
 def _of_pandas(data: Any, name: str) -> _Columns:
     if data.ndim == 1:
-        return _Columns.of_array(data, name, data.index.tolist())
+        columns = _Columns.of_array(data, name, data.index.tolist())
+        columns.labels_are_positions = data.index.name is None and data.index.inferred_type == "integer"
+        return columns
     return _Columns(data.columns, data.__getitem__, data.index.tolist() if any(data.index.names) else None)
 
 
@@ -175,7 +179,7 @@ def _records(columns: Mapping[str, Column]) -> Any:
 def _ids(column: Column) -> Any:
     """Empty where there is none."""
     if not isinstance(column, list) and (pa.types.is_integer(column.type) or column.type in STRING_TYPES):
-        return pc.coalesce(column.cast(pa.large_string()).combine_chunks(), string_array([""])[0])
+        return pc.coalesce(column.cast(pa.large_string()).combine_chunks(), string_scalar(""))
     return string_array(["" if _is_missing(value) else str(value) for value in _listed(column)])
 
 

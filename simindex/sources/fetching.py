@@ -1,6 +1,5 @@
 """One polite, bounded HTTP request, which never goes from a public site to a private address."""
 
-import email.utils
 import ipaddress
 import re
 import socket
@@ -163,7 +162,7 @@ class Fetcher:
 
 
 def _seconds(retry_after: str | None) -> float:
-    if retry_after and retry_after.strip().isdecimal():
-        return float(retry_after)
-    date = email.utils.parsedate_tz(retry_after or "")
-    return email.utils.mktime_tz(date) - time.time() if date else 1.0
+    try:
+        return urllib3.Retry().parse_retry_after(retry_after or "")
+    except (urllib3.exceptions.InvalidHeader, ValueError, OverflowError):
+        return 1.0

@@ -13,11 +13,11 @@ _FOOTER_BYTES = 1 << 16
 _STRING = rb'"(?:[^"\\]|\\.)*"'
 _REPORT_START = re.compile(
     rb'<!doctype html>\n<html lang="\w+"><head><meta charset="utf-8">%(tag)s'
-    rb"|(\xef\xbb\xbf)?(id,kept,jaccard,distance(,contained[a-z_,]*)?\r?\n|id,start,end,kept,editable\r?\n"
+    rb"|(\xef\xbb\xbf)?(id,kept,jaccard,distance(,contained[a-z_,]*|,archived)?\r?\n|id,start,end,kept,editable\r?\n"
     rb"|query,copied,largest_source,without_quotations,"
     rb"|author,papers,unread,paper,copied,reworded,without_quotations,raw,tokens,closest,shared,group\r?\n"
     rb"|copied,jaccard,distance,shared_shingles,)"
-    rb'|\{"id":%(string)s,"kept":%(string)s,"jaccard":[\d.e-]+,"distance":\d+(\}|,"contained":[\d.e-]+[,}])'
+    rb'|\{"id":%(string)s,"kept":%(string)s,"jaccard":[\d.e-]+,"distance":\d+(\}|,"contained":[\d.e-]+[,}]|,"archived":)'
     rb'|\{"id":%(string)s,"start":\d+,"end":\d+,"kept":(%(string)s|null),"editable":(true|false)\}'
     rb'|\{"query":%(string)s,"copied":[\d.e-]+,"(reworded|largest_source)":'
     rb'|\{"copied":[\d.e-]+,"jaccard":[\d.e-]+,"distance":' % {b"tag": HTML_TAG.encode(), b"string": _STRING}

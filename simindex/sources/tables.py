@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from simindex.errors import OptionError
 from simindex.native.kernel import I64
-from simindex.native.ragged import Ragged, number_array, numbers_of, string_array
+from simindex.native.ragged import Ragged, number_array, numbers_of, string_scalar
 from simindex.results import Skip
 from simindex.sources.arrow_rows import rows_of
 from simindex.sources.batches import Batch, Read, batched, wanted_rows
@@ -35,6 +35,7 @@ class Table:
     ids: Any | None
     settings: ReadSettings
     start: int = 0
+    ids_are_names: bool = False  # and not positions, which other data has too
 
     def __len__(self) -> int:
         return len(self.records)
@@ -48,7 +49,8 @@ class Table:
         """Arrow would pickle all of the buffers that a slice lies in."""
         every_row = number_array(np.arange(len(self)))
         records = self.records if isinstance(self.records, list) else self.records.take(every_row)
-        return Table, (records, None if self.ids is None else self.ids.take(every_row), self.settings, self.start)
+        ids = None if self.ids is None else self.ids.take(every_row)
+        return Table, (records, ids, self.settings, self.start, self.ids_are_names)
 
     @property
     def bytes(self) -> int:
@@ -104,4 +106,4 @@ class Table:
         ids = self.ids.take(number_array(positions - self.start))
         if Ragged.of_strings(ids).lengths.all():
             return ids
-        return pc.if_else(pc.equal(ids, string_array([""])[0]), numbers, ids)
+        return pc.if_else(pc.equal(ids, string_scalar("")), numbers, ids)

@@ -8,10 +8,8 @@ from dataclasses import dataclass
 from typing import IO, Any
 from urllib.parse import urlsplit
 
-from warcio.archiveiterator import ArchiveIterator
 from warcio.limitreader import LimitReader
 from warcio.statusandheaders import StatusAndHeadersParser
-from warcio.warcwriter import WARCWriter
 
 from simindex.messages import Note
 from simindex.sources import limits
@@ -71,18 +69,6 @@ def write(entry: Entry, target: IO[bytes], edits: Edits) -> None:
         shutil.copyfileobj(record.block, target)
         target.write(b"\r\n\r\n")
         target.flush()  # a compressed crawl has a frame for each record
-
-
-def write_page(target: IO[bytes], url: str, content_type: str, body: bytes, extra: dict[str, str]) -> None:
-    writer = WARCWriter(target, gzip=False)
-    options = {"warc_content_type": content_type or "application/octet-stream", "warc_headers_dict": extra}
-    writer.write_record(writer.create_warc_record(url, "resource", io.BytesIO(body), len(body), **options))
-
-
-def read_page(stream: IO[bytes]) -> tuple[dict[str, str], bytes]:
-    """The headers and payload of a file that `write_page` wrote."""
-    record = next(ArchiveIterator(stream))
-    return dict(record.rec_headers.headers), record.content_stream().read()
 
 
 def is_document(content_type: str) -> bool:

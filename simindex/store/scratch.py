@@ -2,18 +2,14 @@
 
 import contextlib
 import os
-import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import filelock
-import numpy as np
 
 from simindex.errors import OutputError
-from simindex.native.kernel import Allocate, Array
 from simindex.store.files import SCRATCH
 
 _TEMPORARY_PREFIX = ".simindex-"
@@ -52,24 +48,6 @@ def _held_folder(parent: Path, prefix: str) -> Iterator[Path]:
             yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-
-
-def write_scratch(path: Path, *arrays: Array) -> None:
-    """The file is never truncated, so a repeated task, which writes the same bytes, disturbs no reader."""
-    with open(path, "ab"), open(path, "r+b") as file:
-        for array in arrays:
-            file.write(array.data)
-
-
-def allocator(scratch: Path, most_bytes: int) -> Allocate:
-    """Larger arrays are files, whose pages the system can give back."""
-
-    def allocate(count: int, kind: Any) -> Array:
-        if count * np.dtype(kind).itemsize <= most_bytes:
-            return np.zeros(count, kind)
-        return np.asarray(np.memmap(scratch / secrets.token_hex(8), kind, "w+", shape=count))
-
-    return allocate
 
 
 def clear_abandoned(index: Path) -> None:

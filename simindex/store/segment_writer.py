@@ -1,6 +1,6 @@
 """Documents to a new segment."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,21 +9,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from simindex.lookup.postings import Postings, PostingsBuilder, SortedMarks
+from simindex.lookup.postings import PostingsBuilder
 from simindex.native.kernel import I64, Array
 from simindex.native.ragged import Ragged, number_array, numbers_of, run_starts, slices, string_array
 from simindex.recipe import Recipe
 from simindex.sketch.digests import count_characters, text_digests
 from simindex.sketch.keys import name_keys
-from simindex.sketch.marks import passage_marks
 from simindex.sketch.signatures import sign
 from simindex.sketch.simhash import simhashes
-from simindex.sketch.term_marks import term_marks
 from simindex.sources.batches import ORIGIN_COLUMNS, Batch
 from simindex.sources.places import Place
 from simindex.store.arrays import write_arrays
 from simindex.store.files import NO_FILE, FileInfo, write_file
 from simindex.store.manifest import PassingSegmentInfo, SegmentInfo
+from simindex.store.marking import add_marks, write_marks
 from simindex.store.segment import Segment
 from simindex.text.shingles import all_shingles, distinct_shingles
 from simindex.text.tokens import tokenize_in_chunks
@@ -105,7 +104,7 @@ class SegmentWriter:
         signatures, further = sign(shingles, self._recipe.minhash_seed)
         sketch: dict[str, Array] = {"signatures": signatures, "shingles": shingles.lengths.astype(np.uint32)}
         if self._postings and len(tokens):
-            _add_marks(self._postings, tokens)
+            add_marks(self._postings, tokens)
         if self._place:
             return sketch
         return sketch | {"further": further, "codes": simhashes(Ragged.of_strings(texts), tokens, self._recipe)}
@@ -142,14 +141,6 @@ class _TextFile:
         return self._stream.getvalue()
 
 
-def export_schema(recipe: Recipe) -> Any:
-    """The columns of the documents file that mean something without the text."""
-    text, number = pa.large_string(), pa.int64()
-    origins = {"file": text, "part": text, "row": number, "url": text, "modified": number}
-    sizes = dict.fromkeys(("characters", "bytes", "shingles"), number)
-    return pa.schema({"id": text, "simhash": pa.binary(recipe.bits // 8), **origins, **sizes})
-
-
 def rewrite(folder: Path, recipe: Recipe, infos: Sequence[SegmentInfo], passages: bool) -> SegmentInfo | None:
     """One new segment from the live rows of others."""
     writer = SegmentWriter(folder, recipe, passages)
@@ -171,33 +162,6 @@ def rename(folder: Path, info: SegmentInfo, rows: I64) -> SegmentInfo:
     return msgspec.structs.replace(
         info, documents=_write_documents(folder, table), sketch=_write_sketch(folder, table, sketch)
     )
-
-
-def marks_of_tokens(chunks: Iterable[Ragged]) -> SortedMarks:
-    builder = PostingsBuilder()
-    for tokens in chunks:
-        _add_marks(builder, tokens)
-    return builder.sorted_marks()
-
-
-def postings_of(batches: Iterable[Any]) -> Postings:
-    """The passage marks of batches of texts."""
-    return marks_of_tokens(tokens for texts in batches for tokens in tokenize_in_chunks(texts)).postings()
-
-
-def with_marks(folder: Path, info: SegmentInfo) -> SegmentInfo:
-    postings = postings_of(Segment(folder, info).text_batches(np.arange(info.rows)))
-    return msgspec.structs.replace(info, marks=write_marks(folder, postings))
-
-
-def write_marks(folder: Path, postings: Postings) -> FileInfo:
-    arrays = {name: getattr(postings, name) for name in ("directory", "entries", "first_blocks")}
-    return write_arrays(folder, "marks", arrays)
-
-
-def _add_marks(builder: PostingsBuilder, tokens: Ragged) -> None:
-    marks = passage_marks(tokens)
-    builder.add([(marks.hashes, marks.positions), term_marks(tokens, to_store=True)], tokens.bounds)
 
 
 def _write_sketch(folder: Path, table: Any, sketch: dict[str, Array], sync: bool = True) -> FileInfo:

@@ -1,15 +1,16 @@
-"""Arrays that one task leaves in a scratch file for others."""
+"""Arrays in scratch files: those that one task leaves for others, and those too large for memory."""
 
+import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from simindex.native.kernel import Array
+from simindex.native.kernel import Allocate, Array
 from simindex.native.ragged import stable_order
-from simindex.store.scratch import write_scratch
 
 _ALIGNMENT = 8
 
@@ -63,3 +64,21 @@ def rows_between(spills: Sequence[Spill], least: int, most: int) -> list[Array]:
 def key_ranges(count: int, bits: int) -> list[tuple[int, int]]:
     """The least and the greatest key of so many equal ranges."""
     return [((at << bits) // count, ((at + 1 << bits) // count) - 1) for at in range(count)]
+
+
+def write_scratch(path: Path, *arrays: Array) -> None:
+    """The file is never truncated, so a repeated task, which writes the same bytes, disturbs no reader."""
+    with open(path, "ab"), open(path, "r+b") as file:
+        for array in arrays:
+            file.write(array.data)
+
+
+def allocator(scratch: Path, most_bytes: int) -> Allocate:
+    """Larger arrays are files, whose pages the system can give back."""
+
+    def allocate(count: int, kind: Any) -> Array:
+        if count * np.dtype(kind).itemsize <= most_bytes:
+            return np.zeros(count, kind)
+        return np.asarray(np.memmap(scratch / secrets.token_hex(8), kind, "w+", shape=count))
+
+    return allocate

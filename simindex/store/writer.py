@@ -12,7 +12,7 @@ from simindex.native.kernel import I64, U64
 from simindex.native.ragged import bounds_of, distinct, run_starts
 from simindex.recipe import Recipe
 from simindex.sketch.keys import keys_of
-from simindex.store import merging, segment_writer
+from simindex.store import marking, merging, segment_writer
 from simindex.store.arrays import write_arrays
 from simindex.store.files import FOLDERS, sync_folder
 from simindex.store.ledger import Ledger, failures_among, read_ledger, write_ledger
@@ -81,12 +81,14 @@ class Writer:
             self.delete("id_keys", added[np.isin(added, self._ids_in(new))])
         self.segments += new
 
-    def replace_with(self, new: list[SegmentInfo]) -> None:
-        """Each text replaces whatever has its id."""
+    def refuse_repeats(self, new: list[SegmentInfo]) -> None:
         for info, rows in zip(new, self._repeats(new), strict=True):
             if len(rows):
                 id = Segment(self.folder, info).documents(rows[:1], ["id"])[0][0].as_py()
                 raise InputError(f"the id {id!r} is given twice; nothing was added (after pd.concat, reset the index)")
+
+    def replace_with(self, new: list[SegmentInfo]) -> None:
+        """Each text replaces whatever has its id."""
         self.delete("id_keys", self._ids_in(new))
         self.segments += new
 
@@ -121,7 +123,7 @@ class Writer:
 
     def _add_missing_marks(self) -> None:
         lacking = [(self.folder, info) for info in self.segments if not info.marks]
-        marked = self.workers.run("Marking passages", segment_writer.with_marks, lacking)
+        marked = self.workers.run("Marking passages", marking.with_marks, lacking)
         self.segments = [info for info in self.segments if info.marks] + marked
 
     def _update_band_tables(self) -> None:

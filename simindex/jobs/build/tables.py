@@ -30,7 +30,7 @@ def index_in_passing(folder: Path, table: Table, recipe: Recipe, needs_codes: bo
 
 
 def add(folder: Path, tables: Iterable[Table], passages: bool | None, runner: Runner) -> int:
-    """A text replaces the document that has its id. Those without ids are numbered on, and replace nothing."""
+    """A text replaces the document that has its id. Those that are only numbered replace nothing."""
     with open_writer(folder, runner) as writer:
         target = Target(folder, writer.recipe, writer.has_marks if passages is None else passages)
         tables = iter(tables)
@@ -44,6 +44,8 @@ def add(folder: Path, tables: Iterable[Table], passages: bool | None, runner: Ru
             receipts = runner.run_weighted(ingest_table, ((len(each), (target, each, True)) for each in slices), show)
         new = [info for receipt in receipts for info in receipt.segments]
         if first and first[0].ids is not None:
+            writer.refuse_repeats(new)
+        if first and first[0].ids_are_names:
             writer.replace_with(new)
         else:
             writer.append_beside(new)

@@ -9,7 +9,7 @@ from simindex.jobs.build.ingest import Target, ingest
 from simindex.jobs.passes import Pass, in_lots, plan_passes
 from simindex.jobs.runner import Runner
 from simindex.native.kernel import Array
-from simindex.native.ragged import number_array, string_array
+from simindex.native.ragged import number_array, string_scalar
 from simindex.sources.batches import ORIGIN_COLUMNS, Batch
 from simindex.store.collection import Collection
 from simindex.store.pending import Receipt
@@ -45,7 +45,7 @@ def _batches(a_pass: Pass) -> Iterator[Batch]:
 
 def _as_added(batches: Iterator[Batch], number: int) -> Iterator[Batch]:
     for batch in batches:
-        nothing = pa.repeat(string_array([""])[0], len(batch))
+        nothing = pa.repeat(string_scalar(""), len(batch))
         changed = {"file": nothing, "part": nothing, "row": number_array(np.arange(number, number + len(batch)))}
         yield Batch(pa.Table.from_pydict({name: batch.origins[name] for name in ORIGIN_COLUMNS} | changed), batch.texts)
         number += len(batch)

@@ -7,7 +7,7 @@ import numpy as np
 from simindex.jobs.runner import Runner
 from simindex.lookup.postings import Postings, SortedMarks, merge_marks
 from simindex.native.ragged import Ragged, slices
-from simindex.store.segment_writer import marks_of_tokens
+from simindex.store.marking import marks_of_tokens
 
 _CHUNK_TOKENS = 1 << 16
 

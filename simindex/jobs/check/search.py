@@ -17,7 +17,7 @@ from simindex.native.kernel import I64, U64, Array, Mask
 from simindex.native.ragged import Ragged, bounds_of, distinct, run_starts, string_array
 from simindex.sketch.marks import GUARANTEED_RUN, LONG_MARK, passage_marks
 from simindex.store.collection import Collection
-from simindex.store.segment_writer import postings_of
+from simindex.store.marking import postings_of
 from simindex.text.tokens import tokenize
 
 _MANY_ORIGINALS, _ENOUGH = 200, 6

@@ -17,8 +17,7 @@ from simindex.native.kernel import F64, I64, U8
 from simindex.native.ragged import Ragged, distinct, slices
 from simindex.recipe import Recipe
 from simindex.sketch.simhash import fingerprints
-from simindex.store.scratch import allocator
-from simindex.store.spills import between
+from simindex.store.spills import allocator, between
 from simindex.text.tokens import CHUNK_BYTES, SectionTokens
 
 

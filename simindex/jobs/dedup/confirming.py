@@ -17,7 +17,7 @@ from simindex.native.kernel import F64, I32, I64, U8, U64, Allocate
 from simindex.native.ragged import Ragged, bounds_of, distinct, slices
 from simindex.recipe import Recipe
 from simindex.sketch.simhash import fingerprints
-from simindex.store.scratch import allocator
+from simindex.store.spills import allocator
 
 _BATCH_BYTES = 1 << 22
 

@@ -11,8 +11,8 @@ import pyarrow as pa
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.dedup.ranking import Ranking
 from simindex.match.reasons import Reason
-from simindex.native.kernel import F64, I32, I64, U8, Array
-from simindex.native.ragged import number_array, run_bounds
+from simindex.native.kernel import F64, I32, I64, U8, Array, Mask
+from simindex.native.ragged import boolean_array, number_array, run_bounds
 from simindex.results import Cluster, NearMatch
 
 _BATCH_ROWS = 1 << 16
@@ -42,7 +42,8 @@ class Duplicates:
     """What a result holds. It needs no index, which may have been a temporary one.
 
     `dropped` goes cluster by cluster, and `distances`, `bytes` and `contained` with it. `spared` has the near matches
-    that the copy rule keeps, and `reasons` why.
+    that the copy rule keeps, and `reasons` why. In a feed, `archived` says of each drop whether the kept one is the
+    archive's, since both sides may have its id.
     """
 
     ids: Any
@@ -52,6 +53,7 @@ class Duplicates:
     contained: Contained | None
     spared: Pairs
     reasons: U8
+    archived: Mask | None
 
     @functools.cached_property
     def cluster_bounds(self) -> I64:
@@ -74,6 +76,8 @@ class Duplicates:
             if self.contained is not None:
                 columns["contained"] = number_array(self.contained.shares[rows])
                 columns |= dict(zip(_SPAN_COLUMNS, map(number_array, self.contained.spans[rows].T), strict=True))
+            if self.archived is not None:
+                columns["archived"] = boolean_array(self.archived[rows])
             yield pa.Table.from_pydict(columns)
 
     def largest(self, count: int) -> Iterator[Cluster]:
@@ -115,5 +119,7 @@ class Drops:
     ) -> "Drops":
         sizes = participants.gather("bytes", ranking.documents)[dropped.judged]
         near, reasons = spared or (NO_PAIRS, np.empty(0, np.uint8))
-        duplicates = Duplicates(ranking.ids, dropped, distances, sizes, contained, near, reasons)
+        is_a_feed = participants.has_archive and participants.among_themselves
+        archived = ranking.documents[dropped.kept] < participants.first_judged if is_a_feed else None
+        duplicates = Duplicates(ranking.ids, dropped, distances, sizes, contained, near, reasons, archived)
         return cls(participants, ranking.documents, duplicates, comparisons)

@@ -14,8 +14,8 @@ from simindex.match.groups import Groups, link_buckets
 from simindex.native.kernel import I32, I64, U32, U64, Array, Mask, Out, kernel, signed
 from simindex.native.ragged import bounds_of, have_an_equal, run_starts, slices, spread
 from simindex.store.collection import Collection
-from simindex.store.scratch import write_scratch
 from simindex.store.segment import Segment
+from simindex.store.spills import write_scratch
 
 _BYTES_PER_KEY = 48  # while a partition is sorted and joined
 _BYTES_PER_SKETCH = 512

@@ -16,8 +16,9 @@ from simindex.native.kernel import I32, I64, U8, Allocate, Array, Out, kernel
 from simindex.native.ragged import Ragged, bounds_of, number_array, numbers_of, run_bounds, slices
 from simindex.sources.batches import SECTIONS
 from simindex.store.rereading import texts_of
-from simindex.store.scratch import require_space, write_scratch
+from simindex.store.scratch import require_space
 from simindex.store.segment import Segment
+from simindex.store.spills import write_scratch
 
 _BATCH_SHINGLES = 1 << 20  # a batch's tables then stay in the cache
 _SPILLED = pa.schema({"position": pa.int32(), "text": pa.large_string(), "sections": SECTIONS})

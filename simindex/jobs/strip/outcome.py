@@ -13,7 +13,7 @@ from simindex.jobs.clean.plan import Changes
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.strip.cutting import CutTable
 from simindex.native.kernel import I32, Array, Mask
-from simindex.native.ragged import distinct, number_array, run_bounds
+from simindex.native.ragged import boolean_array, distinct, number_array, run_bounds
 from simindex.sources.cuts import RowCuts
 from simindex.sources.edits import FileEdits
 
@@ -37,7 +37,7 @@ class FoundCuts:
                 "start": number_array(self.table.starts[rows].astype(np.int64)),
                 "end": number_array(self.table.ends[rows].astype(np.int64)),
                 "kept": self.ids_of(self.table.kept[rows]),
-                "editable": number_array(self.editable[rows].view(np.uint8)).cast(pa.bool_()),
+                "editable": boolean_array(self.editable[rows]),
             }
             yield pa.Table.from_pydict(columns)
 
