@@ -1,7 +1,7 @@
 """Word documents: the body with its tables and text boxes, then footnotes and endnotes."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from lxml import etree
 
@@ -11,7 +11,7 @@ from simindex.sources.parsers.contract import NeedsOcr, Parsed
 from simindex.sources.parsers.docx_looks import Looks
 from simindex.sources.parsers.flow import Flow, Hiding
 from simindex.sources.parsers.lengths import EMU_IN_A_POINT
-from simindex.sources.parsers.packages import Package, attributes_of, local_name, part_at
+from simindex.sources.parsers.packages import Package, Relation, attributes_of, local_name, part_of_kind
 from simindex.sources.parsers.visibility import LARGE_PICTURE
 from simindex.sources.refusals import RefusedError
 
@@ -28,11 +28,6 @@ _SYMBOL_FONT = dict(zip(_LATIN + _LATIN.upper(), _GREEK + _GREEK.upper(), strict
 )
 
 
-class _Relation(NamedTuple):
-    kind: str
-    part: str
-
-
 def parse(data: bytes, settings: ReadSettings) -> Parsed | NeedsOcr:
     flow = Flow(settings.ocr)
     _Document(data, flow, depth=0).gather()
@@ -43,23 +38,23 @@ class _Document:
     def __init__(self, data: bytes, flow: Flow, depth: int) -> None:
         self._package, self._flow, self._depth = Package(data), flow, depth
         self._rendered_breaks = self._own_breaks = 0
-        self._relations: dict[str, _Relation] = {}
+        self._relations: dict[str, Relation] = {}
 
     def gather(self) -> None:
-        body = _part_of_kind(self._relations_of(""), "officeDocument")
+        body = part_of_kind(self._package.relations_of(""), "officeDocument")
         if body is None or local_name(root := self._package.xml(body)) != "document":
             raise RefusedError("not_word")
-        relations = self._relations_of(body)
-        looks = Looks(self._package, _part_of_kind(relations, "styles"), root)
-        for part in filter(None, [body, _part_of_kind(relations, "footnotes"), _part_of_kind(relations, "endnotes")]):
-            self._relations = relations if part == body else self._relations_of(part)
+        relations = self._package.relations_of(body)
+        looks = Looks(self._package, part_of_kind(relations, "styles"), root)
+        for part in filter(None, [body, part_of_kind(relations, "footnotes"), part_of_kind(relations, "endnotes")]):
+            self._relations = relations if part == body else self._package.relations_of(part)
             its_root = root if part == body else self._package.xml(part)
             unseen = looks.unseen_runs(its_root)
             if Hiding.PAGE_COLOURED in unseen.values() and self._has_backdrop_in_a_header(relations):
                 self._flow.has_backdrop_throughout = True
             self._gather(its_root, unseen)
 
-    def _has_backdrop_in_a_header(self, relations: dict[str, _Relation]) -> bool:
+    def _has_backdrop_in_a_header(self, relations: dict[str, Relation]) -> bool:
         """That is how a template puts a picture behind its pages. A small one is a logo."""
         headers = (each.part for each in relations.values() if each.kind == "header" and each.part in self._package)
         anchors = (anchor for part in headers for anchor in self._package.xml(part).iter("{*}anchor"))
@@ -108,21 +103,6 @@ class _Document:
             parsed = parse_embedded(data, name)
             self._flow.pieces.append(f"{parsed.text}\n")
             self._flow.hidden += parsed.hidden
-
-    def _relations_of(self, part: str) -> dict[str, _Relation]:
-        folder, _, name = part.rpartition("/")
-        if (listing := f"{folder}/_rels/{name}.rels".lstrip("/")) not in self._package:
-            return {}
-        return {
-            each.get("Id", str(at)): _Relation(
-                each.get("Type", "").rpartition("/")[2], part_at(each.get("Target", ""), part)
-            )
-            for at, each in enumerate(self._package.xml(listing))
-        }
-
-
-def _part_of_kind(relations: dict[str, _Relation], kind: str) -> str | None:
-    return next((each.part for each in relations.values() if each.kind == kind), None)
 
 
 def _symbol(font: str | None, code: str) -> str:

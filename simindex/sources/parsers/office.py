@@ -12,6 +12,7 @@ from simindex.sources.parsers.contract import NeedsOcr, Parsed
 from simindex.sources.parsers.flow import Flow, Hiding
 from simindex.sources.parsers.lengths import EMU_IN_A_POINT
 from simindex.sources.parsers.packages import Package
+from simindex.sources.parsers.pptx_looks import without_unseen
 from simindex.sources.parsers.visibility import LARGE_PICTURE, TINY_POINTS, WHITE, blends_in
 from simindex.sources.refusals import RefusedError
 
@@ -30,13 +31,15 @@ _BACKDROP = re.compile(
 
 def parse(data: bytes, settings: ReadSettings) -> Parsed | NeedsOcr:
     kind = _kind_of(data)
+    flow = Flow(settings.ocr)
+    if kind == "pptx":
+        data, flow.hidden = without_unseen(data)
     try:
         document = office_oxide.Document.from_bytes(data, kind).to_ir()
     except office_oxide.OfficeOxideError as error:
         if any(word in str(error).lower() for word in ("encrypt", "password")):
             raise RefusedError("password") from None
         raise
-    flow = Flow(settings.ocr)
     flow.has_backdrop_throughout = kind == "doc" and bool(_BACKDROP.search(data))
     for number, section in enumerate(document["sections"], 1):
         if kind != "doc":

@@ -3,7 +3,7 @@
 import io
 import posixpath
 import zipfile
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from lxml import etree
@@ -11,6 +11,11 @@ from lxml import etree
 from simindex.sources import limits
 from simindex.sources.entries import Allowance
 from simindex.sources.refusals import check_size
+
+
+class Relation(NamedTuple):
+    kind: str
+    part: str
 
 
 class Package:
@@ -31,6 +36,27 @@ class Package:
     def xml(self, part: str) -> Any:
         return xml_of(self.read(part))
 
+    def relations_of(self, part: str) -> dict[str, Relation]:
+        """By their ids, as Office lists them. Those of "" are the package's own."""
+        folder, _, name = part.rpartition("/")
+        if (listing := f"{folder}/_rels/{name}.rels".lstrip("/")) not in self:
+            return {}
+        return {
+            each.get("Id", str(at)): Relation(
+                each.get("Type", "").rpartition("/")[2], part_at(each.get("Target", ""), part)
+            )
+            for at, each in enumerate(self.xml(listing))
+        }
+
+    def rewritten(self, roots: dict[str, Any]) -> bytes:
+        """The same file with other XML in some parts."""
+        with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+            for part in self._archive.NameToInfo:
+                archive.writestr(
+                    part, etree.tostring(roots[part], encoding="utf-8") if part in roots else self.read(part)
+                )
+        return data.getvalue()
+
     def check_size(self) -> None:
         """For a library that will unpack it."""
         self._allowance.spend(sum(each.file_size for each in self._archive.infolist()))
@@ -42,6 +68,10 @@ def xml_of(data: bytes) -> Any:
 
 def part_at(reference: str, origin: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(origin), unquote(reference))).lstrip("/")
+
+
+def part_of_kind(relations: dict[str, Relation], kind: str) -> str | None:
+    return next((each.part for each in relations.values() if each.kind == kind), None)
 
 
 def local_name(element: Any) -> str:

@@ -16,12 +16,12 @@ from simindex.messages import Note
 from simindex.sources.decoding import with_surrogates_paired
 from simindex.sources.entries import ReadSettings
 from simindex.sources.parsers import ocr
+from simindex.sources.parsers.boxes import Box, area_of
 from simindex.sources.parsers.contract import Line, NeedsOcr, Parsed, page_ranges
 from simindex.sources.parsers.flow import picture_notes
 from simindex.sources.parsers.page_frames import remove_frames
 from simindex.sources.parsers.pdf_characters import HYPHEN
 from simindex.sources.parsers.pdf_display import Faint
-from simindex.sources.parsers.pdf_drawing import Box, area_of
 from simindex.sources.parsers.pdf_footnotes import lines_that_end_a_note
 from simindex.sources.parsers.pdf_pages import Page, read_page, words_of
 from simindex.sources.parsers.visibility import LARGE_PICTURE

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from itertools import repeat
 from typing import Any
 
+from simindex.sources.parsers.boxes import Box
 from simindex.sources.parsers.contract import Line
-from simindex.sources.parsers.pdf_drawing import Box
 from simindex.sources.parsers.pdfium_calls import four_each, function, handle_of, structs
 
 HYPHEN = "\x02"  # as PDFium marks one at a line's end

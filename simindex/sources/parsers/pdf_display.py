@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import pypdfium2.raw as raw
 
-from simindex.sources.parsers.pdf_drawing import IMAGE, PATH, Box, Drawing, Drawn, area_of, is_slanted, overlap
+from simindex.sources.parsers.boxes import Box, area_of, is_outside, overlap
+from simindex.sources.parsers.pdf_drawing import IMAGE, PATH, Drawing, Drawn, is_slanted
 from simindex.sources.parsers.pdf_rendering import Rendering
 from simindex.sources.parsers.pdfium_calls import four_columns, four_each, function, handle_of
 from simindex.sources.parsers.visibility import TINY_POINTS, WHITE, Colour, blends_in, count_characters, over
@@ -114,7 +115,7 @@ def _suspects(drawing: Drawing, page: Box) -> list[tuple[Drawn, Colour | None]]:
         at for at, height in enumerate(heights) if not TINY_POINTS <= height < _TALL_POINTS and right[at] > left[at]
     )
     if min(right) < page[0] or min(top) < page[1] or max(left) > page[2] or max(bottom) > page[3]:
-        found.update(at for at, box in enumerate(zip(*edges, strict=True)) if _is_outside(box, page))
+        found.update(at for at, box in enumerate(zip(*edges, strict=True)) if is_outside(box, page))
     if min(map(max, fills[:3])) >= _FAINT or min(fills[3]) < 255:
         light = {fill for fill in set(zip(*fills, strict=True)) if _is_light(fill)}
         found.update(at for at, fill in enumerate(zip(*fills, strict=True)) if fill in light)
@@ -127,10 +128,6 @@ def _suspects(drawing: Drawing, page: Box) -> list[tuple[Drawn, Colour | None]]:
         )
         for at in sorted(found)
     ]
-
-
-def _is_outside(box: Box, page: Box) -> bool:
-    return box[2] < page[0] or box[3] < page[1] or box[0] > page[2] or box[1] > page[3]
 
 
 @functools.lru_cache(maxsize=1024)
@@ -147,7 +144,7 @@ def _paint(handle: int, mode: int, fill: Colour) -> Colour | None:
 
 def _is_hidden(text: Drawn, colour: Colour | None, size: float, page: Box, grounds: "_Grounds") -> bool:
     left, bottom, right, top = text.box
-    if _is_outside(text.box, page):
+    if is_outside(text.box, page):
         return True
     if colour is None:
         return not grounds.could_show(text)

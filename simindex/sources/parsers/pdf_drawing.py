@@ -3,20 +3,16 @@
 import functools
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import compress, filterfalse
 from typing import Any, NamedTuple
 
 import pypdfium2.raw as raw
 
+from simindex.sources.parsers.boxes import IDENTITY, Box, Matrix, moved, product
 from simindex.sources.parsers.pdfium_calls import Handle, children, four_columns, function, handle_of, structs
 
-Box = tuple[float, float, float, float]  # left, bottom, right, top
-Matrix = tuple[float, float, float, float, float, float]
-
 PATH, IMAGE, FORM = raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM
-_IDENTITY: Matrix = (1, 0, 0, 1, 0, 0)
 _DEEPEST_FORM, _SAMPLED_TEXTS = 32, 7
 
 
@@ -40,7 +36,7 @@ class Drawing:
     @classmethod
     def of(cls, page: Any) -> "Drawing":
         drawing, handle = cls(), handle_of(page)
-        drawing._add(children("FPDFPage_GetObject", handle, function("FPDFPage_CountObjects")(handle)), _IDENTITY, 0)
+        drawing._add(children("FPDFPage_GetObject", handle, function("FPDFPage_CountObjects")(handle)), IDENTITY, 0)
         return drawing
 
     @functools.cached_property
@@ -53,10 +49,10 @@ class Drawing:
     def edges(self, orders: list[int]) -> list[Any]:
         """The four columns of their boxes."""
         edges = four_columns("FPDFPageObj_GetBounds", "f", len(orders), map(self.handles.__getitem__, orders))
-        if self.frames.count(_IDENTITY) < len(self.frames):
+        if self.frames.count(IDENTITY) < len(self.frames):
             for at, order in enumerate(orders):
-                if (frame := self.frames[order]) is not _IDENTITY:
-                    edges[0][at], edges[1][at], edges[2][at], edges[3][at] = _moved([each[at] for each in edges], frame)
+                if (frame := self.frames[order]) is not IDENTITY:
+                    edges[0][at], edges[1][at], edges[2][at], edges[3][at] = moved([each[at] for each in edges], frame)
         return edges
 
     def drawn(self, orders: list[int]) -> list[Drawn]:
@@ -69,7 +65,7 @@ class Drawing:
         """Degrees against the clock, and points."""
         handles = [self.handles[order] for order in texts]
         matrices = structs("FPDFPageObj_GetMatrix", 6, len(texts), handles)
-        on_the_page = map(_product, matrices, map(self.frames.__getitem__, texts))
+        on_the_page = map(product, matrices, map(self.frames.__getitem__, texts))
         font_sizes = structs("FPDFTextObj_GetFontSize", 1, len(texts), handles)
         return [
             (math.degrees(math.atan2(b * size, a * size)), abs(size) * math.hypot(c, d))
@@ -98,35 +94,13 @@ class Drawing:
             done = stop
 
     def _add_form(self, form: Handle, outer: Matrix, depth: int) -> None:
-        frame = _product(structs("FPDFPageObj_GetMatrix", 6, 1, [form])[0], outer)
+        frame = product(structs("FPDFPageObj_GetMatrix", 6, 1, [form])[0], outer)
         self._add(
             children("FPDFFormObj_GetObject", form, function("FPDFFormObj_CountObjects")(form)),
-            _IDENTITY if frame == _IDENTITY else frame,
+            IDENTITY if frame == IDENTITY else frame,
             depth,
         )
 
 
 def is_slanted(degrees: float) -> bool:
     return 10 < degrees % 90 < 80
-
-
-def area_of(box: Box) -> float:
-    return max(box[2] - box[0], 0) * max(box[3] - box[1], 0)
-
-
-def overlap(one: Box, other: Box) -> Box:
-    return max(one[0], other[0]), max(one[1], other[1]), min(one[2], other[2]), min(one[3], other[3])
-
-
-def _product(first: Matrix, then: Matrix) -> Matrix:
-    a, b, c, d, e, f = first
-    g, h, i, j, k, m = then
-    return a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + m
-
-
-def _moved(box: Sequence[float], frame: Matrix) -> Box:
-    a, b, c, d, e, f = frame
-    left, bottom, right, top = box
-    xs = a * left + c * bottom, a * left + c * top, a * right + c * bottom, a * right + c * top
-    ys = b * left + d * bottom, b * left + d * top, b * right + d * bottom, b * right + d * top
-    return min(xs) + e, min(ys) + f, max(xs) + e, max(ys) + f

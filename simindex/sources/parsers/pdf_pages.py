@@ -6,11 +6,12 @@ from collections.abc import Set
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from simindex.sources.parsers.boxes import Box, area_of, overlap
 from simindex.sources.parsers.contract import Line
 from simindex.sources.parsers.page_frames import Sheet
 from simindex.sources.parsers.pdf_characters import Characters
 from simindex.sources.parsers.pdf_display import Faint, Unseen, switch_off_unseen
-from simindex.sources.parsers.pdf_drawing import IMAGE, PATH, Box, Drawing, area_of, overlap
+from simindex.sources.parsers.pdf_drawing import IMAGE, PATH, Drawing
 from simindex.sources.parsers.pdf_footnotes import split_footnotes
 from simindex.sources.parsers.pdfium_calls import function
 

@@ -5,7 +5,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from simindex.sources.parsers.pdf_drawing import IMAGE, Box, Drawing, Drawn
+from simindex.sources.parsers.boxes import Box
+from simindex.sources.parsers.pdf_drawing import IMAGE, Drawing, Drawn
 from simindex.sources.parsers.pdfium_calls import function
 from simindex.sources.parsers.visibility import LEAST_CONTRAST, WHITE, Colour
 
