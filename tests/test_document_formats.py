@@ -120,6 +120,11 @@ def test_speech_may_look_like_markup_or_times(name):
     assert read(name, "WEBVTT\n\n" * (name == "a.vtt") + cues)[0].split() == " ".join(speech).split()
 
 
+def test_a_rolling_line_counts_once_whatever_its_spaces():
+    cues = "00:01.000 --> 00:02.000\nthe ferry\n\n00:02.000 --> 00:03.000\nthe&nbsp;ferry\nleaves\n"
+    assert read("a.vtt", f"WEBVTT\n\n{cues}")[0] == "the ferry leaves"
+
+
 def test_a_mail_goes_on_after_an_inline_attachment():
     attached = "Content-Type: application/pdf\nContent-Disposition: inline; filename=a.pdf\n\n%PDF"
     mixed = multipart("mixed", "Content-Type: text/html\n\n<p>Before", attached, "Content-Type: text/html\n\n<p>after")

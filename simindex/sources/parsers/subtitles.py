@@ -31,7 +31,7 @@ def parse(text: str, settings: ReadSettings) -> Parsed:
     for cue in cues:
         lines = [line for line in map(str.strip, html.unescape(cue.plaintext).splitlines()) if line]
         # Automatic captions roll: each cue shows the last line again.
-        is_shown_again = bool(lines) and speech[-1:] == lines[:1] and (rolls or len(lines) > 1)
+        is_shown_again = bool(lines and speech) and speech[-1].split() == lines[0].split() and (rolls or len(lines) > 1)
         speech += lines[is_shown_again:]
     return Parsed("\n".join(speech))
 
