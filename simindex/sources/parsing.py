@@ -1,7 +1,6 @@
 """Running the parsers of pages, PDF and Word files side by side, in processes that may crash."""
 
 import logging
-import pkgutil
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -12,8 +11,8 @@ from simindex.isolation import ProcessPool, WorkerLostError, available_cores
 from simindex.messages import MESSAGES, PARTIAL
 from simindex.results import Skip
 from simindex.sources.documents import Deferred, Document
+from simindex.sources.formats import PICTURE, Format
 from simindex.sources.parsers.contract import Line, NeedsOcr, Parsed
-from simindex.sources.parsers.ocr import PICTURE_SECONDS
 from simindex.sources.refusals import RefusedError, as_refusal, skip_for
 from simindex.sources.whole_files import read_in_part
 
@@ -29,7 +28,7 @@ def parsed(items: Iterable[T | Deferred], processes: ProcessPool) -> Iterator[T 
     waiting: deque[T | _Parsing] = deque()
     for item in items:
         if isinstance(item, Deferred):
-            waiting.append((item, processes.submit(item.format.seconds, _parse, item.format.reader, item.arguments)))
+            waiting.append((item, processes.submit(item.format.seconds, _parse, item.format, item.arguments)))
         elif waiting:
             waiting.append(item)
         else:
@@ -40,9 +39,9 @@ def parsed(items: Iterable[T | Deferred], processes: ProcessPool) -> Iterator[T 
         yield from _finished(waiting.popleft(), processes)
 
 
-def _parse(reader: str, arguments: tuple[object, ...]) -> Parsed | NeedsOcr:
+def _parse(format: Format, arguments: tuple[object, ...]) -> Parsed | NeedsOcr:
     """Runs in a parser process, which alone imports the parser."""
-    return _refusing(pkgutil.resolve_name(f"simindex.sources.{reader}"), *arguments)  # type: ignore[no-any-return]
+    return _refusing(format.code, *arguments)  # type: ignore[no-any-return]
 
 
 def _refusing(function: Callable[..., T], *arguments: object) -> T:
@@ -80,7 +79,7 @@ def _finished(item: T | _Parsing, processes: ProcessPool) -> Iterator[T | Docume
 def _recognized(waiting: NeedsOcr, id: str, processes: ProcessPool) -> Parsed:
     """Each picture is a call of its own, so that the processes share a long scan, and its time limit grows with it."""
     threads = max(1, available_cores() // processes.size)
-    futures = [processes.submit(PICTURE_SECONDS, _refusing, picture, threads) for picture in waiting.pictures]
+    futures = [processes.submit(PICTURE.seconds, _refusing, picture, threads) for picture in waiting.pictures]
     recognized: list[list[Line]] = []
     shown = 0.0
     try:

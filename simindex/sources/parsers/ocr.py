@@ -3,7 +3,6 @@
 import functools
 import importlib.util
 import io
-import statistics
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,7 +13,6 @@ from simindex.sources.parsers.contract import Line, NeedsOcr, Parsed
 from simindex.sources.refusals import RefusedError
 
 FEWEST_CHARACTERS = 40  # a picture with fewer is not one of text
-PICTURE_SECONDS = 120.0
 
 _MOST_PIXELS = 2400  # on the longer side: A4 at 200 dpi
 _MOST_FRAMES = 2000
@@ -111,7 +109,7 @@ def _recognized(image: Any, scale: float, threads: int) -> list[Line]:
 
 
 def _certainty(found: Any) -> float:
-    return statistics.fmean(found.scores) if getattr(found, "scores", None) else 0
+    return float(sum(found.scores)) / len(found.scores) if getattr(found, "scores", None) else 0
 
 
 def _in_reading_order(lines: list[Line]) -> list[Line]:
