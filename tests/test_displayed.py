@@ -45,6 +45,15 @@ def text_at(text, left, bottom, size=9, before=""):
     return f"q {before} BT /F {size} Tf {left} {bottom} Td ({text}) Tj ET Q "
 
 
+def text_box(content, fill):
+    box = f"<w:txbxContent><w:p>{content}</w:p></w:txbxContent>"
+    return f"<w:p><w:wsp><w:spPr>{fill}</w:spPr>{box}</w:wsp></w:p>"
+
+
+def solid(colour):
+    return f'<w:solidFill><w:srgbClr val="{colour}"/></w:solidFill>'
+
+
 WHITE, AUTOMATIC, VANISH = '<w:color w:val="FFFFFE"/>', '<w:color w:val="auto"/>', "<w:vanish/>"
 BODY = text_at(SEEN, 40, 700)
 BEHIND = '<w:p><w:anchor behindDoc="1"><w:extent cx="7000000" cy="4000000"/></w:anchor></w:p>'
@@ -54,6 +63,11 @@ RTF_SHAPE = r"{\shp{\*\shpinst\shpwr3{\sp{\sn fillColor}{\sv 8388608}}}}"
 HIDDEN = {
     "after-cover.docx": docx_of(f'{BEHIND}<w:p>{span(SEEN)}<w:br w:type="page"/>{span("secret words", WHITE)}</w:p>'),
     "after-cover.rtf": rf"{RTF_WHITE}{RTF_SHAPE}{SEEN}\page{{\cf1 secret words}}}}",
+    "white-box.docx": docx_of(BEHIND + paragraph(SEEN) + text_box(span("secret words", WHITE), solid("FFFFFF"))),
+    "clear-box.docx": docx_of(paragraph(SEEN) + text_box(span("secret words", WHITE), "<w:noFill/>")),
+    "old-box.docx": docx_of(
+        f"{paragraph(SEEN)}<w:shape><w:txbxContent><w:p>{span('secret words', WHITE)}</w:p></w:txbxContent></w:shape>"
+    ),
     "font.html": f"<html><p>{SEEN}<font color=ffffff> secret words</font></p>",
     **{
         f"{name}.docx": docx_of(f"<w:p>{span(SEEN)}{span(' secret words', how)}</w:p>")
@@ -108,6 +122,10 @@ HIDDEN = {
             [
                 "display: none",
                 "color: white",
+                "color: rgb(255 255 255)",
+                "color: rgb(0 0 0 / 0%)",
+                "color: hsl(0deg 0% 100%)",
+                "color: #fff; background: hwb(0 100% 0%)",
                 "font-size: 1px",
                 "font: 400 1px/2 serif",
                 "font-size: 0.1mm",
@@ -158,7 +176,7 @@ LIGHT_ON_DARK = {
     "phone.html": f'<html style="font-size: 100px"><p style="font-size: .14rem">{SEEN}</p>',
     **{
         f"dark-{at}.html": f'<html style="color: black"><body style="background: #000; color: {colour}"><p>{SEEN}</p>'
-        for at, colour in enumerate(["var(--fg)", "rgb(240 240 240)"])
+        for at, colour in enumerate(["var(--fg)", "rgb(240 240 240)", "oklch(0.9 0 0)", "rgb(none 300 0)", "color()"])
     },
     "cell.docx": docx_of(f"<w:tbl><w:tc><w:tcPr>{SHADED}</w:tcPr><w:p>{span(SEEN, WHITE)}</w:p></w:tc></w:tbl>"),
     "table.docx": docx_of(
@@ -167,6 +185,18 @@ LIGHT_ON_DARK = {
     ),
     "band.docx": docx_of(f"<w:p><w:pPr>{SHADED}</w:pPr>{span(SEEN, WHITE)}</w:p>"),
     "box.docx": docx_of(f"<w:txbxContent><w:p>{span(SEEN, WHITE)}</w:p></w:txbxContent>"),
+    "dark-box.docx": docx_of(text_box(span(SEEN, WHITE), solid("000080"))),
+    "word-art.docx": docx_of(
+        text_box(span(SEEN, f"{WHITE}<w:textOutline>{solid('000080')}</w:textOutline>"), "<w:noFill/>")
+    ),
+    **{
+        f"box-on-{name}.docx": docx_of(ground + text_box(span(SEEN, WHITE), "<w:noFill/>"))
+        for name, ground in {
+            "picture": "<w:pic/>",
+            "shape": text_box("", solid("000080")),
+            "band": f"<w:p><w:pPr>{SHADED}</w:pPr></w:p>",
+        }.items()
+    },
     "band.pdf": pdf_of("0 0 0.5 rg 30 690 400 30 re f " + text_at(SEEN, 40, 700, 9, "1 g")),
     "band.odt": odt_of(f'<t:p t:style-name="x">{SEEN}</t:p>', 's:color="#ffffff" s:background-color="#000080"'),
     "band.rtf": rf"{{\rtf1{{\colortbl;\red255\green255\blue255;\red0\green0\blue0;}}\cbpat2\cf1 {SEEN}\par}}",

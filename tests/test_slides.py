@@ -148,6 +148,7 @@ SHOWN = {
     "turned onto the slide": pptx_of(shape(SEEN, box=(100, -60, 600, 40), turn=90)),
     "brought by its group": pptx_of(group(shape(SEEN, box=AWAY), MIDDLE, AWAY)),
     "flying in": pptx_of(shape(SEEN, box=AWAY), after='<p:timing><p:spTgt spid="7"/></p:timing>'),
+    "units": pptx_of(shape(SEEN).replace('x="1270000"', 'x="2cm"')),
     "percent": pptx_of(shape(SEEN, fill("bg1", '<a:lumMod val="50%"/>'))),
 }
 

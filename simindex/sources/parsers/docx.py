@@ -45,7 +45,7 @@ class _Document:
         if body is None or local_name(root := self._package.xml(body)) != "document":
             raise RefusedError("not_word")
         relations = self._package.relations_of(body)
-        looks = Looks(self._package, part_of_kind(relations, "styles"), root)
+        looks = Looks(self._package, relations, root)
         for part in filter(None, [body, part_of_kind(relations, "footnotes"), part_of_kind(relations, "endnotes")]):
             self._relations = relations if part == body else self._package.relations_of(part)
             its_root = root if part == body else self._package.xml(part)

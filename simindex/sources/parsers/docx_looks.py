@@ -4,13 +4,17 @@ import functools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from simindex.sources.parsers.docx_text_boxes import TextBoxes
 from simindex.sources.parsers.flow import Hiding
 from simindex.sources.parsers.lengths import EMU_IN_A_TWIP
-from simindex.sources.parsers.packages import Package, local_name, xml_of
+from simindex.sources.parsers.office_colours import CLEAR
+from simindex.sources.parsers.packages import Package, Relation, attributes_of, local_name, part_of_kind, xml_of
 from simindex.sources.parsers.visibility import TINY_POINTS, WHITE, Colour, blends_in, hex_colour
 
 _NARROW_PERCENT = 10
 _LIGHT = 200  # the least of red, green and blue
+_OFF = ("0", "false", "off")
+_EFFECTS = ("outline", "shadow", "emboss", "imprint", "glow")
 _FAR = 16_000_000  # EMU: further than any page is long
 
 
@@ -31,13 +35,14 @@ class _Look(NamedTuple):
 
 
 _AUTOMATIC = (-100, -100, -100)  # Word picks a colour that stands out
-_SOMETHING = (-200, -200, -200)  # a highlight, a pattern, or what a shape or a table's style may give
+_SOMETHING = (-200, -200, -200)  # a highlight, a pattern, an outline, or what a shape or a table's style may give
 
 
 class Looks:
-    def __init__(self, package: Package, styles_part: str | None, document: Any) -> None:
+    def __init__(self, package: Package, relations: dict[str, Relation], document: Any) -> None:
         self._w = document.tag.removesuffix("document")
-        self._styles_xml = package.read_if_there(styles_part)
+        self._styles_xml = package.read_if_there(part_of_kind(relations, "styles"))
+        self._document, self._boxes = document, TextBoxes(package, part_of_kind(relations, "theme"), document)
         self._page = self._colour_of_page(document.find(f"{self._w}background"))
         self._looks: dict[str, _Look] = {}
 
@@ -92,13 +97,27 @@ class Looks:
         for outer in paragraph.iterancestors(f"{w}tc", f"{w}tbl", f"{w}txbxContent"):
             properties = outer.find(f"{outer.tag}Pr")
             if local_name(outer) == "txbxContent":
-                return _SOMETHING
+                return self._ground_of_box(outer)
             if properties is not None and (ground := self._look_of(properties).ground):
                 return ground
             style = self._styles.get(self._value(properties, "tblStyle") or "?")
             if style is not None and any(map(self._is_dark, style.iter(f"{w}shd"))):
                 return _SOMETHING
         return None
+
+    def _ground_of_box(self, content: Any) -> Colour | None:
+        """None if the page shows through. A dark box may give its text a light colour."""
+        fill = self._boxes.fill_around(content)
+        if fill == CLEAR:
+            return _SOMETHING if self._boxes.may_lie_on_a_drawing or self._has_dark_shading else None
+        return fill if fill and fill[3] == 255 and min(fill) > _LIGHT else _SOMETHING
+
+    @functools.cached_property
+    def _has_dark_shading(self) -> bool:
+        w = self._w
+        names = {each.get(f"{w}val") for each in self._document.iter(f"{w}pStyle", f"{w}tblStyle")}
+        styles = [style for name in names if (style := self._styles.get(name)) is not None]
+        return any(self._is_dark(shading) for each in (self._document, *styles) for shading in each.iter(f"{w}shd"))
 
     def _own(self, element: Any, properties_tag: str, style_tag: str) -> _Look:
         properties = None if element is None else element.find(self._w + properties_tag)
@@ -130,13 +149,13 @@ class Looks:
         for element in properties:
             tag, value = local_name(element), element.get(f"{self._w}val", "")
             if tag == "vanish":
-                look["vanishes"] = value not in ("0", "false", "off")
+                look["vanishes"] = value not in _OFF
             elif tag in ("sz", "w") and value.isdecimal():
                 largest_unseen = 2 * TINY_POINTS if tag == "sz" else _NARROW_PERCENT
                 look["is_tiny"] = look.get("is_tiny") or int(value) <= largest_unseen
             elif tag == "color":
                 look["colour"] = hex_colour(value) or _AUTOMATIC
-            elif tag == "highlight" and value not in ("none", "white"):
+            elif (tag == "highlight" and value not in ("none", "white")) or _traces_letters(element, value):
                 look["ground"] = _SOMETHING
             elif tag == "shd" and "ground" not in look:
                 is_plain = value in ("clear", "nil", "")
@@ -155,3 +174,10 @@ class Looks:
             extents = (EMU_IN_A_TWIP * int(size.get(side)) for size in sizes if size.get(side, "").isdecimal())
             if abs(int(offset.text or 0)) > max(extents, default=_FAR):
                 yield offset.getparent().getparent()
+
+
+def _traces_letters(effect: Any, value: str) -> bool:
+    """As WordArt does with white ones. Some programs write each effect, with no width or no paint."""
+    if (tag := local_name(effect)) == "textOutline":
+        return effect.find("{*}solidFill") is not None or effect.find("{*}gradFill") is not None
+    return tag in _EFFECTS and value not in _OFF and attributes_of(effect).get("rad") != "0"

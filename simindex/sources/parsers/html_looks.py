@@ -185,10 +185,16 @@ def _points(length: str) -> float | None:
 
 @functools.lru_cache(maxsize=4096)
 def _colour(value: str) -> Colour | None:
-    from tinycss2.color3 import parse_color
+    from tinycss2.color4 import Color, parse_color
 
-    colour = parse_color(value)
-    return [round(255 * part) for part in colour] if isinstance(colour, tuple) else None
+    try:
+        colour = parse_color(value)
+    except ValueError:  # for an empty color()
+        return None
+    if not isinstance(colour, Color) or colour.space not in ("srgb", "hsl", "hwb"):  # tinycss2 takes no others to sRGB
+        return None
+    parts = (*colour.to("srgb").coordinates, colour.alpha)
+    return [round(255 * min(max(part or 0, 0), 1)) for part in parts]
 
 
 def _stands_in_a_text(element: Any) -> bool:

@@ -7,7 +7,6 @@ from simindex.sources.parsers.packages import local_name
 from simindex.sources.parsers.visibility import Colour, hex_colour
 
 CLEAR = (0, 0, 0, 0)
-WHOLE = 100_000  # shares are in thousandths of a percent
 
 _FILLS = ("noFill", "solidFill", "gradFill", "blipFill", "pattFill", "grpFill")
 _PRESETS = {"white": "FFFFFF", "black": "000000"}
@@ -18,6 +17,11 @@ _FIRST_BACKGROUND_STYLE = 1001
 def fill_in(properties: Any) -> Any:
     """The element that says how something is filled, if its properties have one."""
     return None if properties is None else next((each for each in properties if local_name(each) in _FILLS), None)
+
+
+def share_of(value: str) -> float:
+    """It is in thousandths of a percent, unless it has the sign."""
+    return float(value[:-1]) / 100 if value.endswith("%") else int(value) / 100_000
 
 
 def has_effects(properties: Any) -> bool:
@@ -68,7 +72,7 @@ class Palette:
             role = self._roles.get(name, name)
             colour = next((_spelled_out(each[0]) for each in named if local_name(each) == role and len(each)), None)
         for change in element:
-            colour = colour and _changed(colour, local_name(change), int(change.get("val", 0)) / WHOLE)
+            colour = colour and _changed(colour, local_name(change), share_of(change.get("val", "0")))
         return colour
 
     def _in_theme(self, path: str) -> list[Any]:

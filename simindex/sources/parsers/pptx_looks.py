@@ -37,7 +37,7 @@ def without_unseen(data: bytes) -> tuple[bytes, int]:
     for part, slide in _slides(package):
         try:
             unseen = list(slide.unseen_texts())
-        except ValueError:  # a number in another notation, such as 50%
+        except ValueError:  # a length with a unit, such as 2cm
             continue
         for text in unseen:
             hidden += count_characters(text.text)

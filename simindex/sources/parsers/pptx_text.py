@@ -5,7 +5,7 @@ from typing import Any
 
 from simindex.sources.parsers.boxes import Box, moved
 from simindex.sources.parsers.lengths import EMU_IN_A_POINT
-from simindex.sources.parsers.office_colours import CLEAR, WHOLE, Palette, fill_in, has_effects
+from simindex.sources.parsers.office_colours import CLEAR, Palette, fill_in, has_effects, share_of
 from simindex.sources.parsers.packages import local_name
 from simindex.sources.parsers.pptx_shapes import Shape
 from simindex.sources.parsers.visibility import Colour
@@ -26,7 +26,7 @@ class ShapeText:
             defaults = presentation.findall("{*}defaultTextStyle")
         self._list_styles = shape.inherited("{*}txBody/{*}lstStyle") + defaults
         shrinking = shape.element.find("{*}txBody/{*}bodyPr/{*}normAutofit")
-        self._scale = 1 if shrinking is None else int(shrinking.get("fontScale", WHOLE)) / WHOLE
+        self._scale = 1 if shrinking is None else share_of(shrinking.get("fontScale", "100%"))
 
     def points(self, run: Any) -> float:
         size = next((each.get("sz") for each in self._properties(run) if each.get("sz")), _USUAL_SIZE)

@@ -1,0 +1,51 @@
+"""What lies behind the text in a Word document's text boxes."""
+
+import functools
+from typing import Any
+
+from simindex.sources.parsers.office_colours import CLEAR, Palette, fill_in, has_effects
+from simindex.sources.parsers.packages import Package, local_name, xml_of
+from simindex.sources.parsers.visibility import WHITE, Colour, blends_in, hex_colour
+
+_PICTURES = ("{*}pic", "{*}chart", "{*}relIds", "{*}imagedata", "{*}wpc", "{*}contentPart")
+_SHAPES = ("{*}wsp", "{*}shape", "{*}rect", "{*}roundrect", "{*}oval", "{*}polyline")
+
+
+class TextBoxes:
+    def __init__(self, package: Package, theme_part: str | None, document: Any) -> None:
+        self._package, self._theme_part, self._document = package, theme_part, document
+
+    def fill_around(self, content: Any) -> Colour | None:
+        """None if it is not one known colour."""
+        shape = next(content.iterancestors(*_SHAPES), None)
+        return None if shape is None else self._fill_of(shape)
+
+    @functools.cached_property
+    def may_lie_on_a_drawing(self) -> bool:
+        """Where a box floats to is not recorded, so any picture or coloured shape of the document counts."""
+        if next(self._document.iter(*_PICTURES), None) is not None:
+            return True
+        fills = map(self._fill_of, self._document.iter(*_SHAPES))
+        return not all(fill == CLEAR or (fill and blends_in(fill, WHITE)) for fill in fills)
+
+    def _fill_of(self, shape: Any) -> Colour | None:
+        if local_name(shape) != "wsp":
+            return _fill_of_old_shape(shape)
+        properties = shape.find("{*}spPr")
+        return None if has_effects(properties) else self._palette.of_shape(fill_in(properties), shape.find("{*}style"))
+
+    @functools.cached_property
+    def _palette(self) -> Palette:
+        theme = self._package.read_if_there(self._theme_part)
+        return Palette(xml_of(theme) if theme else None)
+
+
+def _fill_of_old_shape(shape: Any) -> Colour | None:
+    """In VML, whose shapes are white unless they say otherwise."""
+    if shape.get("filled") in ("f", "false"):
+        return CLEAR
+    if any(fill.get("opacity") or fill.get("type", "solid") != "solid" for fill in shape.iterfind("{*}fill")):
+        return None
+    name = shape.get("fillcolor", "white").partition(" ")[0]
+    colour = WHITE if name == "white" else hex_colour(name)
+    return colour and (*colour, 255)
