@@ -68,6 +68,7 @@ HIDDEN = {
     "old-box.docx": docx_of(
         f"{paragraph(SEEN)}<w:shape><w:txbxContent><w:p>{span('secret words', WHITE)}</w:p></w:txbxContent></w:shape>"
     ),
+    "covered.pdf": pdf_of(f"{BODY}{text_at('secret words', 40, 600)} 1 g 30 590 200 30 re f"),
     "font.html": f"<html><p>{SEEN}<font color=ffffff> secret words</font></p>",
     **{
         f"{name}.docx": docx_of(f"<w:p>{span(SEEN)}{span(' secret words', how)}</w:p>")
@@ -103,6 +104,7 @@ HIDDEN = {
             "scaled": (400, 6000, 10, "0.1 0 0 0.1 0 0 cm"),
             "away": (700, 600),
             "white-page": (40, 600, 9, "1 g 0 500 612 150 re f"),
+            "black-on-black": (40, 600, 9, "30 590 200 30 re f"),
             "ruled": (40, 600, 9, "0 602 m 612 602 l S 1 g"),
             "over-text": (40, 700, 9, "1 g"),
             "framed": (40, 600, 9, "30 590 200 30 re S 1 g"),
@@ -197,6 +199,11 @@ LIGHT_ON_DARK = {
             "band": f"<w:p><w:pPr>{SHADED}</w:pPr></w:p>",
         }.items()
     },
+    "marked.pdf": pdf_of(f"{BODY} /T gs 1 1 0 rg 30 690 400 30 re f"),
+    "framed.pdf": pdf_of(f"{BODY} 30 690 400 30 re 32 692 396 26 re f*"),
+    "half-covered.pdf": pdf_of(f"{BODY} 1 g 30 690 100 30 re f"),
+    "stencil.pdf": pdf_of(f"BT 7 Tr /F 9 Tf 40 700 Td ({SEEN}) Tj ET 30 690 400 30 re f"),
+    "under-a-scan.pdf": pdf_of(f"{pdf_lines([SEEN])} 1 g 0 0 612 792 re f q 1 0 0 0.04 0 750 cm {PDF_SCAN} Q"),
     "band.pdf": pdf_of("0 0 0.5 rg 30 690 400 30 re f " + text_at(SEEN, 40, 700, 9, "1 g")),
     "band.odt": odt_of(f'<t:p t:style-name="x">{SEEN}</t:p>', 's:color="#ffffff" s:background-color="#000080"'),
     "band.rtf": rf"{{\rtf1{{\colortbl;\red255\green255\blue255;\red0\green0\blue0;}}\cbpat2\cf1 {SEEN}\par}}",

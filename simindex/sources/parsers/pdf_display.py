@@ -11,15 +11,23 @@ from typing import Any, NamedTuple
 import pypdfium2.raw as raw
 
 from simindex.sources.parsers.boxes import Box, area_of, is_outside, overlap
-from simindex.sources.parsers.pdf_drawing import IMAGE, PATH, Drawing, Drawn, is_slanted
+from simindex.sources.parsers.pdf_covers import maybe_swallowed
+from simindex.sources.parsers.pdf_drawing import BLACK, IMAGE, PATH, Drawing, Drawn, is_slanted
 from simindex.sources.parsers.pdf_rendering import Rendering
-from simindex.sources.parsers.pdfium_calls import four_columns, four_each, function, handle_of
-from simindex.sources.parsers.visibility import TINY_POINTS, WHITE, Colour, blends_in, count_characters, over
+from simindex.sources.parsers.pdfium_calls import four_each, function, handle_of
+from simindex.sources.parsers.visibility import (
+    FAINT,
+    TINY_POINTS,
+    WHITE,
+    Colour,
+    blends_in,
+    count_characters,
+    is_light,
+    over,
+)
 
 _UNPAINTED = raw.FPDF_TEXTRENDERMODE_INVISIBLE
 _STROKED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
-_BLACK = (0, 0, 0, 255)
-_FAINT = 150  # the least of red, green and blue, on white paper
 _TALL_POINTS, _WATERMARK_POINTS = 20, 36
 _TILES = 3
 _FEWEST_OUTLINES = 50
@@ -55,15 +63,16 @@ class _Marked(NamedTuple):
 
 def switch_off_unseen(page: Any, drawing: Drawing, page_box: Box, recurring: Set[Faint]) -> Unseen:
     """Those that are `recurring` go too. PDFium then makes its lines and spaces of what is left."""
-    if not (suspects := _suspects(drawing, page_box)):
+    suspects, at_risk = _suspects(drawing, page_box), maybe_swallowed(drawing)
+    if not (suspects or at_risk):
         return Unseen()
-    light = [text for text, colour in suspects if colour and _is_light(tuple(colour))]
+    light = [text for text, colour in suspects if colour and is_light(tuple(colour))]
     grounds = _Grounds(drawing, Rendering(page, drawing, page_box, light), len(suspects) == len(drawing.texts))
-    hidden, marked = [], []
+    hidden, marked = set(grounds.swallowed(at_risk)), []
     turns_and_sizes = drawing.turns_and_sizes([text.order for text, _ in suspects])
     for (text, colour), (turn, size) in zip(suspects, turns_and_sizes, strict=True):
-        if _is_hidden(text, colour, size, page_box, grounds):
-            hidden.append(text)
+        if text in hidden or _is_hidden(text, colour, size, page_box, grounds):
+            hidden.add(text)
         elif (is_faint := colour is not None and _is_faint(colour, text, grounds)) or is_slanted(turn):
             marked.append(_Marked(text, is_faint, is_slanted(turn), size >= _WATERMARK_POINTS))
     if not (hidden or marked):
@@ -107,17 +116,16 @@ def _suspects(drawing: Drawing, page: Box) -> list[tuple[Drawn, Colour | None]]:
     texts, found = drawing.texts, set[int]()
     if not texts:
         return []
-    handles = list(map(drawing.handles.__getitem__, texts))
-    fills = four_columns("FPDFPageObj_GetFillColor", "I", len(texts), handles, unset=_BLACK)
-    left, bottom, right, top = edges = drawing.edges(texts)
+    handles, fills = list(map(drawing.handles.__getitem__, texts)), drawing.text_fills
+    left, bottom, right, top = edges = drawing.text_edges
     heights = map(operator.sub, top, bottom)
     found.update(
         at for at, height in enumerate(heights) if not TINY_POINTS <= height < _TALL_POINTS and right[at] > left[at]
     )
     if min(right) < page[0] or min(top) < page[1] or max(left) > page[2] or max(bottom) > page[3]:
         found.update(at for at, box in enumerate(zip(*edges, strict=True)) if is_outside(box, page))
-    if min(map(max, fills[:3])) >= _FAINT or min(fills[3]) < 255:
-        light = {fill for fill in set(zip(*fills, strict=True)) if _is_light(fill)}
+    if min(map(max, fills[:3])) >= FAINT or min(fills[3]) < 255:
+        light = {fill for fill in set(zip(*fills, strict=True)) if is_light(fill)}
         found.update(at for at, fill in enumerate(zip(*fills, strict=True)) if fill in light)
     if _UNPAINTED in drawing.modes:
         found.update(at for at, order in enumerate(texts) if drawing.modes[order] == _UNPAINTED)
@@ -130,14 +138,9 @@ def _suspects(drawing: Drawing, page: Box) -> list[tuple[Drawn, Colour | None]]:
     ]
 
 
-@functools.lru_cache(maxsize=1024)
-def _is_light(colour: tuple[int, ...]) -> bool:
-    return min(over(colour, WHITE)) >= _FAINT
-
-
 def _paint(handle: int, mode: int, fill: Colour) -> Colour | None:
     if mode in _STROKED and (mode == raw.FPDF_TEXTRENDERMODE_STROKE or blends_in(fill, WHITE)):
-        stroke: Colour = four_each("FPDFPageObj_GetStrokeColor", "I", 1, [handle], unset=_BLACK)[0]
+        stroke: Colour = four_each("FPDFPageObj_GetStrokeColor", "I", 1, [handle], unset=BLACK)[0]
         return stroke
     return None if mode == _UNPAINTED or not fill[3] else fill
 
@@ -151,7 +154,7 @@ def _is_hidden(text: Drawn, colour: Colour | None, size: float, page: Box, groun
     height = min(top - bottom, right - left)
     if height / 2 <= size <= TINY_POINTS:  # a bitmap font's size may be in any unit
         return True
-    if not _is_light(tuple(colour)):
+    if not is_light(tuple(colour)):
         return False
     ground = grounds.under(text)
     return ground is not None and blends_in(over(colour, ground), ground) and not grounds.rendering.shows(text)
@@ -159,7 +162,7 @@ def _is_hidden(text: Drawn, colour: Colour | None, size: float, page: Box, groun
 
 def _is_faint(colour: Colour, text: Drawn, grounds: "_Grounds") -> bool:
     """Pale on a paler ground, or mostly transparent on any."""
-    if not _is_light(tuple(colour)):
+    if not is_light(tuple(colour)):
         return False
     if colour[3] < _TRANSLUCENT:
         return True
@@ -180,6 +183,10 @@ class _Grounds:
     def under(self, text: Drawn) -> Colour | None:
         """None for a picture."""
         return None if self._is_on_a_picture(text) else self.rendering.ground_under(text)
+
+    def swallowed(self, texts: list[Drawn]) -> list[Drawn]:
+        """Where there is a picture, a text may be what OCR found in it."""
+        return self.rendering.swallowed([text for text in texts if not self._is_on_a_picture(text)])
 
     def _is_on_a_picture(self, text: Drawn) -> bool:
         return any(_holds(picture.box, text.box) for picture in self._pictures)

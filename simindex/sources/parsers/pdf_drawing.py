@@ -10,9 +10,11 @@ from typing import Any, NamedTuple
 import pypdfium2.raw as raw
 
 from simindex.sources.parsers.boxes import IDENTITY, Box, Matrix, moved, product
-from simindex.sources.parsers.pdfium_calls import Handle, children, four_columns, function, handle_of, structs
+from simindex.sources.parsers.pdfium_calls import Handle, children, columns_of, function, handle_of, structs
 
-PATH, IMAGE, FORM = raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM
+PATH, IMAGE = raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE
+SHADING, FORM = raw.FPDF_PAGEOBJ_SHADING, raw.FPDF_PAGEOBJ_FORM
+BLACK = (0, 0, 0, 255)
 _DEEPEST_FORM, _SAMPLED_TEXTS = 32, 7
 
 
@@ -43,12 +45,26 @@ class Drawing:
     def texts(self) -> list[int]:
         return list(filterfalse(self.others.__contains__, range(len(self.handles))))
 
+    @functools.cached_property
+    def text_edges(self) -> list[Any]:
+        return self.edges(self.texts)
+
+    @functools.cached_property
+    def text_fills(self) -> list[Any]:
+        return self.fills(self.texts)
+
+    def fills(self, orders: list[int]) -> list[Any]:
+        """The columns of red, green, blue and opacity."""
+        return columns_of(
+            "FPDFPageObj_GetFillColor", "I", len(orders), map(self.handles.__getitem__, orders), unset=BLACK
+        )
+
     def orders_of(self, *kinds: int) -> list[int]:
         return list(compress(self.others, map(kinds.__contains__, self.others.values())))
 
     def edges(self, orders: list[int]) -> list[Any]:
         """The four columns of their boxes."""
-        edges = four_columns("FPDFPageObj_GetBounds", "f", len(orders), map(self.handles.__getitem__, orders))
+        edges = columns_of("FPDFPageObj_GetBounds", "f", len(orders), map(self.handles.__getitem__, orders))
         if self.frames.count(IDENTITY) < len(self.frames):
             for at, order in enumerate(orders):
                 if (frame := self.frames[order]) is not IDENTITY:

@@ -28,19 +28,19 @@ def children(name: str, parent: Handle, count: int) -> list[Handle]:
     return list(map(function(name, 2, ctypes.c_void_p), repeat(parent), range(count)))
 
 
-def four_columns(
+def columns_of(
     name: str, code: str, count: int, *arguments: Iterable[int], unset: Sequence[Any] = (0, 0, 0, 0)
 ) -> list[Any]:
-    """For a function that writes four numbers of an `array` type code. Where it fails, they are `unset`."""
+    """For a function that writes some numbers of an `array` type code. Where it fails, they are `unset`."""
     columns = [array(code, [value]) * count for value in unset]
-    deque(map(function(name, len(arguments) + 4), *arguments, *map(_addresses, columns)), 0)
+    deque(map(function(name, len(arguments) + len(unset)), *arguments, *map(_addresses, columns)), 0)
     return columns
 
 
 def four_each(
     name: str, code: str, count: int, *arguments: Iterable[int], unset: Sequence[Any] = (0, 0, 0, 0)
 ) -> list[Any]:
-    return list(zip(*four_columns(name, code, count, *arguments, unset=unset), strict=True))
+    return list(zip(*columns_of(name, code, count, *arguments, unset=unset), strict=True))
 
 
 def structs(name: str, fields: int, count: int, *arguments: Iterable[int]) -> list[Any]:

@@ -1,5 +1,6 @@
 """What a reader cannot see, in any format."""
 
+import functools
 import re
 from collections.abc import Sequence
 
@@ -8,6 +9,7 @@ Colour = Sequence[int]  # red, green and blue, up to 255
 WHITE = (255, 255, 255)
 TINY_POINTS = 2.1
 LEAST_CONTRAST = 24
+FAINT = 150  # the least of red, green and blue, on white paper
 LARGE_PICTURE = 30_000  # square points: four lines across a page
 GAP = "\u2422"  # stands for unseen letters that take up room, until `close_gaps`
 
@@ -22,6 +24,11 @@ def blends_in(colour: Colour, ground: Colour) -> bool:
 def over(colour: Colour, ground: Colour) -> Colour:
     """How a colour looks whose fourth part is its opacity."""
     return [(own * colour[3] + under * (255 - colour[3])) // 255 for own, under in zip(colour, ground, strict=False)]
+
+
+@functools.lru_cache(maxsize=1024)
+def is_light(colour: tuple[int, ...]) -> bool:
+    return min(over(colour, WHITE)) >= FAINT
 
 
 def hex_colour(digits: str | None) -> Colour | None:
