@@ -188,6 +188,12 @@ LIGHT_ON_DARK = {
     "band.docx": docx_of(f"<w:p><w:pPr>{SHADED}</w:pPr>{span(SEEN, WHITE)}</w:p>"),
     "box.docx": docx_of(f"<w:txbxContent><w:p>{span(SEEN, WHITE)}</w:p></w:txbxContent>"),
     "dark-box.docx": docx_of(text_box(span(SEEN, WHITE), solid("000080"))),
+    "box-on-letterhead.docx": docx_of(
+        text_box(span(SEEN, WHITE), "<w:noFill/>"), {"footer": '<w:ftr xmlns:w="urn:w"><w:pic/></w:ftr>'}
+    ),
+    "old-box.docx": docx_of(
+        f'<w:pic/><w:shape><w:fill on="f"/><w:txbxContent><w:p>{span(SEEN, WHITE)}</w:p></w:txbxContent></w:shape>'
+    ),
     "word-art.docx": docx_of(
         text_box(span(SEEN, f"{WHITE}<w:textOutline>{solid('000080')}</w:textOutline>"), "<w:noFill/>")
     ),

@@ -148,6 +148,8 @@ SHOWN = {
     "turned onto the slide": pptx_of(shape(SEEN, box=(100, -60, 600, 40), turn=90)),
     "brought by its group": pptx_of(group(shape(SEEN, box=AWAY), MIDDLE, AWAY)),
     "flying in": pptx_of(shape(SEEN, box=AWAY), after='<p:timing><p:spTgt spid="7"/></p:timing>'),
+    "damaged layout": pptx_of(shape(SEEN), layout="<p:sp>"),
+    "shadowed by its style": pptx_of(shape(SEEN, WHITE, style='<p:style><a:effectRef idx="2"/></p:style>')),
     "units": pptx_of(shape(SEEN).replace('x="1270000"', 'x="2cm"')),
     "percent": pptx_of(shape(SEEN, fill("bg1", '<a:lumMod val="50%"/>'))),
 }

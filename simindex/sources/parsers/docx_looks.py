@@ -42,7 +42,7 @@ class Looks:
     def __init__(self, package: Package, relations: dict[str, Relation], document: Any) -> None:
         self._w = document.tag.removesuffix("document")
         self._styles_xml = package.read_if_there(part_of_kind(relations, "styles"))
-        self._document, self._boxes = document, TextBoxes(package, part_of_kind(relations, "theme"), document)
+        self._document, self._boxes = document, TextBoxes(package, relations, document)
         self._page = self._colour_of_page(document.find(f"{self._w}background"))
         self._looks: dict[str, _Look] = {}
 

@@ -4,7 +4,7 @@ import functools
 from typing import Any
 
 from simindex.sources.parsers.office_colours import CLEAR, Palette, fill_in, has_effects
-from simindex.sources.parsers.packages import Package, local_name, xml_of
+from simindex.sources.parsers.packages import Package, Relation, local_name, part_of_kind, xml_of
 from simindex.sources.parsers.visibility import WHITE, Colour, blends_in, hex_colour
 
 _PICTURES = ("{*}pic", "{*}chart", "{*}relIds", "{*}imagedata", "{*}wpc", "{*}contentPart")
@@ -12,8 +12,8 @@ _SHAPES = ("{*}wsp", "{*}shape", "{*}rect", "{*}roundrect", "{*}oval", "{*}polyl
 
 
 class TextBoxes:
-    def __init__(self, package: Package, theme_part: str | None, document: Any) -> None:
-        self._package, self._theme_part, self._document = package, theme_part, document
+    def __init__(self, package: Package, relations: dict[str, Relation], document: Any) -> None:
+        self._package, self._relations, self._document = package, relations, document
 
     def fill_around(self, content: Any) -> Colour | None:
         """None if it is not one known colour."""
@@ -23,9 +23,11 @@ class TextBoxes:
     @functools.cached_property
     def may_lie_on_a_drawing(self) -> bool:
         """Where a box floats to is not recorded, so any picture or coloured shape of the document counts."""
-        if next(self._document.iter(*_PICTURES), None) is not None:
+        margins = (each.part for each in self._relations.values() if each.kind in ("header", "footer"))
+        roots = [self._document, *(self._package.xml(part) for part in margins if part in self._package)]
+        if any(next(root.iter(*_PICTURES), None) is not None for root in roots):
             return True
-        fills = map(self._fill_of, self._document.iter(*_SHAPES))
+        fills = (self._fill_of(shape) for root in roots for shape in root.iter(*_SHAPES))
         return not all(fill == CLEAR or (fill and blends_in(fill, WHITE)) for fill in fills)
 
     def _fill_of(self, shape: Any) -> Colour | None:
@@ -36,15 +38,16 @@ class TextBoxes:
 
     @functools.cached_property
     def _palette(self) -> Palette:
-        theme = self._package.read_if_there(self._theme_part)
+        theme = self._package.read_if_there(part_of_kind(self._relations, "theme"))
         return Palette(xml_of(theme) if theme else None)
 
 
 def _fill_of_old_shape(shape: Any) -> Colour | None:
     """In VML, whose shapes are white unless they say otherwise."""
-    if shape.get("filled") in ("f", "false"):
+    fills = shape.findall("{*}fill")
+    if {shape.get("filled"), *(fill.get("on") for fill in fills)} & {"f", "false"}:
         return CLEAR
-    if any(fill.get("opacity") or fill.get("type", "solid") != "solid" for fill in shape.iterfind("{*}fill")):
+    if any(fill.get("opacity") or fill.get("type", "solid") != "solid" for fill in fills):
         return None
     name = shape.get("fillcolor", "white").partition(" ")[0]
     colour = WHITE if name == "white" else hex_colour(name)

@@ -1,12 +1,11 @@
 """The texts of a PDF's page that a filled shape may swallow, by lying over them, or under them in their colour."""
 
-import operator
 from bisect import bisect_left
 from itertools import compress
 
 import pypdfium2.raw as raw
 
-from simindex.sources.parsers.boxes import Box, area_of
+from simindex.sources.parsers.boxes import Box
 from simindex.sources.parsers.pdf_drawing import PATH, Drawing, Drawn
 from simindex.sources.parsers.pdfium_calls import columns_of
 from simindex.sources.parsers.visibility import blends_in, is_light
@@ -14,7 +13,7 @@ from simindex.sources.parsers.visibility import blends_in, is_light
 _THINNEST = 4  # points: less is a rule
 _SHORTEST = 30  # points of text: less is a label in a figure, and not worth rendering the page
 _SLACK = 1  # point
-_MOST_SHAPES = 200  # the largest, on a page that is a drawing
+_MOST_PATHS = 200  # the topmost: a figure may have thousands
 # Other texts may be a stencil, which the shape shows.
 _PAINTED = (raw.FPDF_TEXTRENDERMODE_FILL, raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
 
@@ -54,14 +53,12 @@ def _within(box: Box, texts: list[int], drawing: Drawing) -> list[Drawn]:
 
 
 def _filled_shapes(drawing: Drawing) -> list[Drawn]:
-    if not (paths := drawing.orders_of(PATH)):
+    if not (paths := drawing.orders_of(PATH)[-_MOST_PATHS:]):
         return []
-    left, bottom, right, top = drawing.edges(paths)
-    wide = compress(range(len(paths)), map(float(_SHORTEST).__le__, map(operator.sub, right, left)))
     large = [
-        Drawn(paths[at], drawing.handles[paths[at]], (left[at], bottom[at], right[at], top[at]))
-        for at in wide
-        if top[at] - bottom[at] >= _THINNEST
+        path
+        for path in drawing.drawn(paths)
+        if path.box[2] - path.box[0] >= _SHORTEST and path.box[3] - path.box[1] >= _THINNEST
     ]
     fill_modes, _ = columns_of("FPDFPath_GetDrawMode", "i", len(large), [each.handle for each in large], unset=(0, 0))
-    return sorted(compress(large, fill_modes), key=lambda shape: area_of(shape.box))[-_MOST_SHAPES:]
+    return list(compress(large, fill_modes))

@@ -4,6 +4,8 @@ import functools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from lxml import etree
+
 from simindex.sources.parsers.boxes import Box, is_outside, is_within
 from simindex.sources.parsers.office_colours import CLEAR, Palette, fill_in
 from simindex.sources.parsers.packages import Package, local_name, part_of_kind
@@ -34,15 +36,14 @@ def without_unseen(data: bytes) -> tuple[bytes, int]:
     """The file, and how many characters went."""
     package = Package(data)
     changed, hidden = {}, 0
-    for part, slide in _slides(package):
-        try:
-            unseen = list(slide.unseen_texts())
-        except ValueError:  # a length with a unit, such as 2cm
-            continue
-        for text in unseen:
-            hidden += count_characters(text.text)
-            text.text = in_place_of(text.text)
-            changed[part] = slide.root
+    try:
+        unseen = [(part, slide, text) for part, slide in _slides(package) for text in slide.unseen_texts()]
+    except (ValueError, etree.XMLSyntaxError):  # such as a length in centimetres, or a damaged layout
+        return data, 0
+    for part, slide, text in unseen:
+        hidden += count_characters(text.text)
+        text.text = in_place_of(text.text)
+        changed[part] = slide.root
     return package.rewritten(changed) if changed else data, hidden
 
 

@@ -35,6 +35,8 @@ class ShapeText:
     def colour(self, run: Any) -> Colour | None:
         """None also where something else may show its letters: a link's colour, an outline or a shadow."""
         properties = self._properties(run)
+        if any(each.get("idx", "0") != "0" for each in self._shape.inherited("{*}style/{*}effectRef")):
+            return None
         if any(map(has_effects, properties + self._shape.inherited("{*}spPr"))) or any(
             map(self._is_marked, properties)
         ):
