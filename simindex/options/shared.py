@@ -1,5 +1,6 @@
 """The options that several commands have."""
 
+import importlib.util
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -12,7 +13,6 @@ from simindex.recipe import Recipe
 from simindex.sources.decoding import check_encoding
 from simindex.sources.entries import ReadSettings
 from simindex.sources.locations import Location
-from simindex.sources.parsers.ocr import require_ocr
 
 LEAST_MEMORY = 64_000_000
 
@@ -57,7 +57,7 @@ class ReadingOptions(Options):
         earlier = earlier or ReadSettings()
         ocr = earlier.ocr if self.ocr is None else self.ocr
         if ocr:
-            require_ocr()
+            _require_ocr()
         return msgspec.structs.replace(
             earlier,
             ocr=ocr,
@@ -110,3 +110,9 @@ class ReportOptions(Options):
     def __post_init__(self) -> None:
         super().__post_init__()
         require(self.lang is None or self.lang in LANGUAGES, "lang must be 'en' or 'zh'")
+
+
+def _require_ocr() -> None:
+    is_installed = all(map(importlib.util.find_spec, ("rapidocr", "onnxruntime")))
+    advice = 'run `pip install "simindex[ocr]"`, or in a checkout `pip install ".[ocr]"`'
+    require(is_installed, f"--ocr needs an extra: {advice}")

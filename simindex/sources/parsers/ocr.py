@@ -1,12 +1,10 @@
 """Text in pictures, by RapidOCR, whose models for Chinese and English come with it."""
 
 import functools
-import importlib.util
 import io
 from collections.abc import Sequence
 from typing import Any
 
-from simindex.errors import require
 from simindex.messages import Note
 from simindex.sources.entries import ReadSettings
 from simindex.sources.parsers.contract import Line, NeedsOcr, Parsed
@@ -17,13 +15,6 @@ FEWEST_CHARACTERS = 40  # a picture with fewer is not one of text
 _MOST_PIXELS = 2400  # on the longer side: A4 at 200 dpi
 _MOST_FRAMES = 2000
 _LEGIBLE, _SURE = 0.5, 0.85  # of a line, and of a picture that is the right way up
-
-
-def require_ocr() -> None:
-    is_installed = all(map(importlib.util.find_spec, ("rapidocr", "onnxruntime")))
-    require(
-        is_installed, '--ocr needs an extra: run `pip install "simindex[ocr]"`, or in a checkout `pip install ".[ocr]"`'
-    )
 
 
 def parse(data: bytes, settings: ReadSettings) -> NeedsOcr:
