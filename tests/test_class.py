@@ -55,6 +55,35 @@ def test_a_part_of_the_template_that_most_deleted_is_no_ring(corpus):
     assert set(shares(simindex.check(corpus(papers))).values()) == {0}
 
 
+def test_a_question_that_repeats_phrases_of_another_is_template(corpus):
+    first, last = QUESTIONS[0].split(), QUESTIONS[2].split()
+    echoing = " ".join([*last[:20], *first[10:15], *last[20:40], *first[30:35], *last[40:]])
+    papers = {f"s{at}.txt": paper(at, asked=[*QUESTIONS[:2], echoing * (at < 6)]) for at in range(8)}
+    assert set(shares(simindex.check(corpus(papers))).values()) == {0}
+
+
+def test_the_rest_of_a_shortened_question_is_template_though_it_repeats_a_phrase(corpus):
+    rest = f" {prose('so', 6)} {' '.join(QUESTIONS[2].split()[10:15])} {prose('rest', 40)}"
+    papers = {f"s{at}.txt": paper(at, asked=[QUESTIONS[0] + rest * (at < 4), *QUESTIONS[1:]]) for at in range(8)}
+    assert set(shares(simindex.check(corpus(papers))).values()) == {0}
+
+
+def test_a_ring_is_not_excused_because_one_of_it_deleted_the_question(corpus):
+    papers = {f"s{at}.txt": paper(at, [0] * (at < 4)) for at in range(8)}
+    papers["s0.txt"] = paper(0, [0], ["", *QUESTIONS[1:]])
+    assert [result.copied > 0.3 for result in simindex.check(corpus(papers))] == [True] * 4 + [False] * 4
+
+
+@pytest.mark.parametrize("own_words_before", [0, 30, 100])
+def test_a_ring_that_writes_around_its_paragraph_is_a_group(corpus, own_words_before):
+    def text(at):
+        answer = [prose(f"before {at}", own_words_before), prose("ring", 60) * (at < 4), prose(f"after {at}", 100)]
+        return "\n\n".join([*filter(None, answer), paper(at, asked=[QUESTIONS[0] * (at != 5), *QUESTIONS[1:]])])
+
+    batch = simindex.check(corpus({f"s{at}/a.txt": text(at) for at in range(8)}), author="folder")
+    assert [group.authors for group in batch.groups] == [("s0", "s1", "s2", "s3")]
+
+
 @pytest.mark.parametrize("answer", range(3))
 @pytest.mark.parametrize(("size", "ring"), [(8, 3), (8, 6), (30, 11)])
 def test_a_ring_is_a_group_and_never_the_template(corpus, size, ring, answer):

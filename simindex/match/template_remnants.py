@@ -10,8 +10,9 @@ from itertools import pairwise
 import numpy as np
 
 from simindex.match.templates import FEWEST_AUTHORS, SHORTEST, WINDOW, Block
-from simindex.native.kernel import I64, Mask
-from simindex.native.ragged import Ragged, distinct, run_starts, spread
+from simindex.native.kernel import I64, U64, Mask
+from simindex.native.ragged import Ragged, distinct, run_bounds, run_starts, spread
+from simindex.text.shingles import hash_ranges
 
 
 class Remnants:
@@ -26,6 +27,7 @@ class Remnants:
         instructs: Callable[[int, int], bool],
     ) -> None:
         """`instructs` judges the wording of a range of all papers' tokens."""
+        template = _without_echoes(template, papers.values)
         self._papers, self._authors, self._template = papers, authors, template
         self._begins_line = np.zeros(len(template) + 1, np.bool_)
         self._begins_line[papers.bounds] = True
@@ -52,7 +54,9 @@ class Remnants:
         return distinct(self._authors[self._papers_at(starts)])
 
     def _others_have_nothing(self, starts: I64, length: int) -> bool:
-        start, holders = int(starts[0]), self._holders(starts)
+        # A holder who deleted the question before it would point to the wrong place.
+        follows_template = self._template[starts - 1] & ~np.isin(starts, self._papers.bounds)
+        start, holders = int(starts[follows_template.argmax()]), self._holders(starts)
         places = self._same_places(start)
         places = places[~np.isin(self._authors[self._papers_at(places)], holders)]
         if not self._begins_line[start]:
@@ -96,3 +100,19 @@ class Remnants:
 
     def _papers_at(self, positions: I64) -> I64:
         return self._papers.bounds.searchsorted(positions, "right") - 1
+
+
+def _without_echoes(template: Mask, tokens: U64) -> Mask:
+    """A phrase from one of the template's long runs marks no place where it stands by itself, and cuts no line."""
+    bounds = run_bounds(template)
+    starts, lengths = bounds[:-1], np.diff(bounds)
+    is_long = template[starts] & (lengths >= SHORTEST)
+    short = np.flatnonzero(template[starts] & ~is_long & (lengths >= WINDOW))
+    if not len(short):
+        return template
+    windows = spread(starts[is_long], lengths[is_long] - WINDOW + 1)
+    phrases = hash_ranges(tokens, starts[short], starts[short] + WINDOW)
+    echoes = short[np.isin(phrases, hash_ranges(tokens, windows, windows + WINDOW))]
+    rest = template.copy()
+    rest[spread(starts[echoes], lengths[echoes])] = False
+    return rest

@@ -40,6 +40,9 @@ class Windows(NamedTuple):
     def take(self, rows: Mask) -> "Windows":
         return Windows(*(column[rows] for column in self))
 
+    def begin_stretches(self) -> Mask:
+        return run_starts(self.papers) | (np.diff(self.positions, prepend=0) > _APART)
+
 
 class SharedText:
     """The `blocks` that over half of the authors have, in the order of the papers. Those are sorted by author."""
@@ -50,9 +53,8 @@ class SharedText:
         owners = papers.bounds.searchsorted(positions, "right") - 1
         firsts, holders = np.unique(distinct(origins << 32 | authors[owners]) >> 32, return_counts=True)
         begins = self._block_starts(firsts, holders, line_starts)
-        self._windows = _in_long_stretches(
-            Windows(positions, owners, (np.cumsum(begins) - 1)[firsts.searchsorted(origins)])
-        )
+        windows = Windows(positions, owners, (np.cumsum(begins) - 1)[firsts.searchsorted(origins)])
+        self._windows = _with_phrases_in_place(_in_long_stretches(windows))
         self._numbers = distinct(self._windows.blocks)
         bounds = np.append(np.flatnonzero(begins), len(begins))
         ranges = [slice(bounds[number], bounds[number + 1]) for number in self._numbers]
@@ -99,8 +101,7 @@ class SharedText:
             return [replace(block, is_template=False) for block in blocks]
         opens = self._mostly(windows.positions - bounds[windows.papers] <= 2 * _BLANK)
         closes = self._mostly(bounds[windows.papers + 1] - windows.positions <= _BLANK)
-        is_near = np.diff(windows.positions, prepend=-_APART - 1) <= _APART
-        follows_another = self._mostly(is_near & run_starts(windows.blocks) & ~run_starts(windows.papers))
+        follows_another = self._mostly(run_starts(windows.blocks) & ~windows.begin_stretches())
         holders = len(distinct(self._authors[windows.papers]))
         is_a_class_with_one = self._count > FEWEST_AUTHORS and holders >= _NEARLY_ALL * self._count
         has_one = is_a_class_with_one or bool(opens.any())
@@ -144,11 +145,25 @@ class SharedText:
 
 def _in_long_stretches(windows: Windows) -> Windows:
     """Without the phrases that most authors happen to use in their own text."""
-    steps = np.diff(windows.positions, prepend=0)
-    begins = run_starts(windows.papers) | (steps > _APART)
+    steps, begins = np.diff(windows.positions, prepend=0), windows.begin_stretches()
     stretches = np.cumsum(begins) - 1
     covered = np.bincount(stretches, np.where(begins, WINDOW, np.minimum(steps, WINDOW)))
     return windows.take(covered[stretches] >= SHORTEST)
+
+
+def _with_phrases_in_place(windows: Windows) -> Windows:
+    """A window has the block of its first place. But a phrase that recurs in another block is a part of that one."""
+    stretches, blocks, rows = np.cumsum(windows.begin_stretches()), windows.blocks, np.arange(len(windows.blocks))
+    lengths = np.diff(run_bounds(stretches << 32 | blocks))
+    long = rows[np.repeat(lengths + WINDOW > SHORTEST, lengths)]
+    if not len(long):
+        return windows
+    before = long[(long.searchsorted(rows, "right") - 1).clip(0)]
+    after = long[long.searchsorted(rows).clip(max=len(long) - 1)]
+    is_enclosed = (before < after) & (stretches[before] == stretches[after]) & (blocks[before] == blocks[after])
+    beside = np.where(stretches[before] == stretches, before, after)
+    moves = (stretches[beside] == stretches) & (is_enclosed | np.isin(blocks, blocks[long]))
+    return windows._replace(blocks=np.where(moves, blocks[beside], blocks))
 
 
 def _tokens_of(windows: I64) -> I64:
