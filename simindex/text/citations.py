@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from simindex.results import Span
 
@@ -39,6 +40,7 @@ _NOTE_SIGN = re.compile(r"第\s*[\d－—─～、-]{1,12}\s*[页卷辑章]|\d\s
 _TELLS_OF_A_YEAR = re.compile(r"\s*\d{1,3}[.、．]\s*(?:\d{4}\s*年.{0,6}[，,]|In \d{4}\b)")
 _IN_TEXT = re.compile(r"[(（][^()（）\d]{2,60}(?:1[5-9]|20)\d\d[^()（）]{0,30}[)）]")  # (Author, 2010, p. 4)
 _LONGEST_ENTRY = 500  # characters, also of the wrapped lines between two that look like entries
+_LONGEST_HEADING, _LONGEST_UNNUMBERED = 80, 250
 
 
 def quotations(text: str) -> list[Span]:
@@ -51,28 +53,50 @@ def reference_lists(text: str) -> Iterator[Span]:
 
     The heading in the table of contents has no entries after it, and so starts nothing.
     """
-    start, stop, entries, headed, at = 0, 0, 0, False, 0
-    for line in [*text.splitlines(keepends=True), "appendix"]:
-        squeezed = "".join(line.split()) if len(line) < 80 else ""
-        heading = bool(_LIST_HEADING.fullmatch(squeezed))
-        if heading or _NEXT_HEADING.match(squeezed) or at - stop > _LONGEST_ENTRY:
-            if entries >= (1 if headed else 2):
-                yield start, stop
-            start, stop, entries, headed = at, at, 0, heading
-        if len(line) <= _LONGEST_ENTRY and (headed or _YEAR.search(line)):
-            entry = _IN_TEXT.sub("", line)
-            entry = "" if _TELLS_OF_A_YEAR.match(entry) else entry
-            year, number, sign = (
-                bool(each) for each in (_YEAR.search(entry), _ENTRY_NUMBER.match(entry), _ENTRY_SIGN.search(entry))
-            )
-            if (sign or (year and (number or entries))) if headed else (sign and (number or len(line) < 250)):
-                start = start if entries or headed else at
-                stop, entries = at + len(line), entries + 1
-        if not headed and entries and line.strip() and stop <= at:  # without a heading, prose ends the run
-            if entries >= 2:
-                yield start, stop
-            entries = 0
+    run, at = _Entries(0, 0), 0
+    for line in text.splitlines(keepends=True):
+        squeezed = "".join(line.split()) if len(line) < _LONGEST_HEADING else ""
+        is_heading = bool(_LIST_HEADING.fullmatch(squeezed))
+        if is_heading or _NEXT_HEADING.match(squeezed) or at - run.stop > _LONGEST_ENTRY:
+            yield from run.as_list()
+            run = _Entries(at, at, is_heading)
+        if run.goes_on_with(line):
+            run.add(at, at + len(line))
+        elif run.count and not run.is_headed and line.strip():  # without a heading, prose ends the run
+            yield from run.as_list()
+            run.count = 0
         at += len(line)
+    yield from run.as_list()
+
+
+@dataclass
+class _Entries:
+    """A run of them, which starts with its heading if it has one."""
+
+    start: int
+    stop: int
+    is_headed: bool = False
+    count: int = 0
+
+    def goes_on_with(self, line: str) -> bool:
+        if len(line) > _LONGEST_ENTRY or not (self.is_headed or _YEAR.search(line)):
+            return False
+        entry = _IN_TEXT.sub("", line)
+        if _TELLS_OF_A_YEAR.match(entry):
+            return False
+        has_sign, is_numbered = bool(_ENTRY_SIGN.search(entry)), bool(_ENTRY_NUMBER.match(entry))
+        if self.is_headed:
+            return has_sign or (bool(_YEAR.search(entry)) and (is_numbered or self.count > 0))
+        return has_sign and (is_numbered or len(line) < _LONGEST_UNNUMBERED)
+
+    def add(self, start: int, stop: int) -> None:
+        if not self.count and not self.is_headed:
+            self.start = start
+        self.stop, self.count = stop, self.count + 1
+
+    def as_list(self) -> list[Span]:
+        """Its span, if it has enough entries to be one."""
+        return [(self.start, self.stop)] if self.count >= (1 if self.is_headed else 2) else []
 
 
 def titles(text: str) -> list[Span]:

@@ -55,7 +55,7 @@ _LEADS_TO_A_PAGE = re.compile(r"(?:[.·…．_-] ?){3}\s*[(（]?(?:\d{1,3}|[ivxI
 _LISTS_A_SECTION = re.compile(
     r"\D(?:\d{1,3}|\s[ivxIVXⅠ-Ⅻ]{1,5})\s*$|^\s*(?:\d+(?:\.\d+)*\.?\s*\D|第.{1,3}[章节]|chapter )", re.I
 )
-_ENTRY_BYTES, _FEWEST_ENTRIES = 150, 3
+_ENTRY_BYTES, _FEWEST_ENTRIES, _LINES_BETWEEN_ENTRIES = 150, 3, 2
 
 _THANKS_HEADING = re.compile(
     rf"^{NUMBERING}(?:致\s*[谢謝]|[谢謝]\s*辞|[后後]\s*[记記]|acknowledge?ments?)[\W_]*$", re.I | re.M
@@ -179,25 +179,41 @@ def _is_of_a_declaration(unit: str) -> bool:
 
 def _contents(lines: list[re.Match[str]]) -> Iterator[Span]:
     """Lines that lead to a page number; under the heading also those that only name a section."""
-    start = stop = entries = others = 0
-    is_headed = False
+    for run in _runs_of_contents(lines):
+        entries = [line for line in run if not _heads_contents(line[0])]
+        if len(entries) >= _FEWEST_ENTRIES:
+            yield run[0].start(), entries[-1].end()
+
+
+def _runs_of_contents(lines: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:
+    """Of headings and entries. A few short lines may stand between them, as when an entry is wrapped."""
+    run: list[re.Match[str]] = []
+    is_headed, has_entries, others = False, False, 0
     for line in lines:
-        tail, is_short = (
-            line[0][-40:],
-            len(line[0]) <= _ENTRY_BYTES and len(line[0].encode("utf-8", "replace")) <= _ENTRY_BYTES,
-        )
-        if is_short and _CONTENTS.fullmatch(line[0]):
-            start, others, is_headed = start if entries else line.start(), 0, True
-        elif _LEADS_TO_A_PAGE.search(tail) or (
-            is_headed and is_short and _LISTS_A_SECTION.search(line[0]) and not _SENTENCE.search(line[0])
-        ):
-            start, stop, entries, others = start if entries or is_headed else line.start(), line.end(), entries + 1, 0
-        elif (others := others + (1 if is_short else 3)) > 2:
-            if entries >= _FEWEST_ENTRIES:
-                yield start, stop
-            entries, is_headed = 0, False
-    if entries >= _FEWEST_ENTRIES:
-        yield start, stop
+        if _heads_contents(line[0]):
+            run = [*run, line] if has_entries else [line]
+            is_headed, others = True, 0
+        elif _LEADS_TO_A_PAGE.search(line[0][-40:]) or (is_headed and _names_a_section(line[0])):
+            run.append(line)
+            has_entries, others = True, 0
+        elif run:
+            others += 1
+            if others > _LINES_BETWEEN_ENTRIES or not _fits_an_entry(line[0]):
+                yield run
+                run, is_headed, has_entries = [], False, False
+    yield run
+
+
+def _fits_an_entry(line: str) -> bool:
+    return len(line) <= _ENTRY_BYTES and len(line.encode("utf-8", "replace")) <= _ENTRY_BYTES
+
+
+def _heads_contents(line: str) -> bool:
+    return _fits_an_entry(line) and bool(_CONTENTS.fullmatch(line))
+
+
+def _names_a_section(line: str) -> bool:
+    return _fits_an_entry(line) and bool(_LISTS_A_SECTION.search(line)) and not _SENTENCE.search(line)
 
 
 def _sections_of_thanks(text: str, lines: list[re.Match[str]]) -> list[Span]:
