@@ -253,6 +253,13 @@ def test_a_paper_is_not_its_own_source_under_a_repeated_id_or_in_a_copied_projec
         assert [result.copied for result in batch] == [0, 0]
 
 
+def test_compare_reads_no_file_for_an_id_that_the_index_has(run, corpus, monkeypatch):
+    corpus({"r.jsonl": jsonl([{"id": "a", "text": BREAD}]), "copy.txt": BREAD})
+    run("build corpus --index i")
+    monkeypatch.setattr("simindex.jobs.by_id.FileReading", lambda *_: pytest.fail("the file was read"))
+    assert simindex.compare(Path("corpus/r.jsonl#a"), Path("corpus/copy.txt"), index="i").copied == 1
+
+
 def test_shared_padding_does_not_make_two_texts_similar():
     assert not simindex.compare(*(text + "| 0 | none | pending |\n" * 300 for text in (BREAD, LIGHTHOUSE))).similar
 

@@ -4,7 +4,6 @@ import contextlib
 import os
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from simindex.errors import InputError
 from simindex.isolation import ProcessPool
@@ -18,9 +17,6 @@ from simindex.sources.reading import FileReading
 from simindex.sources.walk import walk
 from simindex.store.manifest import MANIFEST
 
-if TYPE_CHECKING:
-    from simindex.store.snapshot import Snapshot
-
 
 def paper_or_document(
     text: object, name: str, settings: ReadSettings, index_folder: Path, prefers_index: bool
@@ -30,11 +26,10 @@ def paper_or_document(
     if not isinstance(path, Path) or os.path.exists(path) or path == STANDARD_STREAM:
         return as_paper(text, name, settings)
     id = path.as_posix()
-    paper = _in_a_file(id, settings)
-    if (index_folder / MANIFEST).exists() and (paper is None or prefers_index):
-        from simindex.jobs.opening import open_snapshot
-
-        paper = _stored_paper(open_snapshot(index_folder), id) or paper
+    if prefers_index:
+        paper = _in_the_index(id, index_folder) or _in_a_file(id, settings)
+    else:
+        paper = _in_a_file(id, settings) or _in_the_index(id, index_folder)
     if paper is None:
         raise InputError(
             f"{id} does not exist, as a file or as an id: put the folder of its source before an id, or give --index"
@@ -42,7 +37,12 @@ def paper_or_document(
     return paper
 
 
-def _stored_paper(index: "Snapshot", id: str) -> Paper | None:
+def _in_the_index(id: str, folder: Path) -> Paper | None:
+    if not (folder / MANIFEST).exists():
+        return None
+    from simindex.jobs.opening import open_snapshot
+
+    index = open_snapshot(folder)
     for spelling in _spellings(id):
         if found := index.find(spelling):
             segment, rows = found
