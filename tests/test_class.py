@@ -239,8 +239,15 @@ def test_many_short_answers_of_a_ring_are_no_set_phrases(corpus):
     assert [len(group.authors) for group in simindex.check(corpus(papers)).groups] == [4]
 
 
-def test_an_instruction_that_a_few_kept_is_template(corpus):
-    kept = "\nDelete this paragraph before you submit. Number all figures, and keep your report under four pages."
+@pytest.mark.parametrize(
+    "instruction",
+    [
+        "Delete this paragraph before you submit. Number all figures, and keep your report under four pages.",
+        "Explain how Dr. Smith of St. Louis measured the height of the tide, as shown in Fig. 2 above.",
+    ],
+)
+def test_an_instruction_that_a_few_kept_is_template(corpus, instruction):
+    kept = f"\n{instruction}"
     assert not simindex.check(corpus({f"{at}.txt": paper(at) + kept * (at < 4) for at in range(20)})).pairs
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from simindex.native.hashing import GOLDEN, mix
 from simindex.native.kernel import F64, I64, U8, U32, U64, Mask, Out, inlined, kernel, signed
-from simindex.native.ragged import Ragged, run_starts
+from simindex.native.ragged import run_starts
 from simindex.text.cutting import read_character
 from simindex.text.describing import is_digit, read_gap
 from simindex.text.folding import (
@@ -19,7 +19,7 @@ from simindex.text.folding import (
     folding_table,
 )
 from simindex.text.sentences import sentence_starts
-from simindex.text.tokens import SectionTokens, sizes_in_words, tokenize_bytes
+from simindex.text.tokens import SectionTokens, sizes_in_words
 from simindex.text.traits import PAUSES
 
 # The kinds of terms. A fact is a name or a figure.
@@ -42,8 +42,7 @@ class SentenceTerms:
 
     @classmethod
     def of(cls, text: str) -> "SentenceTerms":
-        utf8 = Ragged.of_texts([text])
-        placed = SectionTokens(utf8, np.arange(2), *tokenize_bytes(utf8, placed=True))
+        placed = SectionTokens.of_text(text)
         tokens, opens, count = placed.tokens.values, sentence_starts(placed), len(placed.tokens.values)
         terms, kinds = np.zeros(TERMS_OF_A_TOKEN * count, np.uint64), np.zeros(TERMS_OF_A_TOKEN * count, np.uint8)
         sizes = sizes_in_words(tokens)

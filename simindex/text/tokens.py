@@ -40,6 +40,12 @@ class SectionTokens(NamedTuple):
         sections, first_sections = cut_sections(Ragged.of_strings(texts), section_ends)
         return cls(sections, first_sections, *tokenize_bytes(sections, placed))
 
+    @classmethod
+    def of_text(cls, text: str) -> "SectionTokens":
+        """As one section, placed."""
+        utf8 = Ragged.of_texts([text])
+        return cls(utf8, np.arange(2), *tokenize_bytes(utf8, placed=True))
+
     @property
     def text_bounds(self) -> I64:
         """Each text's first token, and one more."""
