@@ -12,6 +12,7 @@ from texts import BREAD, BRIDGE, HAN, LIGHTHOUSE, TEA, WORDS, draw
 import simindex
 from simindex.lookup.postings import BLOCK_TOKENS, PostingsBuilder
 from simindex.lookup.windows import best_holders
+from simindex.match.alignment import Aligner
 from simindex.native.ragged import Ragged, bounds_of
 
 ORIGINAL = (
@@ -97,6 +98,16 @@ def test_a_copied_passage_takes_in_the_rewording_beside_it_and_the_shares_stay_a
     (passage,) = both.passages
     assert (passage.kind, passage.start, passage.tokens) == ("copied", 0, alone.passages[0].tokens)
     assert both.copied + both.reworded == pytest.approx(1) and alone.reworded == 0
+
+
+def test_a_source_that_wording_and_terms_both_propose_is_aligned_once(index_of, monkeypatch):
+    copied, aligned, align_each = " ".join(draw(7, 100)), [], Aligner.align_each
+    index = index_of([f"{ORIGINAL} {copied}"])
+    monkeypatch.setattr(
+        Aligner, "align_each", lambda self, texts: aligned.extend(texts.lengths) or align_each(self, texts)
+    )
+    result = index.check(f"{REWORDED} {copied}")
+    assert result.copied and result.reworded and len(aligned) == 1
 
 
 def test_the_best_source_gets_each_sentence_once(index_of):

@@ -13,18 +13,17 @@ from simindex.jobs.check.authors import Authors
 from simindex.jobs.check.body import Body
 from simindex.jobs.check.candidates import Candidate
 from simindex.jobs.check.class_text import ClassText
-from simindex.jobs.check.finding import Finder
+from simindex.jobs.check.counting import in_body, leave_out_formulas, raw_share
+from simindex.jobs.check.finding import Finder, Query
 from simindex.jobs.check.indexed_papers import ids_in_index
 from simindex.jobs.check.pairs import Overlap, class_results, overlaps_of
 from simindex.jobs.check.rewording import Rewording
-from simindex.jobs.check.scoring import WHOLE_PAPER, Scorer, holders_of_tokens
+from simindex.jobs.check.scoring import WHOLE_PAPER, Scorer
 from simindex.jobs.check.search import Searchable
 from simindex.jobs.papers import Paper
 from simindex.jobs.runner import Runner
-from simindex.match.attribution import credit_originals
 from simindex.match.subject import Subject
 from simindex.messages import Note
-from simindex.native.kernel import Mask
 from simindex.options import CheckOptions
 from simindex.results import CheckBatch, CheckResult, Searched, Skip
 from simindex.sources.locations import printable
@@ -32,10 +31,7 @@ from simindex.store.snapshot import Snapshot
 from simindex.text.sentence_terms import SentenceTerms
 from simindex.text.tokens import place_tokens
 
-_FORMULA_HOLDERS = 3
 _SAMPLED_AUTHORS, _SAMPLED_CHARACTERS = 60, 20_000
-_RING_SHARE = 0.15
-_LONGEST_PHRASE = 20  # tokens
 
 
 class Checker:
@@ -94,49 +90,56 @@ class Checker:
         if not len(template):
             raise InputError(f"{paper.id} has no text")
         body, notes = Body.without_frame(place_tokens(paper.text), template, self._ignored), list(paper.notes)
-        by_wording = finder.by_wording(number, body.paper.tokens, np.flatnonzero(~template), notes)
-        by_terms = self._by_terms(finder, number, body, by_wording)
-        found = list({each.id: each for each in (*by_terms, *by_wording) if len(each.alignment.matched)}.values())
-        own = {each.id for each in found if self._is_by(author, each)}
-        counting = _in_body([each for each in found if each.id not in own], body, finder.run)
+        found, by_terms = self._find(finder, finder.query(number, body.paper.tokens, ~template), body, notes)
+
+        own_files = {each.id for each in found if self._is_by(author, each)}
+        of_others = [each for each in found if each.id not in own_files]
+        leave_out_formulas(body, of_others)
+        counting = in_body(of_others, body, finder.run)
         if not body.counts.any():
             notes.append(Note.of("no_body"))
-        scorer = Scorer(
-            body, counting, Rewording(body, by_terms, self._subject, finder.corpus, spread), self._index.recipe.shingle
-        )
+
+        rewording = Rewording(body, by_terms, self._subject, finder.corpus, spread)
+        scorer = Scorer(body, counting, rewording, self._index.recipe.shingle)
         result = scorer.result(paper.id, author, self._searched, notes)
         if result.left_out or len(counting) < len(found):
             result = replace(result, raw=self._raw_share(finder, number, body, found))
         hidden = paper.document.hidden if paper.document else 0
-        result = replace(result, own_files=tuple(sorted(own)), hidden_characters=hidden)
+        result = replace(result, own_files=tuple(sorted(own_files)), hidden_characters=hidden)
         return result, overlaps_of(result, counting, self._numbers)
 
-    def _by_terms(self, finder: Finder, number: int, body: Body, found: Sequence[Candidate]) -> list[Candidate]:
+    def _find(
+        self, finder: Finder, query: Query, body: Body, notes: list[Note]
+    ) -> tuple[list[Candidate], list[Candidate]]:
+        """The documents that share passages with the paper, and those that its terms propose."""
+        by_wording = finder.by_wording(query, notes)
+        by_terms = self._by_terms(finder, query, body, by_wording)
+        sharing = {each.id: each for each in (*by_terms, *by_wording) if len(each.alignment.matched)}
+        return list(sharing.values()), by_terms
+
+    def _by_terms(self, finder: Finder, query: Query, body: Body, found: Sequence[Candidate]) -> list[Candidate]:
         """For what wording does not explain. A draft explains nothing, and would crowd out the other holders."""
-        author, unexplained, drafts = self._authors.names[number], body.counts, []
+        author, unexplained, drafts = self._authors.names[query.paper], body.counts, []
         whole = WHOLE_PAPER * int(unexplained.sum())
         for each in found:
             if self._is_by(author, each) or len(each.alignment.matched) >= whole:
                 drafts.append(each)
             else:
                 unexplained[each.alignment.covered] = False
-        proposed = finder.by_terms(number, body.paper.tokens, np.flatnonzero(unexplained), drafts)
-        return [each for each in proposed if not self._is_by(author, each)]
+        return [each for each in finder.by_terms(query, unexplained, drafts) if not self._is_by(author, each)]
 
     def _is_by(self, author: str, candidate: Candidate) -> bool:
         if candidate.paper is None:
             return self._authors.owns(author, candidate.id)
         return self._authors.names[candidate.paper] == author
 
-    def _raw_share(self, finder: Finder, number: int, body: Body, candidates: Sequence[Candidate]) -> float:
-        """Of all but what is ignored, from anyone. Other papers have the template, unless only the index counts."""
-        counted, copied = ~body.left_out_as("ignored"), self._class.template_in(number).copy()
-        if copied.any() and not self._has_batch:
-            candidates, copied[:] = finder.by_wording(number, body.paper.tokens, np.arange(len(copied)), []), False
-        alignments = [each.alignment for each in sorted(candidates, key=lambda each: each.id)]
-        for credit in credit_originals(alignments, counted, np.zeros_like(counted)) if alignments else ():
-            copied[alignments[credit.original].matched[credit.credited]] = True
-        return int((copied & counted).sum()) / max(1, int(counted.sum()))
+    def _raw_share(self, finder: Finder, number: int, body: Body, found: Sequence[Candidate]) -> float:
+        """From anyone. Other papers have the template, unless only the index counts: then it is searched for there."""
+        template = self._class.template_in(number)
+        if self._has_batch or not template.any():
+            return raw_share(body, found, template)
+        whole_paper = finder.query(number, body.paper.tokens, np.ones_like(template))
+        return raw_share(body, finder.by_wording(whole_paper, []), np.zeros_like(template))
 
 
 def _subject_of(papers: Sequence[Paper], authors: Sequence[str]) -> Subject:
@@ -144,26 +147,3 @@ def _subject_of(papers: Sequence[Paper], authors: Sequence[str]) -> Subject:
     texts = list(dict(zip(authors, (paper.text for paper in papers), strict=True)).values())
     sample = texts[:: len(texts) // _SAMPLED_AUTHORS + 1] if len(texts) > 2 else []
     return Subject(SentenceTerms.of(text[:_SAMPLED_CHARACTERS]) for text in sample)
-
-
-def _in_body(candidates: Sequence[Candidate], body: Body, shortest: int) -> list[Candidate]:
-    """Set phrases and formulas leave the body first. What classmates share beside much else is no set phrase."""
-    if len(candidates) >= _FORMULA_HOLDERS:
-        counts, tokens = body.counts, len(body.paper.tokens)
-        ring = _RING_SHARE * counts.sum()
-        strangers = [each for each in candidates if each.paper is None or counts[each.alignment.matched].sum() < ring]
-        held_by_strangers = holders_of_tokens(strangers, tokens) >= _FORMULA_HOLDERS
-        is_a_phrase = held_by_strangers & ~_in_long_passages(candidates, tokens)
-        body.leave_out_formulas(holders_of_tokens(candidates, tokens) >= _FORMULA_HOLDERS, is_a_phrase)
-    counts = body.counts
-    within = (each.without_own_readings(body.figures).within(counts, shortest) for each in candidates)
-    return list(filter(None, within))
-
-
-def _in_long_passages(candidates: Sequence[Candidate], tokens: int) -> Mask:
-    """A passage that is most of a short paper is long too."""
-    inside = np.zeros(tokens, np.bool_)
-    for each in candidates:
-        sizes = np.diff(each.alignment.bounds)
-        inside[each.alignment.matched[np.repeat(sizes > min(_LONGEST_PHRASE, tokens // 4), sizes)]] = True
-    return inside

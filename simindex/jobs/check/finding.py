@@ -3,16 +3,16 @@
 import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from simindex.jobs.check.aligning import Found, Spread, align_with
+from simindex.jobs.check.aligning import Found, PaperAligner, Spread
 from simindex.jobs.check.candidates import Candidate
 from simindex.jobs.check.class_text import ClassText
 from simindex.jobs.check.search import Search, Searchable
 from simindex.jobs.check.term_search import by_rare_terms
 from simindex.lookup.postings import BLOCK_TOKENS
-from simindex.match.alignment import NOTHING_ALIGNED, Aligner
 from simindex.match.jaccard import resemblance
 from simindex.messages import Note
 from simindex.native.kernel import I64, U64, Mask
@@ -23,6 +23,15 @@ from simindex.sources.filters import glob_matcher
 from simindex.store.snapshot import Snapshot
 from simindex.text.shingles import shingles_of
 from simindex.text.tokens import place_tokens
+
+
+class Query(NamedTuple):
+    """A paper's number and tokens, the positions of those that are searched for, and their aligner."""
+
+    paper: int
+    tokens: U64
+    searched: I64
+    aligner: PaperAligner
 
 
 class Finder:
@@ -46,30 +55,28 @@ class Finder:
         # A paper that is also in the index counts once, as it is now.
         self._in_batch = keys_of([id for ids in indexed_ids for id in ids])
 
-    def by_wording(self, paper: int, tokens: U64, searched: I64, notes: list[Note]) -> list[Candidate]:
-        """For the tokens at these positions. The few that a template leaves are nothing to go by."""
-        if len(searched) < min(self.run, len(tokens)):
+    def query(self, paper: int, tokens: U64, searched: Mask) -> Query:
+        return Query(paper, tokens, np.flatnonzero(searched), PaperAligner(tokens[searched], self.run, self._spread))
+
+    def by_wording(self, query: Query, notes: list[Note]) -> list[Candidate]:
+        """The few tokens that a template leaves are nothing to go by."""
+        if len(query.searched) < min(self.run, len(query.tokens)):
             return []
         candidates = []
-        for searchable in self._searchables(paper, ()):
-            search = Search(searchable, tokens[searched], self.run, self._spread)
-            candidates += self._named(searchable, list(search), searched)
+        for searchable in self._searchables(query.paper, ()):
+            search = Search(searchable, query.aligner, self._spread)
+            candidates += self._named(searchable, list(search), query.searched)
             if search.cut_short and (note := Note.of("many_holders")) not in notes:
                 notes.append(note)
-        return self._sharing_enough(candidates, tokens)
+        return self._sharing_enough(candidates, query.tokens)
 
-    def by_terms(self, paper: int, tokens: U64, unexplained: I64, passed_over: Sequence[Candidate]) -> list[Candidate]:
-        """What the tokens at these positions may reword. Some turn out to be copied from, with many edits."""
-        candidates, searched = [], np.flatnonzero(~self._class.template_in(paper))
-        aligner = Aligner(tokens[searched], self.run)
-        for searchable in self._searchables(paper, passed_over):
-            documents = np.sort(by_rare_terms(searchable, tokens[unexplained], self._spread))
-            aligned = {
-                each.document: each for each in align_with(aligner, searchable.tokens, documents, None, self._spread)
-            }
-            found = [aligned.get(each) or Found(each, 0, 0, NOTHING_ALIGNED) for each in documents.tolist()]
-            candidates += self._named(searchable, found, searched)
-        return self._sharing_enough(candidates, tokens)
+    def by_terms(self, query: Query, unexplained: Mask, passed_over: Sequence[Candidate]) -> list[Candidate]:
+        """What these tokens may reword. Some turn out to be copied from, with many edits."""
+        candidates = []
+        for searchable in self._searchables(query.paper, passed_over):
+            documents = np.sort(by_rare_terms(searchable, query.tokens[unexplained], self._spread))
+            candidates += self._named(searchable, query.aligner.each(searchable.tokens, documents), query.searched)
+        return self._sharing_enough(candidates, query.tokens)
 
     def _searchables(self, paper: int, passed_over: Sequence[Candidate]) -> Iterator[Searchable]:
         """The index and the batch, without the paper itself and what is excluded."""

@@ -32,12 +32,21 @@ class Credited(NamedTuple):
         return cls(candidate, [[each] for each in stretches])
 
 
+class _Paired(NamedTuple):
+    """A source that is ready to be chained. Its copied `stretches` go by their first token in the paper."""
+
+    original: Original
+    terms: SentenceTerms
+    stretches: dict[int, CopiedStretch]
+
+
 class Rewording:
     def __init__(
         self, body: Body, proposed: Sequence[Candidate], subject: Subject, corpus: int = 0, spread: Spread = map
     ) -> None:
         """Besides those that were copied from, the documents are tried that were `proposed` from `corpus` tokens."""
         self._subject = subject
+        self._is_a_note = functools.cache(is_a_note)  # a sentence is paired with several places of every source
         self._body, self._proposed, self._corpus, self._spread = body, proposed, corpus, spread
 
     def beside(self, copies: Sequence[tuple[Candidate, list[CopiedStretch]]], left_out: set[str]) -> list[Credited]:
@@ -54,12 +63,6 @@ class Rewording:
     def _terms(self) -> SentenceTerms:
         return SentenceTerms.of(self._body.paper.text)
 
-    def _without_notes(self, pairs: Pairs) -> Pairs:
-        """Those are alike in all texts that name the same works, and so are titles."""
-        paper = self._body.paper
-        spans = zip(paper.starts[pairs.starts].tolist(), paper.ends[pairs.stops - 1].tolist(), strict=True)
-        return pairs.take(np.array([not is_a_note(paper.text[start:end]) for start, end in spans], np.bool_))
-
     def _searched(self, stretches: Sequence[CopiedStretch]) -> Mask:
         """Thanks are worded alike by everyone."""
         searched = self._body.counts & ~self._body.formulaic
@@ -70,29 +73,37 @@ class Rewording:
         return searched
 
     def _credited(self, sources: Sequence[tuple[Candidate, list[CopiedStretch]]], searched: Mask) -> list[Credited]:
-        in_titles = self._body.tokens_in(titles(self._body.paper.text))
-        pairer = Pairer(self._terms, self._terms.only(searched).without(in_titles), self._subject)
-
-        def paired(candidate: Candidate, stretches: list[CopiedStretch]) -> tuple[SentenceTerms, Original]:
-            terms = SentenceTerms.of(candidate.text())
-            pairs = pairer.pairs(terms if candidate.template is None else terms.only(~candidate.template))
-            copied = Pairs.of_rows([each.ranges for each in stretches], CERTAIN)
-            return terms, Original(
-                self._without_notes(pairs).merged(copied), terms.offsets, 0 if stretches else self._corpus
-            )
-
-        terms, originals = zip(*self._spread(paired, *zip(*sources, strict=True)), strict=True)
+        pair = functools.partial(self._paired, self._pairer(searched))
+        paired = list(self._spread(pair, *zip(*sources, strict=True)))
+        chains = credit_chains(self._terms.offsets, [each.original for each in paired])
         credited = [Credited(candidate, []) for candidate, _ in sources]
-        by_start = [{each.ranges[0]: each for each in stretches} for _, stretches in sources]
-        for chain in sorted(credit_chains(self._terms.offsets, originals), key=lambda each: each.links.starts[0]):
-            credited[chain.original].passages.append(
-                self._parts(chain, by_start[chain.original], terms[chain.original])
-            )
+        for chain in sorted(chains, key=lambda each: each.links.starts[0]):
+            credited[chain.original].passages.append(self._parts(chain, paired[chain.original]))
         return [each for each in credited if each.passages]
 
-    def _parts(self, chain: Chain, stretches: dict[int, CopiedStretch], terms: SentenceTerms) -> list[Part]:
+    def _pairer(self, searched: Mask) -> Pairer:
+        """Titles are alike in all texts that name the same works."""
+        in_titles = self._body.tokens_in(titles(self._body.paper.text))
+        return Pairer(self._terms, self._terms.only(searched).without(in_titles), self._subject)
+
+    def _paired(self, pairer: Pairer, candidate: Candidate, stretches: list[CopiedStretch]) -> _Paired:
+        terms = SentenceTerms.of(candidate.text())
+        pairs = pairer.pairs(terms if candidate.template is None else terms.only(~candidate.template))
+        links = self._without_notes(pairs).merged(Pairs.of_rows([each.ranges for each in stretches], CERTAIN))
+        original = Original(links, terms.offsets, 0 if stretches else self._corpus)
+        return _Paired(original, terms, {each.ranges[0]: each for each in stretches})
+
+    def _without_notes(self, pairs: Pairs) -> Pairs:
+        """References and editors' notes follow a formula."""
+        paper = self._body.paper
+        spans = zip(paper.starts[pairs.starts].tolist(), paper.ends[pairs.stops - 1].tolist(), strict=True)
+        return pairs.take(np.array([not self._is_a_note(paper.text[start:end]) for start, end in spans], np.bool_))
+
+    def _parts(self, chain: Chain, source: _Paired) -> list[Part]:
         links = zip(*(column.tolist() for column in chain.links), strict=True)
         return [
-            stretches[start] if score == CERTAIN else RewordedSentence((start, stop), (first, last), self._terms, terms)
+            source.stretches[start]
+            if score == CERTAIN
+            else RewordedSentence((start, stop), (first, last), self._terms, source.terms)
             for start, stop, first, last, score in links
         ]

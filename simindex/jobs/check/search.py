@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from simindex.jobs.check.aligning import Found, Spread, align_with
+from simindex.jobs.check.aligning import Found, PaperAligner, Screen, Spread, TokensOf
 from simindex.jobs.check.batch_postings import batch_postings
 from simindex.jobs.check.token_cache import TokenCache
 from simindex.jobs.runner import Runner
 from simindex.lookup.postings import Postings
-from simindex.match.alignment import Aligner
 from simindex.match.proposals import clustered_originals
 from simindex.native.kernel import I64, U64, Array, Mask
 from simindex.native.ragged import Ragged, bounds_of, distinct, run_starts, string_array
@@ -33,7 +32,7 @@ class Searchable:
 
     postings: Sequence[tuple[int, Postings]]
     texts: Callable[[I64], Any]
-    tokens: Callable[[I64], list[U64]]
+    tokens: TokensOf
     names: Callable[[I64], list[tuple[str, str | None]]]
     usable: Callable[[I64], Mask]
     is_batch: bool = False
@@ -68,7 +67,8 @@ def shares_passages(index: Collection, text: str) -> bool | None:
     """Whether `check` would find anything; None if the index has no marks to tell by."""
     if not all(segment.info.marks for segment in index.segments):
         return None
-    return next(iter(Search(Searchable.of_index(index), tokenize(string_array([text])).values)), None) is not None
+    aligner = PaperAligner(tokenize(string_array([text])).values)
+    return next(iter(Search(Searchable.of_index(index), aligner)), None) is not None
 
 
 class Search:
@@ -78,10 +78,10 @@ class Search:
     lists of alternatives, and `cut_short` says so.
     """
 
-    def __init__(self, searchable: Searchable, tokens: U64, run: int = GUARANTEED_RUN, spread: Spread = map) -> None:
-        self._searchable, self._tokens, self._spread, self._run = searchable, tokens, spread, run
-        self._marks, self._aligner = _Lookup(searchable, tokens, spread), Aligner(tokens, run)
-        self._originals_at, self._found = np.zeros(len(tokens), np.int64), 0
+    def __init__(self, searchable: Searchable, aligner: PaperAligner, spread: Spread = map) -> None:
+        self._searchable, self._aligner, self._run = searchable, aligner, aligner.run
+        self._marks = _Lookup(searchable, aligner.tokens, spread)
+        self._originals_at, self._found = np.zeros(len(aligner.tokens), np.int64), 0
         self._tried = np.empty(0, np.int64)
         self.cut_short = False
 
@@ -101,7 +101,7 @@ class Search:
         hit, documents, blocks = marks.hits(followed)
         if len(new := np.flatnonzero(np.isin(documents, self._untried(documents)))):
             hit, rarities = hit[new], np.log1p(self._searchable.blocks / marks.counts.clip(1))
-            most = 16 + len(self._tokens) // 256
+            most = 16 + len(self._aligner.tokens) // 256
             yield from self._align(
                 clustered_originals(documents[new], blocks[new], marks.positions[hit], rarities[hit], most)
             )
@@ -169,11 +169,11 @@ class Search:
         fresh: I64 = documents[self._tried.searchsorted(documents) == self._tried.searchsorted(documents, "right")]
         return fresh[self._searchable.usable(fresh)] if len(fresh) else fresh
 
-    def _align(self, documents: I64, worth_it: Callable[[Ragged], Mask] | None = None) -> list[Found]:
+    def _align(self, documents: I64, worth_it: Screen | None = None) -> list[Found]:
         documents = self._untried(documents)
         self._tried = np.sort(np.append(self._tried, documents))
         # All are aligned before any is counted, so that the answer does not depend on the threads.
-        found = list(align_with(self._aligner, self._searchable.tokens, documents, worth_it, self._spread))
+        found = self._aligner.sharing(self._searchable.tokens, documents, worth_it)
         if found:
             np.add.at(self._originals_at, np.concatenate([each.alignment.matched for each in found]), 1)
         self._found += len(found)
