@@ -70,7 +70,7 @@ class SharedText:
 
     def _held_by_most(self) -> tuple[I64, I64]:
         """Where each such window stands, rising, and where it stands first."""
-        if self._count < FEWEST_AUTHORS or self._papers.lengths.max() < WINDOW:
+        if self._papers.lengths.max() < WINDOW:
             return np.empty(0, np.int64), np.empty(0, np.int64)
         found = held_by_most(self._papers, self._authors, self._count, WINDOW, FEWEST_AUTHORS)
         lengths = found.stops - found.starts

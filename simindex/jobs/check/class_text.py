@@ -10,9 +10,9 @@ import numpy as np
 from simindex.errors import OptionError
 from simindex.jobs.papers import Paper
 from simindex.match.template_remnants import Remnants
-from simindex.match.templates import Block, SharedText
+from simindex.match.templates import FEWEST_AUTHORS, Block, SharedText
 from simindex.native.kernel import I64, Mask
-from simindex.native.ragged import Ragged, bounds_of, run_bounds, string_array
+from simindex.native.ragged import Ragged, bounds_of, distinct, run_bounds, string_array
 from simindex.results import SharedBlock
 from simindex.text.instructions import is_an_instruction
 from simindex.text.tokens import place_tokens, tokenize_in_chunks
@@ -44,6 +44,8 @@ class ClassText:
 
     def _blocks(self, authors: I64) -> list[tuple[Block, I64]]:
         """Each with the positions of its tokens among all papers'."""
+        if len(distinct(authors)) < FEWEST_AUTHORS:
+            return []
         found = list(SharedText(self._tokens, authors, self._line_starts))
         template = self._tokens_at([positions for block, positions in found if block.is_template])
         if template.any():

@@ -107,15 +107,10 @@ class Finder:
 
     def _named(self, searchable: Searchable, found: Sequence[Found], searched: I64) -> list[Candidate]:
         """With the positions that their tokens have in the whole texts."""
-
-        @functools.cache
-        def text(document: int) -> str:
-            return str(searchable.texts(np.array([document]))[0].as_py())
-
         candidates, names = [], searchable.names(np.array([each.document for each in found], np.int64))
         for each, (id, url) in zip(found, names, strict=True):
             alignment = replace(each.alignment, matched=searched[each.alignment.matched].astype(np.int32))
-            candidate = Candidate(id, url, alignment, functools.partial(text, each.document), each.digest)
+            candidate = Candidate(id, url, alignment, functools.partial(searchable.text, each.document), each.digest)
             candidates.append(self._as_paper(candidate, each.document) if searchable.is_batch else candidate)
         return candidates
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from simindex.jobs.check.aligning import Found, PaperAligner, Screen, Spread, TokensOf
 from simindex.jobs.check.batch_postings import batch_postings
-from simindex.jobs.check.token_cache import TokenCache
+from simindex.jobs.check.document_cache import DocumentCache
 from simindex.jobs.runner import Runner
 from simindex.lookup.postings import Postings
 from simindex.match.proposals import clustered_originals
@@ -31,7 +30,7 @@ class Searchable:
     """Documents to search: postings after the number of their first document, and ways to read them."""
 
     postings: Sequence[tuple[int, Postings]]
-    texts: Callable[[I64], Any]
+    text: Callable[[int], str]
     tokens: TokensOf
     names: Callable[[I64], list[tuple[str, str | None]]]
     usable: Callable[[I64], Mask]
@@ -48,14 +47,15 @@ class Searchable:
             (int(base), segment.postings or postings_of(segment.text_batches(np.arange(segment.info.rows))))
             for base, segment in zip(index.bases, index.segments, strict=False)
         ]
-        return cls(postings, index.texts, TokenCache(index.texts), index.names, index.are_live)
+        cache = DocumentCache(index.texts)
+        return cls(postings, cache.text, cache.tokens, index.names, index.are_live)
 
     @classmethod
     def of_batch(cls, ids: Sequence[str], texts: Sequence[str], tokens: Ragged, runner: Runner) -> "Searchable":
         """`tokens` may be fewer than the texts have."""
         return cls(
             [(0, batch_postings(tokens, runner))],
-            lambda documents: string_array([texts[each] for each in documents.tolist()]),
+            texts.__getitem__,
             lambda documents: [tokens[each] for each in documents.tolist()],
             lambda documents: [(ids[each], None) for each in documents.tolist()],
             lambda documents: np.ones(len(documents), np.bool_),
