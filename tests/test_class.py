@@ -2,6 +2,7 @@
 
 import csv
 import random
+import shutil
 from pathlib import Path
 
 import pytest
@@ -190,6 +191,26 @@ def test_the_sheet_has_a_row_for_each_author_and_unread_files_take_a_line_a_kind
         ("c", "0", "40"),
     ]
     assert float(rows["'=b"]["copied"]) == 1 and rows["a"]["closest"] == "'=b"
+
+
+@pytest.mark.parametrize(
+    "papers", ["corpus", "corpus.zip", "corpus.tar.gz", "corpus/in/a corpus/in/b corpus/in/c corpus/in/d"]
+)
+def test_a_student_with_an_empty_folder_handed_in_nothing(run, corpus, papers):
+    folder = corpus({"in/a/1.txt": BREAD, "in/b/1.txt": TEA, "in/c/.DS_Store": ""})
+    for empty in ("in/a/pictures", "in/d/week 1", "in/.trash", "notes/old"):
+        (folder / empty).mkdir(parents=True)
+    for format in ("zip", "gztar"):
+        shutil.make_archive("corpus", format, folder)
+    assert "c, d" in run(f"check {papers} --author folder").output
+    authors = simindex.check(papers.split(), author="folder").authors
+    assert [(each.author, each.papers, each.unread) for each in authors] == [
+        ("a", 1, 0),
+        ("b", 1, 0),
+        ("c", 0, 0),
+        ("d", 0, 0),
+    ]
+    assert len(simindex.check(papers.split()).authors) == 2
 
 
 def test_the_terminal_speaks_chinese(run, corpus):

@@ -13,7 +13,7 @@ from simindex.isolation import ProcessPool, available_cores
 from simindex.jobs.info import describe
 from simindex.jobs.locating import index_folder, source_paths
 from simindex.jobs.opening import open_snapshot
-from simindex.jobs.papers import Paper, as_paper, read_papers
+from simindex.jobs.papers import Submissions, as_paper, read_submissions
 from simindex.jobs.query import query, query_files
 from simindex.jobs.runner import Runner, log
 from simindex.messages import Note
@@ -41,7 +41,6 @@ from simindex.results import (
     IndexInfo,
     QueryBatch,
     QueryResult,
-    Skip,
 )
 from simindex.sources.entries import ReadSettings
 from simindex.sources.formats import TEXT, format_of
@@ -156,8 +155,8 @@ class Index:
         A file is not its own source.
         """
 
-        def read(settings: ReadSettings, runner: Runner) -> tuple[list[Paper], list[Skip]]:
-            return [as_paper(text, name or "text", settings, runner.processes)], []
+        def read(settings: ReadSettings, runner: Runner) -> Submissions:
+            return Submissions([as_paper(text, name or "text", settings, runner.processes)])
 
         return self._check([text], read, CheckOptions(**options))[0]
 
@@ -165,7 +164,7 @@ class Index:
     def check_files(self, papers: Paths, **options: Any) -> CheckBatch:
         """`check` for every document of some files and folders, against each other too unless `index_only`."""
         paths, chosen = locations(papers), CheckOptions(**options)
-        return self._check(paths, lambda settings, runner: read_papers(paths, settings, runner.processes), chosen)
+        return self._check(paths, lambda settings, runner: read_submissions(paths, settings, runner.processes), chosen)
 
     @explained
     def dedup(
@@ -274,15 +273,15 @@ class Index:
     def _check(
         self,
         inputs: Sequence[object],
-        read: Callable[[ReadSettings, Runner], tuple[list[Paper], list[Skip]]],
+        read: Callable[[ReadSettings, Runner], Submissions],
         options: CheckOptions,
     ) -> CheckBatch:
         from simindex.workflows.checking import check_papers, refuse_bad_targets
 
         refuse_bad_targets(self._snapshot, inputs, options)
         with self._runner(options) as runner:
-            papers, skipped = read(options.read_settings(self.recipe), runner)
-            return check_papers(*self._for_searching(runner), papers, skipped, options, runner)
+            submissions = read(options.read_settings(self.recipe), runner)
+            return check_papers(*self._for_searching(runner), submissions, options, runner)
 
     def _runner(self, options: ThreadOptions) -> Runner:
         """Another number of jobs needs processes of its own."""

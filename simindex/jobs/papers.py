@@ -4,10 +4,10 @@ import codecs
 import contextlib
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
 import msgspec
 
@@ -47,6 +47,14 @@ class Paper:
         return split_sections(self.text, self.document.sections if self.document else ())
 
 
+class Submissions(NamedTuple):
+    """`folders` are the ids of some, among them every empty one."""
+
+    papers: Sequence[Paper]
+    skipped: Sequence[Skip] = ()
+    folders: Collection[str] = ()
+
+
 def as_paper(text: object, name: str, settings: ReadSettings, processes: ProcessPool | None = None) -> Paper:
     """A string is the text itself, bytes are a file of that name, and a path object is a file to read."""
     if isinstance(text, str):
@@ -64,14 +72,17 @@ def as_paper(text: object, name: str, settings: ReadSettings, processes: Process
 
 
 def read_papers(
-    paths: Sequence[Location | SourceFile], settings: ReadSettings, processes: ProcessPool
+    paths: Sequence[Location | SourceFile],
+    settings: ReadSettings,
+    processes: ProcessPool,
+    folders: set[str] | None = None,
 ) -> tuple[list[Paper], list[Skip]]:
-    """The papers that have text, and the rest. It is an error if none has."""
+    """The papers that have text, and the rest. It is an error if none has. `folders` gathers those of `Submissions`."""
     require(bool(paths), "name at least one paper")
     papers: list[Paper] = []
     skipped: list[Skip] = []
     files: dict[str, SourceFile] = {}
-    for item in parsed(_items(paths, settings, files), processes):
+    for item in parsed(_items(paths, settings, files, folders), processes):
         if isinstance(item, Document):
             papers.append(Paper(item.id, item.text, files.get(item.file), item, _notes_on(item)))
         elif item.kind == PARTIAL and papers and papers[-1].id == item.file:
@@ -87,6 +98,12 @@ def read_papers(
     return papers, skipped
 
 
+def read_submissions(paths: Sequence[Location], settings: ReadSettings, processes: ProcessPool) -> Submissions:
+    folders: set[str] = set()
+    papers, skipped = read_papers(paths, settings, processes, folders)
+    return Submissions(papers, skipped, folders)
+
+
 def _notes_on(document: Document) -> list[Note]:
     hidden = [Note.of("hidden_text", (f"{document.hidden:,}",))] if document.hidden else []
     return [*hidden, *document.notes]
@@ -99,7 +116,10 @@ def log_notes(papers: Sequence[Paper]) -> None:
 
 
 def _items(
-    paths: Sequence[Location | SourceFile], settings: ReadSettings, files: dict[str, SourceFile]
+    paths: Sequence[Location | SourceFile],
+    settings: ReadSettings,
+    files: dict[str, SourceFile],
+    folders: set[str] | None,
 ) -> Iterator[Document | Deferred | Skip]:
     """What the paths hold. Fills `files` by their ids."""
     paths = list(dict.fromkeys(paths))
@@ -113,13 +133,13 @@ def _items(
         if isinstance(path, Path) and is_pipe(path):
             yield from _piped(path, name, settings)
             continue
-        for found in sorted(walk(path, name, settings.include, settings.exclude), key=_id_of):
+        for found in sorted(walk(path, name, settings.include, settings.exclude, folders), key=_id_of):
             if isinstance(found, Skip):
                 yield found
             elif (identity := identity_of(found.content.path)) not in seen:  # named twice, it would copy itself
                 seen.add(identity)
                 files[found.id] = found
-                yield from FileReading(found, settings)
+                yield from FileReading(found, settings, folders=folders)
 
 
 def _id_of(found: SourceFile | Skip) -> str:

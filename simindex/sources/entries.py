@@ -79,6 +79,7 @@ class Entry(msgspec.Struct):
         name: What its format is told by. It loses endings such as .gz.
         below: Its path within the source, which filters match.
         readers: Gathers the readers that the source's file has needed.
+        folders: If given, it gathers the ids of the folders that archives list.
         first_line: With `size`, for some lines out of a file.
         in_batches: Whether plain records may come as a `Batch`.
         wanted_rows: If given, an array of rising row numbers. A reader may leave out the others.
@@ -99,6 +100,7 @@ class Entry(msgspec.Struct):
     in_batches: bool = False
     wanted_rows: Any = None
     spare_thread: "Executor | None" = None
+    folders: set[str] | None = None
 
     @classmethod
     def of(cls, file: SourceFile, stream: IO[bytes], settings: ReadSettings) -> "Entry":

@@ -1,5 +1,6 @@
 """Any file to documents: the one way in for every command."""
 
+import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, cast
@@ -26,7 +27,7 @@ class FileReading:
         stretch: If given, only that is read.
         digest: A checksum of the whole file. Unless it is given, it is taken before a local file is read.
         readers: The readers that were needed, with their versions.
-        wanted_rows: As in `Entry`.
+        wanted_rows, folders: As in `Entry`.
         position: About how far into the file the reading is.
     """
 
@@ -37,6 +38,7 @@ class FileReading:
     readers: set[str] = field(default_factory=set)
     wanted_rows: Any = None
     position: int = 0
+    folders: set[str] | None = None
 
     def __iter__(self) -> Iterator[Document | Deferred | Skip]:
         return cast(Iterator[Document | Deferred | Skip], self._guarded_items(False))
@@ -50,6 +52,7 @@ class FileReading:
             with self.file.open() as stream:
                 entry = Entry.of(self.file, stream, self.settings)
                 entry.readers, entry.in_batches, entry.wanted_rows = self.readers, in_batches, self.wanted_rows
+                entry.folders = self.folders
                 for count, item in enumerate(self._items(entry)):
                     if count % 256 == 255 or not isinstance(item, Document):
                         self.position = max(self.position, stream.tell())
@@ -135,7 +138,12 @@ def _read_archive(entry: Entry, format: Format) -> Iterator[Item]:
     wanted = PathFilter(entry.settings.include, entry.settings.exclude)
     for member in format.code.members(entry):
         hidden = any(is_passed_over(name) for name in member.path.split("/") if name not in (".", ".."))
-        if hidden or member.link_to is not None or not wanted.admits(f"{entry.below}/{member.path}"):
+        below = f"{entry.below}/{member.path}"
+        if hidden or member.link_to is not None:
+            continue
+        if entry.folders is not None and member.open is None and not wanted.excludes(below):
+            entry.folders.add(posixpath.normpath(member.id))
+        if not wanted.admits(below):
             continue
         try:
             yield from _read_member(member)

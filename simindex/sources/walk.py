@@ -37,9 +37,16 @@ def is_index(folder: Path) -> bool:
 
 
 def walk(
-    root: Location, name: str, include: Sequence[str] = (), exclude: Sequence[str] = ()
+    root: Location,
+    name: str,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    empty_folders: set[str] | None = None,
 ) -> Iterator[SourceFile | Skip]:
-    """The files at or below `root`, each once, whatever links lead to it. Indexes are left out."""
+    """The files at or below `root`, each once, whatever links lead to it. Indexes are left out.
+
+    `empty_folders` gathers the ids of the local ones.
+    """
     if isinstance(root, Address):
         from simindex.sources.objects import walk_objects
 
@@ -54,14 +61,14 @@ def walk(
     except OSError as error:
         problem = "does not exist" if isinstance(error, FileNotFoundError) else f"cannot be read: {error.strerror}"
         raise InputError(f"{printable(root)} {problem}: check the path") from None
-    yield from _Walk(name, PathFilter(include, exclude)).files(str(root))
+    yield from _Walk(name, PathFilter(include, exclude), empty_folders).files(str(root))
 
 
 class _Walk:
     """Links wait until all else is done, so that a file or folder goes by its real name."""
 
-    def __init__(self, name: str, wanted: PathFilter) -> None:
-        self._name, self._wanted = name, wanted
+    def __init__(self, name: str, wanted: PathFilter, empty_folders: set[str] | None) -> None:
+        self._name, self._wanted, self._empty_folders = name, wanted, empty_folders
         self._seen: set[Identity] = set()
         self._links: deque[tuple[os.DirEntry[str], str]] = deque()
 
@@ -81,7 +88,7 @@ class _Walk:
             if folder_id != self._name and self._wanted.excludes(self._below(folder_id)):
                 continue
             try:
-                entries = self._listing(folder)
+                entries = self._listing(folder, folder_id)
             except OSError as error:
                 yield skip_for(folder_id, error)
                 continue
@@ -96,11 +103,13 @@ class _Walk:
                 elif found := self._file(entry, id, linked):
                     yield found
 
-    def _listing(self, folder: str) -> list[os.DirEntry[str]]:
+    def _listing(self, folder: str, id: str) -> list[os.DirEntry[str]]:
         with os.scandir(folder) as listing:
             entries = {entry.name: entry for entry in listing}
         if lists_an_index(entries) or not self._is_new(os.path.realpath(folder)):
             return []
+        if self._empty_folders is not None and all(map(is_passed_over, entries)):
+            self._empty_folders.add(id)
         return [entries[name] for name in sorted(entries)]
 
     def _file(self, entry: os.DirEntry[str], id: str, linked: bool) -> SourceFile | Skip | None:

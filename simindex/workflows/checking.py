@@ -7,7 +7,7 @@ from simindex.errors import IndexLockedError, IndexNotFoundError, require
 from simindex.jobs.check.batch import Checker
 from simindex.jobs.check.search import Searchable
 from simindex.jobs.locating import source_paths
-from simindex.jobs.papers import Paper, as_paper, files_among, read_papers
+from simindex.jobs.papers import Submissions, as_paper, files_among, read_submissions
 from simindex.jobs.runner import Runner, log
 from simindex.messages import Note
 from simindex.options import CheckOptions
@@ -15,7 +15,7 @@ from simindex.output.anonymizing import anonymized
 from simindex.output.reports import write_check_reports, write_each, write_lines
 from simindex.output.targets import refuse_bad_reports
 from simindex.recipe import Recipe
-from simindex.results import CheckBatch, Skip
+from simindex.results import CheckBatch
 from simindex.sources.locations import Location
 from simindex.store.manifest import Manifest
 from simindex.store.snapshot import Snapshot
@@ -36,13 +36,13 @@ def check_among_themselves(paths: Sequence[Location], options: CheckOptions) -> 
     nothing = Snapshot(Path(), Path(), Manifest(Recipe()))
     refuse_bad_targets(nothing, paths, options)
     with Runner(options.jobs, progress=options.progress) as runner:
-        papers, skipped = read_papers(paths, options.read_settings(nothing.recipe), runner.processes)
-        if len(papers) + len(skipped) < 2 or options.index_only:
+        submissions = read_submissions(paths, options.read_settings(nothing.recipe), runner.processes)
+        if len(submissions.papers) + len(submissions.skipped) < 2 or options.index_only:
             raise IndexNotFoundError(
                 "there is no index, and no other paper to compare with: run `simindex build SOURCE`, "
                 "name one with --index, or name more papers"
             )
-        return check_papers(nothing, Searchable.of_index(nothing), papers, skipped, options, runner)
+        return check_papers(nothing, Searchable.of_index(nothing), submissions, options, runner)
 
 
 def add_missing_marks(folder: Path, runner: Runner) -> bool:
@@ -59,16 +59,11 @@ def add_missing_marks(folder: Path, runner: Runner) -> bool:
 
 
 def check_papers(
-    index: Snapshot,
-    searchable: Searchable,
-    papers: Sequence[Paper],
-    skipped: Sequence[Skip],
-    options: CheckOptions,
-    runner: Runner,
+    index: Snapshot, searchable: Searchable, submissions: Submissions, options: CheckOptions, runner: Runner
 ) -> CheckBatch:
     settings = options.read_settings(index.recipe)
     ignored = [as_paper(template, "template", settings, runner.processes).text for template in options.ignore]
-    batch = Checker(index, searchable, papers, skipped, ignored, options).check_all(runner)
+    batch = Checker(index, searchable, submissions, ignored, options).check_all(runner)
     if options.anonymize:
         batch = anonymized(batch)
     write_check_reports(batch, options.report, options.lang)

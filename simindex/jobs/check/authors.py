@@ -4,7 +4,7 @@ import posixpath
 import re
 import statistics
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from simindex.jobs.papers import Paper
 from simindex.messages import Note
@@ -32,6 +32,14 @@ class Authors:
 
     def of_unread(self, skip: Skip) -> str:
         return self._by_rule(skip.file) or self._by_stem_in_batch.get(_stem(skip.file), skip.place)
+
+    def of_folders(self, ids: Iterable[str]) -> set[str]:
+        """A student's may be empty. One that stands beside the folder with all the students is nobody's."""
+        if self._rule != BY_FOLDER:
+            return set()
+        classes = {tuple(paper.id.split("/")[: self._depth]) for paper in self._papers}
+        in_class = (id for id in ids if tuple(id.split("/")[: self._depth]) in classes)
+        return {name for id in in_class if (name := self._folder_of(f"{id}/"))}
 
     def owns(self, author: str, indexed_id: str) -> bool:
         if self._by_stem.get(_stem(indexed_id)) == author:

@@ -20,12 +20,12 @@ from simindex.jobs.check.pairs import Overlap, class_results, overlaps_of
 from simindex.jobs.check.rewording import Rewording
 from simindex.jobs.check.scoring import WHOLE_PAPER, Scorer
 from simindex.jobs.check.search import Searchable
-from simindex.jobs.papers import Paper
+from simindex.jobs.papers import Paper, Submissions
 from simindex.jobs.runner import Runner
 from simindex.match.subject import Subject
 from simindex.messages import Note
 from simindex.options import CheckOptions
-from simindex.results import CheckBatch, CheckResult, Searched, Skip
+from simindex.results import CheckBatch, CheckResult, Searched
 from simindex.sources.locations import printable
 from simindex.store.snapshot import Snapshot
 from simindex.text.sentence_terms import SentenceTerms
@@ -39,12 +39,12 @@ class Checker:
         self,
         index: Snapshot,
         searchable: Searchable,
-        papers: Sequence[Paper],
-        skipped: Sequence[Skip],
+        submissions: Submissions,
         ignored: Sequence[str],
         options: CheckOptions,
     ) -> None:
         self._index, self._searchable, self._options = index, searchable, options
+        papers, skipped, self._folders = submissions
         self._papers, self._skipped = papers, skipped
         self._ignored = [place_tokens(text).tokens for text in ignored]
         self._indexed_ids = ids_in_index(index, papers)
@@ -76,7 +76,7 @@ class Checker:
                 checked = [self._check(self._finder(runner, threads.map), threads.map, 0)]
         results, overlaps = zip(*checked, strict=True)
         unread = [self._authors.of_unread(skip) for skip in self._skipped]
-        authors, pairs, groups = class_results(results, overlaps, unread)
+        authors, pairs, groups = class_results(results, overlaps, unread, self._authors.of_folders(self._folders))
         notes = tuple(self._authors.notes())
         return CheckBatch(results, tuple(self._skipped), authors, pairs, groups, self._class.blocks, notes)
 

@@ -1,7 +1,7 @@
 """From the papers' results to those of a class: its authors, the pairs that share text, and their groups."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -45,12 +45,17 @@ def overlaps_of(result: CheckResult, candidates: Sequence[Candidate], papers: Ma
 
 
 def class_results(
-    results: Sequence[CheckResult], overlaps: Sequence[Sequence[Overlap]], unread: Sequence[str]
+    results: Sequence[CheckResult],
+    overlaps: Sequence[Sequence[Overlap]],
+    unread: Sequence[str],
+    with_a_folder: Iterable[str],
 ) -> tuple[tuple[AuthorResult, ...], tuple[AuthorPair, ...], tuple[Group, ...]]:
-    """`unread` has the author of each file that could not be read."""
+    """`unread` has the author of each file that could not be read. An author `with_a_folder` may have none at all."""
     pairs = _pairs(results, overlaps)
     groups = _groups(pairs)
-    return _authors(results, Counter(unread), pairs, groups), pairs, groups
+    unread_files = Counter(dict.fromkeys(with_a_folder, 0))
+    unread_files.update(unread)
+    return _authors(results, unread_files, pairs, groups), pairs, groups
 
 
 def _pairs(results: Sequence[CheckResult], overlaps: Sequence[Sequence[Overlap]]) -> tuple[AuthorPair, ...]:
