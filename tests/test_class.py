@@ -75,6 +75,17 @@ def test_a_ring_is_not_excused_because_one_of_it_deleted_the_question(corpus):
     assert [result.copied > 0.3 for result in simindex.check(corpus(papers))] == [True] * 4 + [False] * 4
 
 
+def test_a_ring_is_not_excused_by_a_phrase_of_its_answer_with_which_others_end_a_line(corpus):
+    def text(at):
+        phrase = prose("phrase", 7)
+        first = f"{prose(f'first {at}', 100)} {phrase * (at in (3, 4))} {prose(f'end {at}', 2)}"
+        second = f"{prose('so', 3)} {phrase} {prose('ring', 90)}" if at < 3 else prose(f"second {at}", 100)
+        return "\n\n".join([QUESTIONS[0], first, QUESTIONS[1], second])
+
+    batch = simindex.check(corpus({f"s{at}.txt": text(at) for at in range(8)}))
+    assert [result.copied > 0.4 for result in batch] == [True] * 3 + [False] * 5
+
+
 @pytest.mark.parametrize("own_words_before", [0, 30, 100])
 def test_a_ring_that_writes_around_its_paragraph_is_a_group(corpus, own_words_before):
     def text(at):

@@ -60,7 +60,9 @@ class Remnants:
         places = self._same_places(start)
         places = places[~np.isin(self._authors[self._papers_at(places)], holders)]
         if not self._begins_line[start]:
-            return 2 * sum(map(self._line_ends, places.tolist())) > len(places)
+            return self._continues_a_line_of_template(start) and 2 * sum(map(self._line_ends, places.tolist())) > len(
+                places
+            )
         is_between = self._template_goes_on(start + length - 1)  # else it may answer the question before it
         return is_between and 2 * sum(map(self._template_goes_on, places.tolist())) > len(places)
 
@@ -89,6 +91,11 @@ class Remnants:
         for back in range(2, WINDOW + 1):
             ends = ends[tokens[ends - back] == tokens[end - back]]
         return ends[~np.isin(ends, self._papers.bounds)]
+
+    def _continues_a_line_of_template(self, start: int) -> bool:
+        """Unlike the rest of an answer, after a phrase in it that most authors happen to use."""
+        before = self._template[start - self._begins_line[start::-1].argmax() : start]
+        return bool(before[0] or before.sum() >= SHORTEST)
 
     def _line_ends(self, place: int) -> bool:
         return bool(self._begins_line[place : place + WINDOW].any())
