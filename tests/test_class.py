@@ -275,7 +275,8 @@ def test_many_short_answers_of_a_ring_are_no_set_phrases(corpus):
     "instruction",
     [
         "Delete this paragraph before you submit. Number all figures, and keep your report under four pages.",
-        "Explain how Dr. Smith of St. Louis measured the height of the tide, as shown in Fig. 2 above.",
+        "Explain how Dr. Smith of St. Louis measured the height of the tide at the mouth of the "
+        "river in the spring of that year, as shown in Fig. 2 above.",
     ],
 )
 def test_an_instruction_that_a_few_kept_is_template(corpus, instruction):
