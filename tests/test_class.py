@@ -2,6 +2,7 @@
 
 import csv
 import random
+import shutil
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,46 @@ def test_a_part_of_the_template_that_most_deleted_is_no_ring(corpus):
     asked = [f"{QUESTIONS[0]}\n{hint}\n{QUESTIONS[1]}", f"{QUESTIONS[0]}\n{QUESTIONS[1]}"]
     papers = {f"s{at}.txt": f"{asked[at >= 4]}\n{prose(at, 200)}" for at in range(10)}
     assert set(shares(simindex.check(corpus(papers))).values()) == {0}
+
+
+def test_a_question_that_repeats_phrases_of_another_is_template(corpus):
+    first, last = QUESTIONS[0].split(), QUESTIONS[2].split()
+    echoing = " ".join([*last[:20], *first[10:15], *last[20:40], *first[30:35], *last[40:]])
+    papers = {f"s{at}.txt": paper(at, asked=[*QUESTIONS[:2], echoing * (at < 6)]) for at in range(8)}
+    assert set(shares(simindex.check(corpus(papers))).values()) == {0}
+
+
+def test_the_rest_of_a_shortened_question_is_template_though_it_repeats_a_phrase(corpus):
+    rest = f" {prose('so', 6)} {' '.join(QUESTIONS[2].split()[10:15])} {prose('rest', 40)}"
+    papers = {f"s{at}.txt": paper(at, asked=[QUESTIONS[0] + rest * (at < 4), *QUESTIONS[1:]]) for at in range(8)}
+    assert set(shares(simindex.check(corpus(papers))).values()) == {0}
+
+
+def test_a_ring_is_not_excused_because_one_of_it_deleted_the_question(corpus):
+    papers = {f"s{at}.txt": paper(at, [0] * (at < 4)) for at in range(8)}
+    papers["s0.txt"] = paper(0, [0], ["", *QUESTIONS[1:]])
+    assert [result.copied > 0.3 for result in simindex.check(corpus(papers))] == [True] * 4 + [False] * 4
+
+
+def test_a_ring_is_not_excused_by_a_phrase_of_its_answer_with_which_others_end_a_line(corpus):
+    def text(at):
+        phrase = prose("phrase", 7)
+        first = f"{prose(f'first {at}', 100)} {phrase * (at in (3, 4))} {prose(f'end {at}', 2)}"
+        second = f"{prose('so', 3)} {phrase} {prose('ring', 90)}" if at < 3 else prose(f"second {at}", 100)
+        return "\n\n".join([QUESTIONS[0], first, QUESTIONS[1], second])
+
+    batch = simindex.check(corpus({f"s{at}.txt": text(at) for at in range(8)}))
+    assert [result.copied > 0.4 for result in batch] == [True] * 3 + [False] * 5
+
+
+@pytest.mark.parametrize("own_words_before", [0, 30, 100])
+def test_a_ring_that_writes_around_its_paragraph_is_a_group(corpus, own_words_before):
+    def text(at):
+        answer = [prose(f"before {at}", own_words_before), prose("ring", 60) * (at < 4), prose(f"after {at}", 100)]
+        return "\n\n".join([*filter(None, answer), paper(at, asked=[QUESTIONS[0] * (at != 5), *QUESTIONS[1:]])])
+
+    batch = simindex.check(corpus({f"s{at}/a.txt": text(at) for at in range(8)}), author="folder")
+    assert [group.authors for group in batch.groups] == [("s0", "s1", "s2", "s3")]
 
 
 @pytest.mark.parametrize("answer", range(3))
@@ -163,6 +204,26 @@ def test_the_sheet_has_a_row_for_each_author_and_unread_files_take_a_line_a_kind
     assert float(rows["'=b"]["copied"]) == 1 and rows["a"]["closest"] == "'=b"
 
 
+@pytest.mark.parametrize(
+    "papers", ["corpus", "corpus.zip", "corpus.tar.gz", "corpus/in/a corpus/in/b corpus/in/c corpus/in/d"]
+)
+def test_a_student_with_an_empty_folder_handed_in_nothing(run, corpus, papers):
+    folder = corpus({"in/a/1.txt": BREAD, "in/b/1.txt": TEA, "in/c/.DS_Store": ""})
+    for empty in ("in/a/pictures", "in/d/week 1", "in/.trash", "notes/old"):
+        (folder / empty).mkdir(parents=True)
+    for format in ("zip", "gztar"):
+        shutil.make_archive("corpus", format, folder)
+    assert "c, d" in run(f"check {papers} --author folder").output
+    authors = simindex.check(papers.split(), author="folder").authors
+    assert [(each.author, each.papers, each.unread) for each in authors] == [
+        ("a", 1, 0),
+        ("b", 1, 0),
+        ("c", 0, 0),
+        ("d", 0, 0),
+    ]
+    assert len(simindex.check(papers.split()).authors) == 2
+
+
 def test_the_terminal_speaks_chinese(run, corpus):
     corpus({f"{name}/论文.txt": thesis(name, 1, chinese(name, 500) + TEA * (name < "乙")) for name in "甲乙丙丁"}, "班")
     corpus({"戊/空.txt": ""}, "班")
@@ -210,8 +271,16 @@ def test_many_short_answers_of_a_ring_are_no_set_phrases(corpus):
     assert [len(group.authors) for group in simindex.check(corpus(papers)).groups] == [4]
 
 
-def test_an_instruction_that_a_few_kept_is_template(corpus):
-    kept = "\nDelete this paragraph before you submit. Number all figures, and keep your report under four pages."
+@pytest.mark.parametrize(
+    "instruction",
+    [
+        "Delete this paragraph before you submit. Number all figures, and keep your report under four pages.",
+        "Explain how Dr. Smith of St. Louis measured the height of the tide at the mouth of the "
+        "river in the spring of that year, as shown in Fig. 2 above.",
+    ],
+)
+def test_an_instruction_that_a_few_kept_is_template(corpus, instruction):
+    kept = f"\n{instruction}"
     assert not simindex.check(corpus({f"{at}.txt": paper(at) + kept * (at < 4) for at in range(20)})).pairs
 
 
