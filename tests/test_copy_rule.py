@@ -447,6 +447,19 @@ def test_a_word_that_is_replaced_each_time_is_another_subject(text, old, new):
     assert both_ways(text, text.replace(old, new)) == {Reason.NAME}
 
 
+@pytest.mark.parametrize(("word", "variant"), [("tyres", "tires"), ("cheque", "check"), ("finish", "nish")])
+def test_another_spelling_throughout_is_the_same_subject(word, variant):
+    assert both_ways(ARTICLE.replace("deck", word), ARTICLE.replace("deck", variant)) == {Reason.NONE}
+
+
 def test_every_word_of_code_counts():
     program = f"{REQUEST}\n{CODE.replace('total', 'subtotal')}"
     assert both_ways(program, changed(program, "round(", "abs(")) == {Reason.WORDING}
+
+
+def test_a_reply_is_no_code_for_all_its_quoting_signs():
+    words = STORY.split()
+    reply = "\n".join(
+        ["you wrote", *("|> |> " + " ".join(words[at : at + 6]) for at in range(0, len(words), 6)), BREAD]
+    )
+    assert both_ways(reply, changed(reply, "painted", "cleaned")) == {Reason.NONE}

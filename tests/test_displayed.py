@@ -187,6 +187,19 @@ LIGHT_ON_DARK = {
     ),
     "band.docx": docx_of(f"<w:p><w:pPr>{SHADED}</w:pPr>{span(SEEN, WHITE)}</w:p>"),
     "box.docx": docx_of(f"<w:txbxContent><w:p>{span(SEEN, WHITE)}</w:p></w:txbxContent>"),
+    "odd-box.docx": docx_of(
+        text_box(span(SEEN, WHITE), solid("000080").replace("/>", '><w:lumMod val="7.0"/></w:srgbClr>'))
+    ),
+    **{
+        f"old-box-{name}.docx": docx_of(
+            f"<w:p><w:r><w:pict>{opening}<w:txbxContent><w:p>{span(SEEN, WHITE)}</w:p></w:txbxContent>"
+            "</w:shape></w:pict></w:r></w:p>"
+        )
+        for name, opening in {
+            "fill": '<w:shape><w:fill color="#000080"/>',
+            "type": '<w:shapetype id="t" fillcolor="#000080"/><w:shape type="#t">',
+        }.items()
+    },
     "dark-box.docx": docx_of(text_box(span(SEEN, WHITE), solid("000080"))),
     "box-on-letterhead.docx": docx_of(
         text_box(span(SEEN, WHITE), "<w:noFill/>"), {"footer": '<w:ftr xmlns:w="urn:w"><w:pic/></w:ftr>'}

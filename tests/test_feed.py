@@ -87,7 +87,9 @@ def test_a_report_says_on_which_side_the_kept_one_is():
     today(TEA)
     simindex.dedup("today.jsonl", against="archive", add=True)
     today(BREAD, TEA, BREAD)
-    drops = {each.id: (each.kept, each.archived) for each in simindex.dedup("today.jsonl", against="archive", add=True)}
+    result = simindex.dedup("today.jsonl", against="archive", add=True, report="page.html")
+    assert Path("page.html").read_text("utf-8").count("· in the archive") == 1
+    drops = {each.id: (each.kept, each.archived) for each in result}
     assert drops == {"today.jsonl#2": ("today.jsonl#1", True), "today.jsonl#3": ("today.jsonl#1", False)}
 
 

@@ -82,6 +82,14 @@ def test_a_damaged_cache_file_is_replaced(package):
     assert [call_kernel(), call_kernel()] == [(14, True), (14, False)]
 
 
+@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid(), reason="only root can give a file away")
+def test_another_users_file_is_not_run(package):
+    call_kernel()
+    (path,) = Path().rglob("*.kernel")
+    os.chown(path, 54321, -1)
+    assert call_kernel() == (14, True)
+
+
 def test_another_processor_gets_its_own_code(package, monkeypatch):
     call_kernel()
     monkeypatch.setenv("NUMBA_CPU_NAME", "generic")

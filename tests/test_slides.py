@@ -1,5 +1,8 @@
 """A slide is read without what its audience does not see."""
 
+import io
+import zipfile
+
 import pytest
 from documents import zip_of
 from test_displayed import SEEN, read
@@ -127,7 +130,7 @@ def test_hidden_text_is_left_out_and_counted(name):
     assert read("a.pptx", HIDDEN[name]) == (SEEN, "11 characters that a reader cannot see were left out")
 
 
-AWAY = (2000, 2000, 500, 100)
+AWAY, THICK = (2000, 2000, 500, 100), f'<a:ln w="1270000">{NAVY}</a:ln>'
 SHOWN = {
     "dark": pptx_of(shape(SEEN, WHITE), roles=DARK_SCHEME),
     "gradient": pptx_of(shape(SEEN, WHITE), background=1002),
@@ -151,6 +154,12 @@ SHOWN = {
     "damaged layout": pptx_of(shape(SEEN), layout="<p:sp>"),
     "shadowed by its style": pptx_of(shape(SEEN, WHITE, style='<p:style><a:effectRef idx="2"/></p:style>')),
     "units": pptx_of(shape(SEEN).replace('x="1270000"', 'x="2cm"')),
+    "on a connector": pptx_of(
+        f"<p:cxnSp><p:spPr><a:xfrm>{corner_and_size((100, 350, 500, 0))}</a:xfrm>{THICK}</p:spPr></p:cxnSp>"
+        + shape(SEEN, WHITE)
+    ),
+    "on an outline": pptx_of(shape(box=(100, 330, 500, 40), own=THICK) + shape(SEEN, WHITE)),
+    "bevelled": pptx_of(shape(SEEN, WHITE, body="<a:bodyPr><a:sp3d><a:bevelT/></a:sp3d></a:bodyPr>")),
     "percent": pptx_of(shape(SEEN, fill("bg1", '<a:lumMod val="50%"/>'))),
 }
 
@@ -158,3 +167,11 @@ SHOWN = {
 @pytest.mark.parametrize("name", SHOWN)
 def test_what_only_seems_hidden_stays(name):
     assert read("a.pptx", SHOWN[name]) == (SEEN, "")
+
+
+@pytest.mark.parametrize(("part", "is_seen_through"), [("ppt/media/film.mp4", True), ("ppt/media/chart.bin", False)])
+def test_a_damaged_part_without_text_does_not_cost_the_deck(part, is_seen_through):
+    with zipfile.ZipFile(file := io.BytesIO(HIDDEN["white"]), "a") as archive:
+        archive.writestr(part, b"QQQQQQQQ")
+    text, _ = read("a.pptx", file.getvalue().replace(b"QQQQQQQQ", b"QQQQQQQR"))
+    assert SEEN in text and (SECRET not in text) == is_seen_through

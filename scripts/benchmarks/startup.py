@@ -13,7 +13,9 @@ def light_commands(setting):
     report("info", simindex_process("info", "--index", index, repeats=9).seconds, unit=" s")
     (paper := setting.work / "paper.txt").write_text(setting.texts("en_reuters")[5], "utf-8")
     report("extract", simindex_process("extract", paper, repeats=5).seconds, unit=" s")
-    imports = process(sys.executable, "-c", "import click, numba, pyarrow.parquet, scipy.linalg", repeats=9).seconds
+    imports = process(
+        sys.executable, "-c", "import click, llvmlite.binding, pyarrow.compute, pyarrow.parquet", repeats=9
+    ).seconds
     for command, target in (("query", 2.5), ("check", 3.5)):
         ours = simindex_process(command, paper, "--index", index, repeats=9).seconds
         report(

@@ -1,4 +1,4 @@
-"""`info`: what an index holds. It needs only the manifest and ledgers, and so starts without numba."""
+"""`info`: what an index holds. It needs only the manifest and ledgers, and so starts without NumPy or Arrow."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 log = logging.getLogger("simindex")
 _LEAST_DEFAULT_MEMORY, _WORKER_MEMORY = 2_000_000_000, 500_000_000
-_PROCESS_MEMORY = 300_000_000  # Python, numba and Arrow, before any work
+_PROCESS_MEMORY = 300_000_000  # Python, LLVM and Arrow, before any work
 _MOST_THREADS = 8  # a tenth of a task holds the GIL, so more would wait for it
 _WORTH_THREADS, _WORTH_PROCESSES = 1 << 20, 2 << 30  # bytes of input
 _TASK_SECONDS = 7 * 86_400.0

@@ -1,7 +1,7 @@
 """How much of an item lies in a host, by aligning the two."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,13 +27,8 @@ class Containments(NamedTuple):
     shares: F64
 
     @classmethod
-    def of(cls, rows: Sequence[tuple[Any, ...]]) -> "Containments":
-        ranges: Any = np.array([row[:-1] for row in rows], np.int64).reshape(-1, 6).T
-        return cls._make([*ranges, np.array([row[-1] for row in rows], np.float64)])
-
-    @classmethod
     def joined(cls, parts: Sequence["Containments"]) -> "Containments":
-        return cls._make(map(np.concatenate, zip(cls.of([]), *parts, strict=True)))
+        return cls._make(map(np.concatenate, zip(NO_CONTAINMENTS, *parts, strict=True)))
 
     def take(self, rows: Array) -> "Containments":
         return Containments._make(column[rows] for column in self)
@@ -42,6 +37,9 @@ class Containments(NamedTuple):
         """With the two documents exchanged in those rows."""
         other = (self.hosts, self.inner, self.host_starts, self.host_stops, self.starts, self.stops, self.shares)
         return Containments._make(np.where(is_reversed, *pair) for pair in zip(other, self, strict=True))
+
+
+NO_CONTAINMENTS = Containments._make([*np.empty((6, 0), np.int64), np.empty(0)])
 
 
 def confirm_items(items: Items, proposed: Proposals, hosts: Ragged, documents: I64, least_share: float) -> Containments:

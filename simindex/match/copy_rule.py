@@ -13,6 +13,7 @@ from simindex.native.hashing import GOLDEN, clear_set, find_slot
 from simindex.native.kernel import I32, I64, U8, U64, Out, inlined, kernel, signed
 from simindex.text.lexicon import ATTRIBUTION, look_up, phrase_cues
 from simindex.text.shingles import hash_run
+from simindex.text.spelling import look_alike
 from simindex.text.terms import Section, Terms, section_of
 from simindex.text.traits import (
     COMMON,
@@ -133,8 +134,10 @@ def _replaces_again(lost: Side, gained: Side, replacements: U64, mask: np.uint64
     """One word for another may be a slip or a synonym. The same two again are another subject: nurses, and teachers."""
     if min(words_of(lost, COMMON), words_of(gained, COMMON)) < 1:
         return False
-    key = hash_run(lost.section.hashes, lost.start, lost.stop) * GOLDEN
-    key = key + hash_run(gained.section.hashes, gained.start, gained.stop)
+    text, kept = lost.section, gained.section
+    if look_alike(text.utf8[text.starts[lost.start] :], kept.utf8[kept.starts[gained.start] :]):
+        return False
+    key = hash_run(text.hashes, lost.start, lost.stop) * GOLDEN + hash_run(kept.hashes, gained.start, gained.stop)
     slot = find_slot(replacements, mask, key)
     is_known = replacements[slot] == key
     replacements[slot] = key

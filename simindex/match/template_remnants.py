@@ -60,9 +60,8 @@ class Remnants:
         places = self._same_places(start)
         places = places[~np.isin(self._authors[self._papers_at(places)], holders)]
         if not self._begins_line[start]:
-            return self._continues_a_line_of_template(start) and 2 * sum(map(self._line_ends, places.tolist())) > len(
-                places
-            )
+            others_end_there = 2 * sum(map(self._line_ends, places.tolist())) > len(places)
+            return others_end_there and self._continues_a_line_of_template(start)
         is_between = self._template_goes_on(start + length - 1)  # else it may answer the question before it
         return is_between and 2 * sum(map(self._template_goes_on, places.tolist())) > len(places)
 

@@ -64,8 +64,7 @@ def _engine() -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
-    return engine
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
 
 
 @functools.cache
@@ -86,9 +85,12 @@ def _cache_folders() -> list[Path]:
 
 
 def _read_cached(file_name: str) -> bytes | None:
+    """The code will be run. So it must be ours or the installer's, and zlib's checksum must hold."""
+    owners = {_PACKAGE.stat().st_uid, os.geteuid() if hasattr(os, "geteuid") else 0}
     for folder in _cache_folders():
-        with contextlib.suppress(OSError, zlib.error):  # its checksum keeps a damaged file from being run
-            return zlib.decompress((folder / file_name).read_bytes())
+        with contextlib.suppress(OSError, zlib.error), open(folder / file_name, "rb") as file:
+            if os.fstat(file.fileno()).st_uid in owners:
+                return zlib.decompress(file.read())
     return None
 
 

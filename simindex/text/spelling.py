@@ -72,3 +72,10 @@ def unspaced_hash(words: U8) -> int:
         if _LOWER_A <= words[at] | 0x20 <= _LOWER_Z or _DIGIT_0 <= words[at] <= _DIGIT_9 or is_within_figure:
             total = total * 1_000_003 + (signed(words[at]) | 0x20)
     return total
+
+
+@inlined
+def look_alike(word: U8, other: U8) -> bool:
+    """Most of the shorter one's letters open or close both, as in "grey" and "gray", or in a misread word."""
+    size, other_size, head, tail = _common_ends(word, other)
+    return 2 * (head + tail) > min(size, other_size)

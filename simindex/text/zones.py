@@ -18,6 +18,7 @@ from simindex.text.traits import (
     LOOSE,
     OPENS_SENTENCE,
     PAUSES,
+    QUOTED,
     SIGN,
     STRICT,
     THEN_BLANK,
@@ -201,10 +202,11 @@ def _flag_prose(hashes: U64, traits: I32, cues: U64) -> None:
 
 @inlined
 def _flag_code(traits: I32, first_line: int) -> None:
-    """All of the code must stay. Its request may be reworded, but for signs, figures and a verb that says something."""
+    """The code must stay. Its request may be reworded, but for signs, figures and a verb that says something."""
     add_trait(traits, signed(0), first_line, LOOSE)
-    add_trait(traits, first_line, len(traits), STRICT)
-    for at in range(first_line):
+    if not count_with(traits, first_line, len(traits), QUOTED):  # a reply's signs only make it look like code
+        add_trait(traits, first_line, len(traits), STRICT)
+    for at in range(len(traits)):
         if traits[at] & (SIGN | FIGURE) if at else not traits[at] & COMMON:
             traits[at] |= STRICT
 

@@ -12,7 +12,7 @@ from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.dedup.ranking import Ranking, rank
 from simindex.jobs.item_sets import FEWEST_ITEMS, ItemSets
 from simindex.jobs.runner import Runner
-from simindex.match.containment import Containments
+from simindex.match.containment import NO_CONTAINMENTS, Containments
 from simindex.native.kernel import I32, I64, Array
 from simindex.native.ragged import distinct, run_starts
 from simindex.options import DedupOptions
@@ -28,7 +28,7 @@ def find_contained(
     documents = participants.documents()
     theirs, ours = np.split(documents, [documents.searchsorted(participants.first_judged)])
     ours = ours[participants.gather("partial", ours) == 0]
-    found, aligned, leaks = Containments.of([]), 0, tuple[Leaks, ...]()
+    found, aligned, leaks = NO_CONTAINMENTS, 0, tuple[Leaks, ...]()
     with scratch_folder(index.storage) as scratch:
         runner.require_shared(scratch)
         if participants.has_archive:

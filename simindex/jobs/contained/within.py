@@ -15,7 +15,7 @@ from simindex.jobs.item_sets import FEWEST_DOCUMENTS, ItemSets
 from simindex.jobs.passes import Pass, plan_passes
 from simindex.jobs.runner import Runner
 from simindex.match.common_text import NO_COMMON_TEXT
-from simindex.match.containment import Containments
+from simindex.match.containment import NO_CONTAINMENTS, Containments
 from simindex.match.item_samples import Voting
 from simindex.match.items import ItemRule
 from simindex.native.kernel import I32, I64
@@ -39,7 +39,7 @@ def find_within(
     catalogue = Catalogue.write(passes, ItemRule(share, NO_COMMON_TEXT, common), share + _MARGIN, scratch, runner)
     turns = _Turns(participants, catalogue, ranks)
     # The first hosts take their turns at once. What they drop, such as a footer alone, the others then need not meet.
-    first_drops = turns.take(Containments.of([]), in_order[:_FIRST_READ].astype(np.int64))
+    first_drops = turns.take(NO_CONTAINMENTS, in_order[:_FIRST_READ].astype(np.int64))
     item_ranks = Spill.write(scratch / "ranks", [turns.item_ranks])
     tasks = [(texts, ranks[texts.documents], catalogue, item_ranks) for texts in passes]
     results = runner.run("Searching", runner.spread(search_hosts, participants.text_bytes), tasks)

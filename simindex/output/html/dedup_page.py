@@ -43,6 +43,7 @@ class Cluster(NamedTuple):
     """`listed` are the weakest of its `duplicates`, from weak to strong."""
 
     kept: Name
+    is_archived: bool
     duplicates: int
     listed: list[Dropped]
 
@@ -113,7 +114,11 @@ def _clusters(drops: Drops, rows: I64, histogram: Histogram, words: Wording) -> 
     for at in np.argsort(duplicates.strengths[rows], kind="stable").tolist():
         row = rows[at]
         number, strength = int(bounds.searchsorted(row, "right")) - 1, duplicates.strengths[row]
-        cluster = clusters.setdefault(number, Cluster(kept_names[at], int(bounds[number + 1] - bounds[number]), []))
+        is_archived, size = (
+            duplicates.archived is not None and duplicates.archived[row],
+            bounds[number + 1] - bounds[number],
+        )
+        cluster = clusters.setdefault(number, Cluster(kept_names[at], is_archived, int(size), []))
         cluster.listed.append(
             Dropped(
                 name=names[at],

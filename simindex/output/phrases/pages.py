@@ -66,6 +66,7 @@ PAGES = {
     "dropped": ("Dropped", "删除"),
     "cluster_facts": ("{0} dropped · weakest {1}", "删除 {0} 篇 · 最低 {1}"),
     "pair_facts": ("Jaccard {0} · distance {1}", "Jaccard {0} · 距离 {1}"),
+    "archived": (" · in the archive", " · 位于存档中"),
     "contained": (" · contained {0}", " · 包含 {0}"),
     "same": ("The same wording.", "文字相同。"),
     "more": ("and {0} more", "另有 {0} 篇"),

@@ -32,9 +32,18 @@ class TextBoxes:
 
     def _fill_of(self, shape: Any) -> Colour | None:
         if local_name(shape) != "wsp":
-            return _fill_of_old_shape(shape)
+            return _fill_of_old_shape(shape, self._fills_by_type)
         properties = shape.find("{*}spPr")
-        return None if has_effects(properties) else self._palette.of_shape(fill_in(properties), shape.find("{*}style"))
+        if has_effects(properties):
+            return None
+        try:
+            return self._palette.of_shape(fill_in(properties), shape.find("{*}style"))
+        except ValueError:  # a number in some other notation
+            return None
+
+    @functools.cached_property
+    def _fills_by_type(self) -> dict[str, str | None]:
+        return {f"#{each.get('id')}": each.get("fillcolor") for each in self._document.iter("{*}shapetype")}
 
     @functools.cached_property
     def _palette(self) -> Palette:
@@ -42,13 +51,14 @@ class TextBoxes:
         return Palette(xml_of(theme) if theme else None)
 
 
-def _fill_of_old_shape(shape: Any) -> Colour | None:
+def _fill_of_old_shape(shape: Any, by_type: dict[str, str | None]) -> Colour | None:
     """In VML, whose shapes are white unless they say otherwise."""
     fills = shape.findall("{*}fill")
     if {shape.get("filled"), *(fill.get("on") for fill in fills)} & {"f", "false"}:
         return CLEAR
     if any(fill.get("opacity") or fill.get("type", "solid") != "solid" for fill in fills):
         return None
-    name = shape.get("fillcolor", "white").partition(" ")[0]
+    names = [*(fill.get("color") for fill in fills), shape.get("fillcolor"), by_type.get(shape.get("type"))]
+    name = next(filter(None, names), "white").partition(" ")[0]
     colour = WHITE if name == "white" else hex_colour(name)
     return colour and (*colour, 255)

@@ -12,6 +12,8 @@ from simindex.sources import limits
 from simindex.sources.entries import Allowance
 from simindex.sources.refusals import check_size
 
+_PLAYED = (".mp4", ".m4v", ".mov", ".wmv", ".avi", ".mp3", ".m4a", ".wav", ".wma")
+
 
 class Relation(NamedTuple):
     kind: str
@@ -49,12 +51,13 @@ class Package:
         }
 
     def rewritten(self, roots: dict[str, Any]) -> bytes:
-        """The same file with other XML in some parts."""
+        """The same file with other XML in some parts. Films and sounds, which may be huge, are left empty."""
         with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
             for part in self._archive.NameToInfo:
-                archive.writestr(
-                    part, etree.tostring(roots[part], encoding="utf-8") if part in roots else self.read(part)
-                )
+                if part in roots:
+                    archive.writestr(part, etree.tostring(roots[part], encoding="utf-8"))
+                else:
+                    archive.writestr(part, b"" if part.lower().endswith(_PLAYED) else self.read(part))
         return data.getvalue()
 
     def check_size(self) -> None:

@@ -1,12 +1,15 @@
 """Taking out of PowerPoint's slides what their audience does not see."""
 
 import functools
+import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from lxml import etree
 
 from simindex.sources.parsers.boxes import Box, is_outside, is_within
+from simindex.sources.parsers.lengths import EMU_IN_A_POINT
 from simindex.sources.parsers.office_colours import CLEAR, Palette, fill_in
 from simindex.sources.parsers.packages import Package, local_name, part_of_kind
 from simindex.sources.parsers.pptx_shapes import Shape, is_set, shapes_of
@@ -20,8 +23,11 @@ from simindex.sources.parsers.visibility import (
     in_place_of,
     over,
 )
+from simindex.sources.refusals import RefusedError
 
 _MOST_LAYERS = 500  # under one text; a slide with more is a drawing
+_THIN_LINE = 6 * EMU_IN_A_POINT
+_ODD_OR_DAMAGED = (ValueError, OverflowError, etree.XMLSyntaxError, zipfile.BadZipFile, zlib.error, RefusedError)
 
 
 class _Layer(NamedTuple):
@@ -34,17 +40,20 @@ class _Layer(NamedTuple):
 
 def without_unseen(data: bytes) -> tuple[bytes, int]:
     """The file, and how many characters went."""
-    package = Package(data)
-    changed, hidden = {}, 0
     try:
-        unseen = [(part, slide, text) for part, slide in _slides(package) for text in slide.unseen_texts()]
-    except (ValueError, etree.XMLSyntaxError):  # such as a length in centimetres, or a damaged layout
+        return _without_unseen(Package(data)) or (data, 0)
+    except _ODD_OR_DAMAGED:  # such as a length in centimetres, or a damaged layout: its text may still be read
         return data, 0
+
+
+def _without_unseen(package: Package) -> tuple[bytes, int] | None:
+    unseen = [(part, slide, text) for part, slide in _slides(package) for text in slide.unseen_texts()]
+    changed, hidden = {}, 0
     for part, slide, text in unseen:
         hidden += count_characters(text.text)
         text.text = in_place_of(text.text)
         changed[part] = slide.root
-    return package.rewritten(changed) if changed else data, hidden
+    return (package.rewritten(changed), hidden) if changed else None
 
 
 def _slides(package: Package) -> Iterator[tuple[str, "_Slide"]]:
@@ -67,6 +76,15 @@ def _slides(package: Package) -> Iterator[tuple[str, "_Slide"]]:
             yield part, _Slide(sheets, None if has_own_theme else root_of(theme), root_of(presentation))
 
 
+def _outline_of(shape: Shape) -> list[_Layer]:
+    """Text may stand on a thick line."""
+    width = next((int(line.get("w")) for line in shape.inherited("{*}spPr/{*}ln") if line.get("w")), 0)
+    if width <= _THIN_LINE:
+        return []
+    box = shape.box()
+    return [_Layer(None, box and (box[0] - width, box[1] - width, box[2] + width, box[3] + width), False)]
+
+
 class _Slide:
     def __init__(self, sheets: Sequence[Any], theme: Any, presentation: Any) -> None:
         """`sheets` are the slide, its layout and its master."""
@@ -78,9 +96,9 @@ class _Slide:
 
     def unseen_texts(self) -> Iterator[Any]:
         """The elements that hold them. An animation may move or colour a shape, so its text stays."""
-        layers = [layer for shape in self._template_shapes() for layer in self._layer_of(shape)]
+        layers = [layer for shape in self._template_shapes() for layer in self._layer_of(shape) + _outline_of(shape)]
         for shape in shapes_of(self.root, self._sheets[1:]):
-            layers += self._layer_of(shape)
+            layers += self._layer_of(shape) + _outline_of(shape)
             runs = [run for run in shape.element.iter("{*}r", "{*}fld") if run.findtext("{*}t", "").strip()]
             if runs and not self._is_animated(shape):
                 yield from (run.find("{*}t") for run in self._unseen_among(runs, shape, layers))
@@ -90,6 +108,8 @@ class _Slide:
         reach = text.reach()
         if shape.is_hidden or (reach and self._is_off_the_slide(reach)):
             return runs
+        if text.is_word_art:
+            return []
         grounds = self._grounds(reach, layers)
         return [run for run in runs if text.points(run) <= TINY_POINTS or self._blends_in(run, text, grounds)]
 
@@ -124,8 +144,8 @@ class _Slide:
         return self._palette.of_shape(fill_in(background), None)
 
     def _layer_of(self, shape: Shape) -> list[_Layer]:
-        """A clear shape makes none."""
-        if shape.is_hidden:
+        """A clear shape makes none, nor does a connector."""
+        if shape.is_hidden or local_name(shape.element) == "cxnSp":
             return []
         if local_name(shape.element) != "sp" or is_set(shape.element, "useBgFill"):
             return [_Layer(None, shape.box(), False)]

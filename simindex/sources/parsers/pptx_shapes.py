@@ -8,7 +8,7 @@ from typing import Any
 from simindex.sources.parsers.boxes import IDENTITY, Box, Matrix, moved, product
 from simindex.sources.parsers.packages import local_name
 
-_DRAWN = ("sp", "pic", "graphicFrame", "contentPart")
+_DRAWN = ("sp", "cxnSp", "pic", "graphicFrame", "contentPart")
 _ALTERNATIVES = ("AlternateContent", "Choice", "Fallback")
 _KIND_IN_MASTER = {"ctrTitle": "title"} | {kind: kind for kind in ("title", "dt", "ftr", "hdr", "sldNum")}
 _UNITS_IN_A_DEGREE = 60_000

@@ -28,6 +28,13 @@ class ShapeText:
         shrinking = shape.element.find("{*}txBody/{*}bodyPr/{*}normAutofit")
         self._scale = 1 if shrinking is None else share_of(shrinking.get("fontScale", "100%"))
 
+    @property
+    def is_word_art(self) -> bool:
+        """Its letters are stretched to its box, or have edges of their own."""
+        warps = self._shape.inherited("{*}txBody/{*}bodyPr/{*}prstTxWarp")
+        is_warped = any(warp.get("prst") != "textNoShape" for warp in warps)
+        return is_warped or bool(self._shape.inherited("{*}txBody/{*}bodyPr/{*}sp3d/*"))
+
     def points(self, run: Any) -> float:
         size = next((each.get("sz") for each in self._properties(run) if each.get("sz")), _USUAL_SIZE)
         return int(size) / 100 * self._scale
