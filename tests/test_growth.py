@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 from texts import WORDS, draw, edited, jsonl, prose
 
-from simindex.jobs.check import batch_postings, token_cache
+from simindex.jobs.check import batch_postings, document_cache
 from simindex.jobs.dedup.sorting import sorted_positions
 from simindex.jobs.runner import Runner
 from simindex.match import elements, prefixes
@@ -85,13 +85,13 @@ def test_originals_that_are_aligned_together_do_not_affect_each_other(vocabulary
 @pytest.fixture
 def texts_read(monkeypatch):
     """The sizes of the batches of originals that were tokenized."""
-    sizes, tokenize_in_chunks = [], token_cache.tokenize_in_chunks
+    sizes, tokenize_in_chunks = [], document_cache.tokenize_in_chunks
 
     def counting(texts):
         sizes.append(len(texts))
         return tokenize_in_chunks(texts)
 
-    monkeypatch.setattr(token_cache, "tokenize_in_chunks", counting)
+    monkeypatch.setattr(document_cache, "tokenize_in_chunks", counting)
     return sizes
 
 
@@ -101,7 +101,7 @@ def test_a_class_gets_one_result_whatever_the_jobs_and_the_cache(index_of, corpu
     index = index_of([prose("unrelated")])
     expected = list(index.check_files(folder, jobs=1))
     assert sum(texts_read) <= 250 and [each.copied == 1 for each in expected] == [at % 240 < 10 for at in range(250)]
-    monkeypatch.setattr(token_cache, "_MOST_BYTES", 100_000)
+    monkeypatch.setattr(document_cache, "_MOST_BYTES", 100_000)
     assert list(index.check_files(folder, jobs=3)) == expected
 
 

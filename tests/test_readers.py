@@ -10,8 +10,8 @@ import struct
 import textwrap
 import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
 
 import brotli
 import pyarrow as pa
@@ -37,6 +37,7 @@ from simindex.messages import MESSAGES
 from simindex.sources import limits
 from simindex.sources.compression import zstd
 from simindex.sources.documents import Deferred, Document
+from simindex.sources.formats import HTML
 from simindex.sources.parsing import parsed
 
 PACKAGE = Path(simindex.__file__).parent
@@ -303,7 +304,7 @@ def test_a_parser_that_crashes_or_hangs_costs_one_file():
         ("parsers.contract:Parsed", ("second",)),
     ]
     processes = ProcessPool(1)
-    formats = [(SimpleNamespace(reader=parser, seconds=1.0), b"", arguments) for parser, arguments in parsers]
+    formats = [(replace(HTML, reader=parser, seconds=1.0), b"", arguments) for parser, arguments in parsers]
     items = list(parsed((Deferred(Document("f", "", "f", "f"), *each) for each in formats), processes))
     processes.close()
     assert [items[1].text, items[3].text] == ["first", "second"]

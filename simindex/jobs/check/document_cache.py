@@ -1,6 +1,5 @@
 """The documents that were read last. Papers that share a template all ask for the same ones."""
 
-import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -14,7 +13,7 @@ _BYTES_PER_DOCUMENT = 200  # besides its text and tokens
 
 
 class _Document(NamedTuple):
-    text: str
+    text: Any  # Arrow's, since few are ever needed as strings
     tokens: U64
 
 
@@ -30,7 +29,7 @@ class DocumentCache:
         return [each.tokens for each in self._read(documents)]
 
     def text(self, document: int) -> str:
-        return self._read(np.array([document]))[0].text
+        return str(self._read(np.array([document]))[0].text.as_py())
 
     def _read(self, documents: I64) -> list[_Document]:
         if self._bytes > _MOST_BYTES:
@@ -39,7 +38,8 @@ class DocumentCache:
         if missing := [at for at, document in enumerate(wanted) if document not in known]:
             texts = self._texts(documents[missing])
             rows = (chunk[row].copy() for chunk in tokenize_in_chunks(texts) for row in range(len(chunk)))
-            for at, text, tokens in zip(missing, texts.to_pylist(), rows, strict=True):
+            for at, text, tokens in zip(missing, texts, rows, strict=True):
                 known[wanted[at]] = _Document(text, tokens)
-                self._bytes += sys.getsizeof(text) + tokens.nbytes + _BYTES_PER_DOCUMENT
+                self._bytes += tokens.nbytes + _BYTES_PER_DOCUMENT
+            self._bytes += texts.nbytes
         return [known[document] for document in wanted]
