@@ -87,3 +87,18 @@ def test_a_plain_processor_without_a_cache_folder_gives_the_same_sketches():
 
 def test_every_public_name_exists_and_is_documented():
     assert all(getattr(simindex, name).__doc__ for name in simindex.__all__)
+
+
+@pytest.mark.parametrize(("jobs", "is_compiled"), [(2, True), (1, False)])
+def test_a_first_run_compiles_ahead_on_another_core(jobs, is_compiled):
+    code = f"""
+import time
+from simindex.jobs.compiling_ahead import compiling_ahead
+from simindex.native.machine_code import is_first_run
+with compiling_ahead(("simindex.sketch.keys",), {jobs}):
+    deadline = time.monotonic() + {60 if is_compiled else 2}
+    while is_first_run() and time.monotonic() < deadline:
+        time.sleep(0.05)
+print(not is_first_run(), end="")
+"""
+    assert python("-c", code, NUMBA_CACHE_DIR="cache").stdout.decode() == str(is_compiled)

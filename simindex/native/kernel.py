@@ -6,7 +6,9 @@ takes longer than a small job.
 """
 
 import functools
+import importlib
 import threading
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Annotated, Any, ParamSpec, TypeAlias, TypeVar, cast
 
@@ -36,6 +38,7 @@ T = TypeVar("T")
 Out: TypeAlias = Annotated[T, "written by the kernel"]
 
 _loading = threading.Lock()
+_loaders: defaultdict[str, list[Callable[[], object]]] = defaultdict(list)  # by module
 
 
 def kernel(function: Callable[P, T]) -> Callable[P, T]:
@@ -59,7 +62,14 @@ def kernel(function: Callable[P, T]) -> Callable[P, T]:
                 raise TypeError(f"argument {at} of {function.__name__} must be a flat array of {dtype}")
         return run(arguments)
 
+    _loaders[function.__module__].append(load)
     return cast(Callable[P, T], call)
+
+
+def load_kernels_of(module: str) -> None:
+    importlib.import_module(module)
+    for load in _loaders[module]:
+        load()
 
 
 def inlined(function: Callable[P, T]) -> Callable[P, T]:

@@ -58,6 +58,12 @@ def entry_of(kernel: Callable[..., Any]) -> Entry:
     return cast(Entry, _EntryAt(engine.get_function_address(symbol)))
 
 
+def is_first_run() -> bool:
+    """Whether no kernel has been loaded, and the cache has none."""
+    pattern = f"*-{_SOURCE_DIGEST}-{_processor_digest()}{_ENDING}"
+    return not _engine.cache_info().currsize and not any(any(folder.glob(pattern)) for folder in _cache_folders())
+
+
 @functools.cache
 def _engine() -> Any:
     """What links machine code into this process."""

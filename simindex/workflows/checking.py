@@ -6,6 +6,7 @@ from pathlib import Path
 from simindex.errors import IndexLockedError, IndexNotFoundError, require
 from simindex.jobs.check.batch import Checker
 from simindex.jobs.check.search import Searchable
+from simindex.jobs.compiling_ahead import FOR_PASSAGES, compiling_ahead
 from simindex.jobs.locating import source_paths
 from simindex.jobs.papers import Submissions, as_paper, files_among, read_submissions
 from simindex.jobs.runner import Runner, log
@@ -35,7 +36,7 @@ def refuse_bad_targets(index: Snapshot, papers: Sequence[object], options: Check
 def check_among_themselves(paths: Sequence[Location], options: CheckOptions) -> CheckBatch:
     nothing = Snapshot(Path(), Path(), Manifest(Recipe()))
     refuse_bad_targets(nothing, paths, options)
-    with Runner(options.jobs, progress=options.progress) as runner:
+    with compiling_ahead(FOR_PASSAGES, options.jobs), Runner(options.jobs, progress=options.progress) as runner:
         submissions = read_submissions(paths, options.read_settings(nothing.recipe), runner.processes)
         if len(submissions.papers) + len(submissions.skipped) < 2 or options.index_only:
             raise IndexNotFoundError(

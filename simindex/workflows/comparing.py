@@ -2,6 +2,7 @@
 
 from simindex.jobs.by_id import paper_or_document
 from simindex.jobs.compare import compare
+from simindex.jobs.compiling_ahead import FOR_PASSAGES, compiling_ahead
 from simindex.jobs.locating import index_folder
 from simindex.jobs.papers import files_among
 from simindex.options import CompareOptions
@@ -10,6 +11,7 @@ from simindex.output.targets import refuse_bad_reports
 from simindex.results import Comparison
 
 
+@compiling_ahead(FOR_PASSAGES)
 def compare_texts(original: object, copy: object, options: CompareOptions) -> Comparison:
     recipe, files = options.recipe(), files_among([original, copy])
     if options.answer:

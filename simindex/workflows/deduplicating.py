@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from simindex.jobs.compiling_ahead import FOR_THE_COPY_RULE, compiling_ahead
 from simindex.jobs.dedup.criterion import Criterion
 from simindex.jobs.dedup.drops import Drops
 from simindex.jobs.dedup.edits import changes_for, check_mark
@@ -43,6 +44,7 @@ def dedup_sources(
     paths: Sequence[Location], folder: Path | None, against: Against, options: DedupSourcesOptions
 ) -> DedupResult:
     with (
+        _compiling_ahead(options),
         corpus_of_sources(paths, folder, against, options, options, needs_codes=options.distance is not None) as corpus,
         _deduplicated(corpus, options) as (result, _),
     ):
@@ -51,10 +53,16 @@ def dedup_sources(
 
 def dedup_table(table: Table, against: Against, options: DedupTableOptions, single: bool = False) -> RowDuplicates:
     with (
+        _compiling_ahead(options),
         corpus_of_table(table, against, options, needs_codes=options.distance is not None) as corpus,
         _deduplicated(corpus, options, single) as (result, drops),
     ):
         return by_position(result, drops, len(table))
+
+
+def _compiling_ahead(options: DedupOptions) -> contextlib.AbstractContextManager[None]:
+    judges_here = options.rule == "copy" and options.contained is None and options.scheduler is None
+    return compiling_ahead(FOR_THE_COPY_RULE if judges_here else (), options.jobs)
 
 
 @contextlib.contextmanager
