@@ -95,9 +95,10 @@ def parser_loop(folder):
             with pypdfium2.PdfDocument(path) as file:
                 "".join(page.get_textpage().get_text_range() for page in file)
         else:
-            from simindex.sources import docx
+            from simindex.sources.entries import ReadSettings
+            from simindex.sources.parsers import docx
 
-            docx.parse(path.read_bytes())
+            docx.parse(path.read_bytes(), ReadSettings())
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ from simindex.sources.parsers.visibility import (
 )
 
 Declarations = dict[str, str]
+Rule = tuple[str, Declarations]  # after its selector
 
 _LENGTH = re.compile(r"(-?\d*\.?\d+)([a-z]*|%)")
 _SIZE_IN_FONT = re.compile(r"(?<!\S)(?:\d*\.?\d+(?:[a-z]+|%)|0)(?=[\s/])")  # a bare number is a weight
@@ -60,12 +61,14 @@ def remove_unseen(tree: Any) -> int:
     for reading in tree.document.query_selector_all("rt, rp"):
         reading.text = ""
     is_a_site = tree.document.query_selector("script, link[rel~=stylesheet]") is not None
-    declared = _declarations(tree, is_a_site)
-    suspects = [
-        element for element, own in declared.items() if not _with(_Look(), own).is_seen or "background" in "".join(own)
-    ]
+    rules = _rules_of_page(tree, is_a_site)
+    # Applying all rules takes twice as long as extracting the text, and on most pages none of them hides anything.
+    telling = _declarations(tree, [(selector, own) for selector, own in rules if _may_hide(own)])
+    suspects = [element for element, own in telling.items() if _may_hide(own)]
     if is_a_site:
         suspects = [each for each in suspects if each.tag in _INLINE and _stands_in_a_text(each)]
+    declared = _declarations(tree, rules) if suspects else {}
+    suspects = [each for each in suspects if _may_hide(declared[each])]
     looks: dict[Any, _Look] = {}
     hidden, done = 0, set[Any]()
     for node in (node for suspect in suspects for node in _text_nodes(suspect, done)):
@@ -75,8 +78,23 @@ def remove_unseen(tree: Any) -> int:
     return hidden
 
 
-def _declarations(tree: Any, is_a_site: bool) -> dict[Any, Declarations]:
-    """Each element's own, the weakest first: attributes, then rules by their specificity, then its `style`."""
+def _may_hide(own: Declarations) -> bool:
+    grounds = (value for name, value in own.items() if name.startswith("background"))
+    return any(ground not in _NO_GROUND for ground in grounds) or not _with(_Look(), own).is_seen
+
+
+def _rules_of_page(tree: Any, is_a_site: bool) -> list[Rule]:
+    """By their specificity."""
+    sheets = (each.text for each in tree.document.query_selector_all("style") if each.getattr("media") != "print")
+    if is_a_site:
+        rules = [rule for sheet in sheets if len(sheet) < _SITE_STYLE_CHARACTERS for rule in _rules_of_site(sheet)]
+    else:
+        rules = [rule for sheet in sheets for rule in _rules(sheet)]
+    return sorted(rules, key=lambda rule: [rule[0].count(each) for each in "#."])
+
+
+def _declarations(tree: Any, rules: list[Rule]) -> dict[Any, Declarations]:
+    """Each element's own, the weakest first: attributes, then rules, then its `style`."""
     select, declared = tree.document.query_selector_all, defaultdict[Any, Declarations](dict)
     for selector, attribute, name in (
         ("font[color]", "color", "color"),
@@ -89,9 +107,7 @@ def _declarations(tree: Any, is_a_site: bool) -> dict[Any, Declarations]:
             declared[element][name] = f"#{value.lstrip('#')}" if hex_colour(value) else value
     for element in select("[hidden]"):
         declared[element]["display"] = "none"
-    sheets = (each.text for each in select("style") if each.getattr("media") != "print")
-    rules = [rule for sheet in sheets if not is_a_site or len(sheet) < _SITE_STYLE_CHARACTERS for rule in _rules(sheet)]
-    for selector, declarations in sorted(rules, key=lambda rule: [rule[0].count(each) for each in "#."]):
+    for selector, declarations in rules:
         try:
             matching = select(selector)
         except ValueError:
@@ -103,7 +119,13 @@ def _declarations(tree: Any, is_a_site: bool) -> dict[Any, Declarations]:
     return declared
 
 
-def _rules(sheet: str) -> Iterator[tuple[str, Declarations]]:
+@functools.lru_cache(maxsize=64)
+def _rules_of_site(sheet: str) -> list[Rule]:
+    """Its pages repeat their sheets."""
+    return list(_rules(sheet))
+
+
+def _rules(sheet: str) -> Iterator[Rule]:
     import tinycss2
 
     for rule in tinycss2.parse_stylesheet(sheet, skip_comments=True, skip_whitespace=True):
