@@ -32,15 +32,15 @@ def compare(original: Paper, copy: Paper, recipe: Recipe, options: CompareOption
     aligner = Aligner(placed_copy.tokens, min(GUARANTEED_RUN, len(placed_original.tokens)))
     alignment = aligner.align(placed_original.tokens) or NOTHING_ALIGNED
     check = _checked(original, copy, Body(placed_copy), alignment, recipe.shingle)
-    shared, jaccard = resemblance(
-        *(shingles_of(each.tokens, recipe.shingle) for each in (placed_original, placed_copy))
-    )
+    of_original, of_copy = (shingles_of(each.tokens, recipe.shingle) for each in (placed_original, placed_copy))
+    shared, jaccard = resemblance(of_original, of_copy)
     if options.min_shared is not None:
         similar = shared >= options.min_shared
     elif options.threshold is not None:
         similar = jaccard >= options.threshold
     else:  # shuffling leaves few shingles in common, though nearly everything is copied
-        similar = jaccard >= _SIMILAR_JACCARD or _is_largely_copied(placed_copy.tokens, alignment, recipe.shingle)
+        enough = _SIMILAR_COPIED * len(of_copy.values)
+        similar = jaccard >= _SIMILAR_JACCARD or _count_copied(placed_copy.tokens, alignment, recipe.shingle) >= enough
     return Comparison(
         copied=check.copied,
         jaccard=jaccard,
@@ -76,11 +76,10 @@ def _checked(original: Paper, copy: Paper, body: Body, alignment: Alignment, shi
     return replace(scorer.result(copy.id, copy.id, Searched("", 1, 0, 0, 0), notes), remainder=None)
 
 
-def _is_largely_copied(tokens: U64, alignment: Alignment, shingle: int) -> bool:
+def _count_copied(tokens: U64, alignment: Alignment, shingle: int) -> int:
     """Each shingle counts once, or padding would decide."""
     shingles = gram_hashes(tokens, shingle)
-    copied = shingles[alignment.matched[alignment.matched < len(shingles)]]
-    return len(distinct(copied)) >= _SIMILAR_COPIED * len(shingles_of(tokens, shingle).values)
+    return len(distinct(shingles[alignment.matched[alignment.matched < len(shingles)]]))
 
 
 def _distance(original: PlacedTokens, copy: PlacedTokens, recipe: Recipe) -> int:

@@ -1,4 +1,4 @@
-"""A kernel to machine code, through numba. All that leans on its internals is here and in `entry_point.py`."""
+"""A kernel to machine code, through numba and some of its internals."""
 
 import functools
 from collections.abc import Callable

@@ -44,7 +44,7 @@ _SOURCE_DIGEST = _source_digest()
 
 def entry_of(kernel: Callable[..., Any]) -> Entry:
     symbol = f"{kernel.__module__}.{kernel.__name__}"
-    file_name = f"{symbol}-{_SOURCE_DIGEST}-{_processor_digest()}{_ENDING}"
+    file_name = _file_name(symbol)
     code = _read_cached(file_name)
     if code is None:
         from simindex.native.compiling import compile_kernel
@@ -60,8 +60,12 @@ def entry_of(kernel: Callable[..., Any]) -> Entry:
 
 def is_first_run() -> bool:
     """Whether no kernel has been loaded, and the cache has none."""
-    pattern = f"*-{_SOURCE_DIGEST}-{_processor_digest()}{_ENDING}"
+    pattern = _file_name("*")
     return not _engine.cache_info().currsize and not any(any(folder.glob(pattern)) for folder in _cache_folders())
+
+
+def _file_name(symbol: str) -> str:
+    return f"{symbol}-{_SOURCE_DIGEST}-{_processor_digest()}{_ENDING}"
 
 
 @functools.cache

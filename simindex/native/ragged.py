@@ -151,8 +151,13 @@ def number_array(values: Array) -> Any:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(values)])
 
 
+def bitmap_of(values: Mask) -> Any:
+    """As Arrow stores booleans, and which values are present."""
+    return pa.py_buffer(np.packbits(values, bitorder="little"))
+
+
 def boolean_array(values: Mask) -> Any:
-    return pa.Array.from_buffers(pa.bool_(), len(values), [None, pa.py_buffer(np.packbits(values, bitorder="little"))])
+    return pa.Array.from_buffers(pa.bool_(), len(values), [None, bitmap_of(values)])
 
 
 def string_scalar(text: str) -> Any:

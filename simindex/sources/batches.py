@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simindex.native.kernel import I64, Array, Mask
-from simindex.native.ragged import Ragged, bounds_of, number_array, run_bounds, string_array, string_scalar
+from simindex.native.ragged import Ragged, bitmap_of, bounds_of, number_array, run_bounds, string_array, string_scalar
 from simindex.results import Skip
 from simindex.sources.documents import Document
 from simindex.sources.entries import Entry
@@ -152,5 +152,5 @@ def _joined(sections: Any, counts: I64) -> tuple[Any, Any]:
 
 def _null_if_empty(strings: Any) -> Any:
     utf8 = Ragged.of_strings(strings)
-    present = pa.py_buffer(np.packbits(utf8.lengths > 0, bitorder="little"))
+    present = bitmap_of(utf8.lengths > 0)
     return pa.LargeStringArray.from_buffers(len(utf8), pa.py_buffer(utf8.bounds), pa.py_buffer(utf8.values), present)

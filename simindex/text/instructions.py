@@ -20,8 +20,8 @@ def is_an_instruction(text: str) -> bool:
     """Whether most of its sentences ask for work, and the last one does, which an answer on the same line would not."""
     if len(text) > _LONGEST:
         return False
-    sentences = [each for each in _sentences(text) if len(each) >= _SHORTEST_SENTENCE or _INSTRUCTS.search(each)]
-    instructing = [bool(_INSTRUCTS.search(each)) for each in sentences]
+    judged = ((each, bool(_INSTRUCTS.search(each))) for each in _sentences(text))
+    instructing = [instructs for each, instructs in judged if instructs or len(each) >= _SHORTEST_SENTENCE]
     return bool(instructing) and instructing[-1] and 2 * sum(instructing) > len(instructing)
 
 

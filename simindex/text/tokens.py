@@ -75,8 +75,7 @@ def tokenize_in_chunks(texts: Any) -> Iterator[Ragged]:
 
 
 def place_tokens(text: str) -> PlacedTokens:
-    utf8 = Ragged.of_texts([text])
-    tokens, spans = tokenize_bytes(utf8, placed=True)
+    utf8, _, tokens, spans = SectionTokens.of_text(text)
     if len(utf8.values) != len(text):
         before = np.zeros(len(utf8.values) + 1, np.int32)
         np.cumsum(utf8.values & 0xC0 != 0x80, out=before[1:])

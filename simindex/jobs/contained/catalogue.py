@@ -35,11 +35,12 @@ class Catalogue:
         tasks = [(texts, rule, scratch / f"items-{texts.base}") for texts in passes]
         written = runner.run("Sampling", write_items, tasks)
         files, sample_files = zip(*(pair for pairs in written for pair in pairs), strict=True)
-        samples = Samples._make(map(np.concatenate, zip(*(file.arrays() for file in sample_files), strict=True)))
+        by_file = [Samples._make(file.arrays()) for file in sample_files]
+        bounds = bounds_of(np.array([len(each.documents) for each in by_file]))
+        samples = Samples._make(map(np.concatenate, zip(*by_file, strict=True)))
+        del by_file  # so that the files are not mapped while the table is made
         table = Spill.write(scratch / "samples", SampleTable.of(samples, rule.share, most_crowded))
-        return cls(
-            files, bounds_of(np.array([len(Items._make(file.arrays()).documents) for file in files])), table, rule.share
-        )
+        return cls(files, bounds, table, rule.share)
 
     def table(self) -> SampleTable:
         return SampleTable._make(self.samples.arrays())

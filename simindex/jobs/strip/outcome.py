@@ -13,7 +13,7 @@ from simindex.jobs.clean.plan import Changes
 from simindex.jobs.dedup.participants import Participants
 from simindex.jobs.strip.cutting import CutTable
 from simindex.native.kernel import I32, Array, Mask
-from simindex.native.ragged import boolean_array, distinct, number_array, run_bounds
+from simindex.native.ragged import bitmap_of, boolean_array, distinct, number_array, run_bounds
 from simindex.sources.cuts import RowCuts
 from simindex.sources.edits import FileEdits
 
@@ -44,7 +44,7 @@ class FoundCuts:
     def ids_of(self, documents: Array) -> Any:
         """Null for -1."""
         positions = self.named.searchsorted(documents)
-        present = pa.py_buffer(np.packbits(documents >= 0, bitorder="little"))
+        present = bitmap_of(documents >= 0)
         indices = pa.Array.from_buffers(pa.int64(), len(positions), [present, pa.py_buffer(positions)])
         return self.ids.take(indices).cast(pa.string())
 

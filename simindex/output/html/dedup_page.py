@@ -114,11 +114,9 @@ def _clusters(drops: Drops, rows: I64, histogram: Histogram, words: Wording) -> 
     for at in np.argsort(duplicates.strengths[rows], kind="stable").tolist():
         row = rows[at]
         number, strength = int(bounds.searchsorted(row, "right")) - 1, duplicates.strengths[row]
-        is_archived, size = (
-            duplicates.archived is not None and duplicates.archived[row],
-            bounds[number + 1] - bounds[number],
-        )
-        cluster = clusters.setdefault(number, Cluster(kept_names[at], is_archived, int(size), []))
+        is_archived = duplicates.archived is not None and duplicates.archived[row]
+        size = int(bounds[number + 1] - bounds[number])
+        cluster = clusters.setdefault(number, Cluster(kept_names[at], is_archived, size, []))
         cluster.listed.append(
             Dropped(
                 name=names[at],

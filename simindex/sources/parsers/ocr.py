@@ -2,6 +2,7 @@
 
 import functools
 import io
+import statistics
 from collections.abc import Sequence
 from typing import Any
 
@@ -100,7 +101,7 @@ def _recognized(image: Any, scale: float, threads: int) -> list[Line]:
 
 
 def _certainty(found: Any) -> float:
-    return float(sum(found.scores)) / len(found.scores) if getattr(found, "scores", None) else 0
+    return statistics.fmean(found.scores) if getattr(found, "scores", None) else 0
 
 
 def _in_reading_order(lines: list[Line]) -> list[Line]:

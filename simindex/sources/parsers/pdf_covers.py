@@ -44,12 +44,8 @@ def _at_risk(texts: list[int], shape: Drawn, fill: tuple[int, ...], drawing: Dra
 
 
 def _within(box: Box, texts: list[int], drawing: Drawing) -> list[Drawn]:
-    left, bottom, right, top = drawing.text_edges
-    return [
-        Drawn(drawing.texts[at], drawing.handles[drawing.texts[at]], (left[at], bottom[at], right[at], top[at]))
-        for at in texts
-        if box[0] <= left[at] and right[at] <= box[2] and top[at] <= box[3]
-    ]
+    left, _, right, top = drawing.text_edges
+    return [drawing.text_at(at) for at in texts if box[0] <= left[at] and right[at] <= box[2] and top[at] <= box[3]]
 
 
 def _filled_shapes(drawing: Drawing) -> list[Drawn]:

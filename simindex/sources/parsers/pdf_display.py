@@ -131,7 +131,7 @@ def _suspects(drawing: Drawing, page: Box) -> list[tuple[Drawn, Colour | None]]:
         found.update(at for at, order in enumerate(texts) if drawing.modes[order] == _UNPAINTED)
     return [
         (
-            Drawn(texts[at], handles[at], (left[at], bottom[at], right[at], top[at])),
+            drawing.text_at(at),
             _paint(handles[at], drawing.modes[texts[at]], (fills[0][at], fills[1][at], fills[2][at], fills[3][at])),
         )
         for at in sorted(found)

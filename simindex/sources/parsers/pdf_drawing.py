@@ -53,6 +53,11 @@ class Drawing:
     def text_fills(self) -> list[Any]:
         return self.fills(self.texts)
 
+    def text_at(self, at: int) -> Drawn:
+        """By its position among the `texts`."""
+        order, (left, bottom, right, top) = self.texts[at], self.text_edges
+        return Drawn(order, self.handles[order], (left[at], bottom[at], right[at], top[at]))
+
     def fills(self, orders: list[int]) -> list[Any]:
         """The columns of red, green, blue and opacity."""
         return columns_of(

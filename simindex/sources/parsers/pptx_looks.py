@@ -96,9 +96,9 @@ class _Slide:
 
     def unseen_texts(self) -> Iterator[Any]:
         """The elements that hold them. An animation may move or colour a shape, so its text stays."""
-        layers = [layer for shape in self._template_shapes() for layer in self._layer_of(shape) + _outline_of(shape)]
+        layers = [layer for shape in self._template_shapes() for layer in self._layers_of(shape)]
         for shape in shapes_of(self.root, self._sheets[1:]):
-            layers += self._layer_of(shape) + _outline_of(shape)
+            layers += self._layers_of(shape)
             runs = [run for run in shape.element.iter("{*}r", "{*}fld") if run.findtext("{*}t", "").strip()]
             if runs and not self._is_animated(shape):
                 yield from (run.find("{*}t") for run in self._unseen_among(runs, shape, layers))
@@ -143,8 +143,11 @@ class _Slide:
             return self._palette.of_reference(background)
         return self._palette.of_shape(fill_in(background), None)
 
-    def _layer_of(self, shape: Shape) -> list[_Layer]:
-        """A clear shape makes none, nor does a connector."""
+    def _layers_of(self, shape: Shape) -> list[_Layer]:
+        return self._fill_of(shape) + _outline_of(shape)
+
+    def _fill_of(self, shape: Shape) -> list[_Layer]:
+        """A clear shape makes no layer, nor does a connector."""
         if shape.is_hidden or local_name(shape.element) == "cxnSp":
             return []
         if local_name(shape.element) != "sp" or is_set(shape.element, "useBgFill"):
